@@ -60,6 +60,7 @@ CONFORM_DEVICE void attention_direct_kernel(const AttentionParameters& p, int64_
 }
 
 // The block is eight rows of threads. Those of a row share kOwnQueries queries, and are within one wave.
+// Two rows alternate lane by lane: shared memory serves a vector read twice as fast when lanes read in pairs.
 template <int kThreadsPerRow, int kOwnQueries>
 struct AttentionTile {
   static constexpr int kDepth = 32;
@@ -95,14 +96,16 @@ struct AttentionTile {
     float sums[kOwnQueries][kOwnValues];
   };
 
-  static CONFORM_DEVICE int own_query() { return thread_index() / kThreadsPerRow * kOwnQueries; }
+  static CONFORM_DEVICE int own_query() {
+    return ((thread_index() / (2 * kThreadsPerRow) * 2) + (thread_index() % 2)) * kOwnQueries;
+  }
   // The first of this thread's keys, and of its columns of v.
-  static CONFORM_DEVICE int own_column() { return thread_index() % kThreadsPerRow * 4; }
+  static CONFORM_DEVICE int own_column() { return thread_index() / 2 % kThreadsPerRow * 4; }
 
   template <class Merge>
   static CONFORM_DEVICE float reduce_row(float value, Merge merge) {
     CONFORM_UNROLL
-    for (int mask = 1; mask < kThreadsPerRow; mask *= 2) value = merge(value, wave_xor(value, mask));
+    for (int mask = 2; mask <= kThreadsPerRow; mask *= 2) value = merge(value, wave_xor(value, mask));
     return value;
   }
 
@@ -240,7 +243,7 @@ void launch_attention(Stream& stream, const AttentionProblem& problem) {
   } else if (problem.queries <= 48) {
     launch_attention_tiles<AttentionTile<8, 2>, 8>(stream, "attention_16x32", problem);
   } else {
-    launch_attention_tiles<AttentionTile<16, 8>, 3>(stream, "attention_64x64", problem);
+    launch_attention_tiles<AttentionTile<16, 8>, 2>(stream, "attention_64x64", problem);
   }
 }
 
