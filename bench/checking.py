@@ -26,9 +26,14 @@ def checking_seconds(tree: Tree, workload: Workload) -> float:
     return run.seconds - float(run.results[0]["seconds"]["backend"])
 
 
+def int8_lanes() -> int:
+    """How many int8 products an instruction takes, for each float64 one. Without VNNI they need 16 bits."""
+    return 8 if "avx512_vnni" in Path("/proc/cpuinfo").read_text() else 4
+
+
 def least_seconds(workload: Workload, peer: Peer) -> float:
     """Each tensor written once and read once, or the product at the rate of PyTorch's float64 one."""
-    lanes = 4 if workload.name == "int8_gemm" else 1  # It multiplies in 16 bits.
+    lanes = int8_lanes() if workload.name == "int8_gemm" else 1
     return max(2 * workload.tensor_bytes() / peer.copy_rate, workload.operations / (lanes * peer.peak))
 
 

@@ -1,15 +1,14 @@
 // The quantised product in blocks. Unsigned arithmetic gives the wrap at 32 bits.
 #include <algorithm>
 #include <cmath>
-#include <memory>
-#include <numeric>
 
 #include "references/core/parallel.h"
 #include "references/core/product_sums.h"
 #include "references/core/streaming.h"
-#include "references/int8_gemm/dot_products.h"
+#include "references/int8_gemm/dot_block.h"
 #include "references/int8_gemm/problem.h"
 #include "references/int8_gemm/requantize.h"
+#include "references/simd/convert.h"
 
 namespace conform {
 namespace {
@@ -18,8 +17,6 @@ using namespace int8_input;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kBlockRows = 240;
 constexpr int64_t kBlockColumns = 480;
-// Rows that lie a power of two apart would compete for the same places in the cache.
-constexpr int64_t kDepthPerStep = 2080;
 
 uint32_t wrapped(double whole_number) { return static_cast<uint32_t>(static_cast<int64_t>(whole_number)); }
 
@@ -47,49 +44,6 @@ Operand on_whole_numbers(const Operand& operand) {
   return result;
 }
 
-// A vector that straddles two cache lines takes two loads.
-int16_t* aligned_zeros(std::vector<int16_t>& storage, int64_t count) {
-  constexpr size_t kCacheLine = 64;
-  storage.assign(static_cast<size_t>(count) + kCacheLine, 0);
-  void* start = storage.data();
-  size_t room = kCacheLine;
-  return static_cast<int16_t*>(std::align(kCacheLine, 0, start, room));
-}
-
-// Some rows of an operand, widened and padded for add_dot_products, with the sum of each row so far.
-struct Panel {
-  void start(int64_t first_row, int64_t row_count) {
-    first = first_row;
-    rows = row_count;
-    padded_rows = round_up(rows, kDotRowMultiple);
-    row_sums.assign(static_cast<size_t>(rows), 0);
-  }
-
-  void load(const TensorReader& reader, int64_t k, int64_t depth) {
-    const int64_t pitch = round_up(depth, kDotDepthMultiple);
-    elements = aligned_zeros(storage, padded_rows * pitch);
-    for (int64_t row = 0; row < rows; ++row) {
-      const std::byte* bits = reader.bits((first + row) * reader.desc().shape.back() + k, depth, buffer);
-      int16_t* out = elements + row * pitch;
-      uint32_t& sum = row_sums[static_cast<size_t>(row)];
-      if (reader.desc().dtype == DType::f64) {
-        std::copy_n(reinterpret_cast<const double*>(bits), depth, out);
-        sum += static_cast<uint32_t>(std::accumulate(out, out + depth, 0));
-      } else {
-        sum += static_cast<uint32_t>(widen_row(reader.desc().dtype, bits, depth, out));
-      }
-    }
-  }
-
-  int64_t first = 0;
-  int64_t rows = 0;
-  int64_t padded_rows = 0;
-  int16_t* elements = nullptr;  // In `storage`.
-  std::vector<int16_t> storage;
-  std::vector<uint32_t> row_sums;
-  std::vector<std::byte> buffer;
-};
-
 // The operand less its zero points, for the rare product whose operands are inexact.
 Operand centered(const Operand& operand, const std::vector<Bounded>& zero_points) {
   std::vector<double> values = TensorReader(operand.view).all_values();
@@ -113,6 +67,9 @@ class Product {
         scale_(per_index(evaluation.inputs[kScale], n_, 1)),
         out_zero_point_(static_cast<double>(evaluation.attrs.get<int64_t>("out_zero_point"))) {
     if (a_.error || b_.error) inexact_.emplace(centered(a_, a_zero_), centered(b_, b_zero_));
+    const auto has_error = [](const Bounded& entry) { return entry.error > 0; };
+    sums_are_final_ = output_.dtype == DType::s32 && !inexact_ && std::ranges::none_of(a_zero_, has_error) &&
+                      std::ranges::none_of(b_zero_, has_error) && std::ranges::none_of(bias_, has_error);
   }
 
   void stream(OutputSink& sink) const {
@@ -120,57 +77,54 @@ class Product {
     parallel_chunks(ceil_div(m_, kBlockRows) * column_blocks, 1, [&](int64_t block, int64_t /*count*/) {
       const int64_t row = block / column_blocks * kBlockRows;
       const int64_t column = block % column_blocks * kBlockColumns;
-      Panel a;
-      Panel b;
-      a.start(row, std::min(kBlockRows, m_ - row));
-      b.start(column, std::min(kBlockColumns, n_ - column));
-      finish_block(a, b, dot_products(a, b), sink);
+      stream_block({a_.view, row, std::min(kBlockRows, m_ - row)},
+                   {b_.view, column, std::min(kBlockColumns, n_ - column)}, sink);
     });
   }
 
  private:
-  std::vector<uint32_t> dot_products(Panel& a, Panel& b) const {
-    const TensorReader a_reader(a_.view);
-    const TensorReader b_reader(b_.view);
-    std::vector<uint32_t> dots(static_cast<size_t>(a.padded_rows * b.padded_rows));
-    for (int64_t k = 0; k < k_; k += kDepthPerStep) {
-      const int64_t depth = std::min(kDepthPerStep, k_ - k);
-      a.load(a_reader, k, depth);
-      b.load(b_reader, k, depth);
-      add_dot_products(a.elements, a.padded_rows, b.elements, b.padded_rows,
-                       round_up(depth, kDotDepthMultiple), dots.data());
+  // sum (a - za) (b - zb) = sum a b - zb sum a - za (sum b - K zb), whatever shifts both a and za, or b and
+  // zb.
+  void add_zero_points_and_bias(DotBlock& block, size_t first_row, size_t first_column) const {
+    const size_t columns = block.b.sums.size();
+    std::vector<uint32_t> zb(columns);
+    std::vector<uint32_t> bias(columns);
+    for (size_t j = 0; j < columns; ++j) {
+      zb[j] = wrapped(b_zero_[first_column + j].value) + block.b.shift;
+      bias[j] = wrapped(bias_[first_column + j].value);
+      block.b.sums[j] -= static_cast<uint32_t>(k_) * zb[j];
     }
-    return dots;
+    for (size_t i = 0; i < block.a.sums.size(); ++i) {
+      const uint32_t za = wrapped(a_zero_[first_row + i].value) + block.a.shift;
+      const uint32_t a_sum = block.a.sums[i];
+      uint32_t* dots = block.dots.data() + i * static_cast<size_t>(block.pitch);
+      for (size_t j = 0; j < columns; ++j) dots[j] += bias[j] - zb[j] * a_sum - za * block.b.sums[j];
+    }
   }
 
-  void finish_block(const Panel& a, const Panel& b, const std::vector<uint32_t>& dots,
-                    OutputSink& sink) const {
+  void stream_block(const RowRange& a, const RowRange& b, OutputSink& sink) const {
+    DotBlock block = multiply_rows(a, b);
+    add_zero_points_and_bias(block, static_cast<size_t>(a.first), static_cast<size_t>(b.first));
     ProductSums errors;
     if (inexact_) {
       errors.compute(inexact_->first, inexact_->second,
-                     {a.rows, b.rows, k_, a.first * k_, b.first * k_, k_, true}, false);
+                     {a.count, b.count, k_, a.first * k_, b.first * k_, k_, true}, false);
     }
-    std::vector<double> values(b.row_sums.size());
+    std::vector<double> values(static_cast<size_t>(b.count));
     std::vector<double> bounds(values.size());
-    for (size_t i = 0; i < a.row_sums.size(); ++i) {
-      const Bounded a_zero = a_zero_[static_cast<size_t>(a.first) + i];
-      const uint32_t za = wrapped(a_zero.value);
-      for (size_t j = 0; j < values.size(); ++j) {
+    for (int64_t i = 0; i < a.count; ++i) {
+      widen(DType::s32, reinterpret_cast<const std::byte*>(block.dots.data() + i * block.pitch), b.count,
+            values.data());
+      for (size_t j = 0; !sums_are_final_ && j < values.size(); ++j) {
         const size_t n = static_cast<size_t>(b.first) + j;
-        const uint32_t zb = wrapped(b_zero_[n].value);
-        // sum (a - za) (b - zb) = sum a b - zb sum a - za sum b + K za zb
-        const uint32_t sum = dots[i * static_cast<size_t>(b.padded_rows) + j] - zb * a.row_sums[i] -
-                             za * b.row_sums[j] + static_cast<uint32_t>(k_) * za * zb +
-                             wrapped(bias_[n].value);
-        Bounded result{static_cast<double>(static_cast<int32_t>(sum)), 2 * bias_[n].error};
-        if (inexact_) result.error += errors.carried[i * values.size() + j];
-        if (a_zero.error > 0 || b_zero_[n].error > 0) result.error = INFINITY;
-        if (output_.dtype != DType::s32)
-          result = requantize(result, scale_[n], output_.dtype, out_zero_point_);
+        Bounded sum{values[j], 2 * bias_[n].error};
+        if (inexact_) sum.error += errors.carried[static_cast<size_t>(i) * values.size() + j];
+        if (a_zero_[static_cast<size_t>(a.first + i)].error > 0 || b_zero_[n].error > 0) sum.error = INFINITY;
+        const Bounded result = requantize(sum, scale_[n], output_.dtype, out_zero_point_);
         values[j] = result.value;
         bounds[j] = result.error;
       }
-      sink.values(0, (a.first + static_cast<int64_t>(i)) * n_ + b.first, values, bounds);
+      sink.values(0, (a.first + i) * n_ + b.first, values, bounds);
     }
   }
 
@@ -186,6 +140,7 @@ class Product {
   std::vector<Bounded> scale_;
   double out_zero_point_;
   std::optional<std::pair<MatrixSource, MatrixSource>> inexact_;
+  bool sums_are_final_ = false;
 };
 
 }  // namespace

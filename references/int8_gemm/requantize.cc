@@ -8,11 +8,11 @@
 namespace conform {
 
 Bounded requantize(Bounded accumulator, Bounded scale, DType dtype, double zero_point) {
+  if (dtype == DType::s32) return accumulator;
   constexpr double kRoundoff = 0x1p-24;
   const double product = accumulator.value * scale.value;
   const double carried = times(accumulator.error, std::abs(scale.value) + scale.error) +
                          times(scale.error, std::abs(accumulator.value));
-  if (dtype == DType::s32) return accumulator;
 
   // A kernel rounds to f32 twice: the accumulator, and its product with the scale.
   const bool is_exact = static_cast<float>(accumulator.value) == accumulator.value &&

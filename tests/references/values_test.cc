@@ -77,6 +77,38 @@ constexpr const char* kBlockedCases = R"(
     a_zero_point: {shape: [$m]}
     b_zero_point: {shape: [$n]}
     bias: {shape: [$n]}
+- name: int8_gemm_signs
+  op: int8_gemm
+  dtype: s32
+  matrix: {a: [s8, u8], b: [s8, u8], k: [512, 4199]}
+  inputs:
+    a: {shape: [13, $k], dtype: $a, fill: bits}
+    b: {shape: [7, $k], dtype: $b, fill: bits}
+    a_zero_point: {shape: [13]}
+    b_zero_point: {shape: [7]}
+    bias: {shape: [7]}
+- name: int8_gemm_extremes
+  op: int8_gemm
+  dtype: s32
+  matrix: {a: [{type: s8, x: -128}, {type: u8, x: 255}], y: [-128, 127]}
+  inputs:
+    a: {shape: [2, 70000], dtype: $type, fill: {choice: [$x]}}
+    b: {shape: [2, 70000], dtype: s8, fill: {choice: [$y]}}
+    a_zero_point: {shape: [2]}
+    b_zero_point: {shape: [2]}
+    bias: {shape: [2]}
+- name: weight_norm_repeats
+  op: weight_norm
+  dtype: f32
+  matrix:
+    s:
+      - {v: [3, 9000], g: [3], dim: 0}
+      - {v: [3000, 3], g: [3], dim: 1}
+      - {v: [2, 3, 5000], g: [3], dim: 1}
+      - {v: [3, 2, 2500], g: [2], dim: 1}
+      - {v: [2, 9001], g: [9001], dim: 1}
+  inputs: {v: {shape: $v}, g: {shape: $g}}
+  attrs: {dim: $dim}
 )";
 
 TEST(Reference, FastFormsAgreeWithThePlainOnesOnEveryTarget) {
