@@ -4,8 +4,8 @@
 function(conform_install_backend target name)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name}
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}"
-    INSTALL_RPATH "$ORIGIN/..")
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}")
+  conform_set_run_path(${target} "$ORIGIN/..")
   target_link_libraries(${target} PRIVATE conform::abi)
   install(TARGETS ${target} LIBRARY DESTINATION ${CONFORM_BACKEND_DIR})
   file(REMOVE "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/${name}.skipped")

@@ -4,3 +4,10 @@
 set(CONFORM_PRIVATE_DIR lib/conform)
 set(CONFORM_BACKEND_DIR lib/conform/backends)
 set(CONFORM_DATA_DIR share/conform)
+
+# Gives installed targets the same run path in both trees: `own`, and where the build found other libraries.
+# CMake would pad the build tree's with empty entries, which make the loader search the working directory.
+function(conform_set_run_path targets own)
+  set_target_properties(${targets} PROPERTIES
+    INSTALL_RPATH "${own}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()

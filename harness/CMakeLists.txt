@@ -14,7 +14,7 @@ add_library(conform_protocol STATIC ${shared_sources})
 target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
-list(REMOVE_ITEM sources ${shared_sources} cases/schema.cc commands/main.cc)
+list(REMOVE_ITEM sources ${shared_sources} cases/schema.cc commands/heap.cc commands/main.cc)
 list(FILTER sources EXCLUDE REGEX "^worker/host/")
 add_library(conform_harness STATIC ${sources})
 target_link_libraries(conform_harness PUBLIC conform_protocol conform_references conform_reports
@@ -24,12 +24,13 @@ target_compile_definitions(conform_harness PUBLIC CONFORM_VERSION="${PROJECT_VER
 # A fused multiply-add would make the inputs depend on the machine.
 set_source_files_properties(inputs/random.cc inputs/generate.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-add_executable(conform commands/main.cc)
+add_executable(conform commands/heap.cc commands/main.cc)
 target_link_libraries(conform PRIVATE conform_harness)
 # Parsing arguments takes no time, and optimising CLI11 does.
 set_source_files_properties(commands/command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(conform PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" INSTALL_RPATH "$ORIGIN/../${CONFORM_PRIVATE_DIR}")
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+conform_set_run_path(conform "$ORIGIN/../${CONFORM_PRIVATE_DIR}")
 
 add_library(conform_worker SHARED
   worker/host/abi_structs.cc worker/host/call_host.cc worker/host/device_mirror.cc worker/host/serve.cc)
@@ -41,8 +42,8 @@ add_executable(conform-worker worker/host/plugin_main.cc)
 target_link_libraries(conform-worker PRIVATE conform_worker ${CMAKE_DL_LIBS})
 set_target_properties(conform_worker conform-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}"
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}"
-  INSTALL_RPATH "$ORIGIN")
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}")
+conform_set_run_path("conform_worker;conform-worker" "$ORIGIN")
 add_dependencies(conform conform_audit conform-worker)
 
 include(EmbedText)

@@ -27,6 +27,4 @@ function(conform_add_adapter name)
   add_library(conform_${name} MODULE ${ARG_SOURCES})
   target_link_libraries(conform_${name} PRIVATE conform_adapter)
   conform_install_backend(conform_${name} ${name})
-  # The library is the machine's own, and is looked for where the build found it.
-  set_target_properties(conform_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()

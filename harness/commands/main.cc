@@ -1,23 +1,14 @@
 // The program: its commands, and the exit status of each kind of error.
-#include <malloc.h>
-
 #include <cstdio>
 #include <system_error>
 
 #include "harness/commands/commands.h"
+#include "harness/commands/heap.h"
 #include "harness/system/standard_streams.h"
 #include "reports/text.h"
 
 namespace conform {
 namespace {
-
-// The references free and allocate a few MiB for each block, which would otherwise be faulted in each time.
-void keep_freed_memory() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
-}
 
 ExitStatus dispatch(int argc, char** argv) {
   CommandLine line({argv, argv + argc});

@@ -237,6 +237,13 @@ def test_colour_is_only_for_terminals_that_want_it(conform):
     assert not re.search("[\x1b\r]", conform(*command[1:]).out)
 
 
+def test_libraries_in_the_working_directory_are_not_loaded(conform):
+    for library in ("libstdc++.so.6", "libm.so.6", "libz.so.1"):
+        (conform.folder / library).write_text("Not a library.")
+    cases = conform.cases("- {name: one, op: softmax, dtype: f32, inputs: {x: {shape: [4]}}}")
+    assert conform.run(cases, "--backend", "sim").status == 0
+
+
 def test_install_tree_can_be_moved(conform):
     subprocess.run(
         ["cmake", "--install", conform.build, "--prefix", conform.folder / "first"],
