@@ -132,8 +132,8 @@ class FillSource {
   const Shape& shape_;
   uint64_t key_;
   std::vector<std::byte> choices_;
-  std::array<uint32_t, kStep> bits_;
-  std::array<float, kStep> floats_;
+  alignas(64) std::array<uint32_t, kStep> bits_;
+  alignas(64) std::array<float, kStep> floats_;
 };
 
 using Dense = std::array<std::byte, kStep * sizeof(float)>;

@@ -20,11 +20,15 @@ struct Grid {
   double half_ulp_of_one;  // 0 for an integer dtype.
 };
 
+template <class D, class V>
+HWY_INLINE V power_of_two_under(D d, V value) {
+  return hn::And(value, hn::BitCast(d, hn::Set(hn::RebindToUnsigned<D>(), uint64_t{0x7ff} << 52)));
+}
+
 // Screens whole vectors from `begin`, and returns where it stopped.
 template <class D>
 int64_t screen_vectors(D d, const double* got, const double* exact, const double* bounds, int64_t begin,
                        int64_t end, const Grid& grid, bool with_rms, Screen& screen) {
-  const auto exponent_bits = hn::BitCast(d, hn::Set(hn::RebindToUnsigned<D>(), uint64_t{0x7ff} << 52));
   const auto zero = hn::Zero(d);
   const auto one = hn::Set(d, 1.0);
   const auto largest = hn::Set(d, grid.largest);
@@ -39,7 +43,7 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
     const auto bound = hn::LoadU(d, bounds + i);
     const auto error = hn::Abs(hn::Sub(hn::LoadU(d, got + i), value));
     const auto reach = hn::Add(hn::Abs(value), bound);
-    const auto half_ulp = hn::Mul(hn::Max(hn::And(reach, exponent_bits), hn::Set(d, grid.smallest_normal)),
+    const auto half_ulp = hn::Mul(hn::Max(power_of_two_under(d, reach), hn::Set(d, grid.smallest_normal)),
                                   hn::Set(d, grid.half_ulp_of_one));
     const auto excess = hn::Sub(error, half_ulp);
     const auto has_bound = hn::Gt(bound, zero);
@@ -62,7 +66,38 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
   return i;
 }
 
+// Likewise.
+template <class D>
+int64_t add_outward_errors(D d, const double* got, const double* exact, int64_t begin, int64_t end,
+                           double least, double ulp_of_one, OutwardErrors& errors) {
+  const auto one = hn::Set(d, 1.0);
+  auto total = hn::Zero(d);
+  auto count = total;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  int64_t i = begin;
+  for (; i + lanes <= end; i += lanes) {
+    const auto value = hn::LoadU(d, exact + i);
+    const auto counts = hn::Ge(hn::Abs(value), hn::Set(d, least));
+    const auto ulp = hn::CopySignToAbs(hn::Mul(power_of_two_under(d, value), hn::Set(d, ulp_of_one)), value);
+    const auto outward = hn::Div(hn::Sub(hn::LoadU(d, got + i), value), ulp);
+    total = hn::Add(total, hn::IfThenElseZero(counts, hn::Min(hn::Max(outward, hn::Neg(one)), one)));
+    count = hn::Add(count, hn::IfThenElseZero(counts, one));
+  }
+  errors.total += hn::GetLane(hn::SumOfLanes(d, total));
+  errors.count += static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(d, count)));
+  return i;
+}
+
 }  // namespace
+
+OutwardErrors outward_errors_simd(const double* got, const double* exact, int64_t count, double least,
+                                  double ulp_of_one) {
+  OutwardErrors errors;
+  const int64_t done =
+      add_outward_errors(hn::ScalableTag<double>(), got, exact, 0, count, least, ulp_of_one, errors);
+  add_outward_errors(hn::CappedTag<double, 1>(), got, exact, done, count, least, ulp_of_one, errors);
+  return errors;
+}
 
 Screen screen_simd(const double* got, const double* exact, const double* bounds, int64_t count, DType dtype,
                    bool with_rms) {
@@ -85,6 +120,7 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(screen_simd);
+HWY_EXPORT(outward_errors_simd);
 
 namespace {
 
@@ -126,6 +162,12 @@ ElementVerdict judge_element(double got, double exact, double bound, DType dtype
 Screen screen_block(const double* got, std::span<const double> exact, const double* bounds, DType dtype,
                     bool with_rms) {
   return HWY_DYNAMIC_DISPATCH(screen_simd)(got, exact.data(), bounds, std::ssize(exact), dtype, with_rms);
+}
+
+OutwardErrors outward_errors(const double* got, std::span<const double> exact, double least,
+                             const FloatFormat& format) {
+  return HWY_DYNAMIC_DISPATCH(outward_errors_simd)(got, exact.data(), std::ssize(exact), least,
+                                                   2 * format.unit_roundoff());
 }
 
 }  // namespace conform

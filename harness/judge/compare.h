@@ -29,4 +29,14 @@ struct Screen {
 Screen screen_block(const double* got, std::span<const double> exact, const double* bounds, DType dtype,
                     bool with_rms = true);
 
+// For the bias test: errors in ulps, away from zero and capped at one.
+struct OutwardErrors {
+  double total = 0;
+  int64_t count = 0;
+};
+
+// Of the elements whose exact size is at least `least`. Precondition: that is in the format's normal range.
+OutwardErrors outward_errors(const double* got, std::span<const double> exact, double least,
+                             const FloatFormat& format);
+
 }  // namespace conform

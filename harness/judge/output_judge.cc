@@ -145,7 +145,7 @@ void OutputJudge::judge_each(int64_t first, const double* got, std::span<const d
 void OutputJudge::values(int64_t first, std::span<const double> exact, std::span<const double> bounds) {
   const bool can_screen = !rule_.tolerance.fixed && rule_.tolerance.ulps == 0;
   Tally tally{.seen = std::ssize(exact), .has_budget = is_float(dtype_) || !can_screen};
-  std::array<double, kStep> got;
+  alignas(64) std::array<double, kStep> got;
   for (size_t done = 0; done < exact.size(); done += kStep) {
     const std::span<const double> part = exact.subspan(done, std::min(kStep, exact.size() - done));
     const int64_t at = first + static_cast<int64_t>(done);

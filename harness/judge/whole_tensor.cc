@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "harness/judge/compare.h"
+#include "references/simd/vector_math.h"
+
 namespace conform {
 namespace {
 
@@ -35,9 +38,7 @@ void WholeTensorJudge::add_rms(double sum, int64_t count) {
 void WholeTensorJudge::add_bias(int64_t first, const double* got, std::span<const double> exact) {
   if (groups_.empty() || first >= std::max(kBiasSample, kLeastGroups * tests_.group_length)) return;
   // Small elements are mostly noise. For normal values, this is their median size.
-  double threshold = 0;
-  for (const double value : exact) threshold += std::abs(value);
-  threshold *= 0.85 / static_cast<double>(exact.size());
+  double threshold = 0.85 * sum_of_sizes(exact) / static_cast<double>(exact.size());
   const FloatFormat& format = format_of(dtype_);
   // Below the normal range every value may round the same way: to zero.
   threshold = std::max(threshold, std::ldexp(1.0, format.min_exponent));
@@ -46,15 +47,8 @@ void WholeTensorJudge::add_bias(int64_t first, const double* got, std::span<cons
                             begin + tests_.group_length - (first + begin) % tests_.group_length);
     const auto group = static_cast<size_t>((first + begin) / tests_.group_length % tests_.groups);
     if (group >= groups_.size()) continue;
-    double total = 0;
-    int64_t count = 0;
-    for (auto i = static_cast<size_t>(begin); i < static_cast<size_t>(end); ++i) {
-      // Signs and sizes are random, so branches on them would be mispredicted.
-      const bool counts = std::abs(exact[i]) >= threshold;
-      const double outward = std::copysign(1.0, exact[i]) * (got[i] - exact[i]);
-      total += static_cast<double>(counts) * std::clamp(outward / format.ulp(exact[i]), -1.0, 1.0);
-      count += static_cast<int64_t>(counts);
-    }
+    const auto [total, count] =
+        outward_errors(got + begin, {exact.begin() + begin, exact.begin() + end}, threshold, format);
     groups_[group].total += std::llround(total * kFixedPoint);
     groups_[group].count += count;
   }

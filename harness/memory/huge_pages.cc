@@ -1,21 +1,30 @@
 #include "harness/memory/huge_pages.h"
 
-#include "harness/memory/mapping.h"
+#include <algorithm>
+
+#include "references/core/pages.h"
 #include "references/core/parallel.h"
 
 namespace conform {
+namespace {
 
-void back_with_huge_pages(std::byte* memory, int64_t bytes) {
+void back_with_huge_page(std::byte* page) {
   // MADV_COLLAPSE, from Linux 6.1. It works even where shared memory gets no huge pages by default.
   constexpr int kCollapse = 25;
-  void* first = memory;
-  auto length = static_cast<size_t>(bytes);
-  if (std::align(kHugePageBytes, kHugePageBytes, first, length) == nullptr) return;
-  parallel_chunks(static_cast<int64_t>(length) / kHugePageBytes, 1, [&](int64_t index, int64_t /*count*/) {
-    std::byte* page = static_cast<std::byte*>(first) + index * kHugePageBytes;
-    // Only a range that has a page already can be collapsed.
-    [[maybe_unused]] const std::byte touched = *static_cast<volatile std::byte*>(page);
-    madvise(page, kHugePageBytes, kCollapse);
+  // Only a range that has a page already can be collapsed.
+  [[maybe_unused]] const std::byte touched = *static_cast<volatile std::byte*>(page);
+  madvise(page, kHugePageBytes, kCollapse);
+}
+
+}  // namespace
+
+void fill_in_huge_pages(std::byte* memory, ByteRange range, const std::function<void(ByteRange)>& fill) {
+  const auto skew = static_cast<int64_t>(reinterpret_cast<uintptr_t>(memory + range.begin) % kHugePageBytes);
+  const int64_t origin = range.begin - (range.end - range.begin < kHugePageBytes ? 0 : skew);
+  parallel_chunks(range.end - origin, kHugePageBytes, [&](int64_t first, int64_t count) {
+    const ByteRange part{std::max(origin + first, range.begin), origin + first + count};
+    if (part.end - part.begin == kHugePageBytes) back_with_huge_page(memory + part.begin);
+    fill(part);
   });
 }
 

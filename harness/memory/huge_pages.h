@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <functional>
+
+#include "harness/memory/allocation.h"
 
 namespace conform {
 
-// Backs the whole huge pages within a range that is about to be filled, where the system allows.
-void back_with_huge_pages(std::byte* memory, int64_t bytes);
+// Calls `fill` from several threads, on parts that cover the range. Each whole huge page is one part, and is
+// backed just before, where the system allows. It is then still in the cache from being cleared.
+void fill_in_huge_pages(std::byte* memory, ByteRange range, const std::function<void(ByteRange)>& fill);
 
 }  // namespace conform

@@ -8,10 +8,9 @@
 #include <memory>
 
 #include "harness/system/file_descriptor.h"
+#include "references/core/pages.h"
 
 namespace conform {
-
-inline constexpr int64_t kHugePageBytes = int64_t{2} << 20;
 
 // Shares the file, or with a negative `file` is private and zeroed. Pages cost nothing until touched. The
 // address is a multiple of kHugePageBytes, without which no huge page could back it.

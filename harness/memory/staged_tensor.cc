@@ -20,8 +20,7 @@ std::shared_ptr<std::byte> allocate(const Allocation& allocation) {
             [](std::byte* memory) { ::operator delete(memory); }};
   }
   std::shared_ptr<std::byte> memory = map_memory(allocation.bytes, -1);
-  if (allocation.live.size() == 1)
-    madvise(memory.get(), static_cast<size_t>(allocation.bytes), MADV_HUGEPAGE);
+  if (allocation.live.size() == 1) prefer_huge_pages(memory.get(), allocation.bytes);
   return memory;
 }
 
@@ -79,16 +78,9 @@ StagedTensor StagedTensor::copy_of(const TensorView& output, int64_t guard_bytes
 
 void StagedTensor::copy_to(std::byte* memory) const {
   for (const ByteRange& range : allocation_.live) {
-    // A task takes one huge page, which is then still in the cache from being cleared.
-    const auto skew =
-        static_cast<int64_t>(reinterpret_cast<uintptr_t>(memory + range.begin) % kHugePageBytes);
-    const int64_t length = range.end - range.begin;
-    const int64_t origin = range.begin - (length < kHugePageBytes ? 0 : skew);
-    parallel_chunks(range.end - origin, kHugePageBytes, [&](int64_t first, int64_t count) {
-      const int64_t begin = std::max(origin + first, range.begin);
-      const int64_t bytes = origin + first + count - begin;
-      back_with_huge_pages(memory + begin, bytes);
-      std::memcpy(memory + begin, memory_.get() + begin, static_cast<size_t>(bytes));
+    fill_in_huge_pages(memory, range, [&](ByteRange part) {
+      std::memcpy(memory + part.begin, memory_.get() + part.begin,
+                  static_cast<size_t>(part.end - part.begin));
     });
   }
 }

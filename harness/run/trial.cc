@@ -10,6 +10,7 @@
 #include "harness/run/make_call.h"
 #include "harness/run/memory_checks.h"
 #include "harness/system/stopwatch.h"
+#include "references/core/pages.h"
 
 namespace conform {
 namespace {
@@ -42,14 +43,20 @@ class TrialRunner {
  private:
   [[nodiscard]] bool is_valid() const { return !task_.inference.refusal; }
 
-  // Outputs follow the inputs, and most backends make them dense.
+  // Outputs follow the inputs, and most backends make them dense. A worker would poison them on one thread.
   void prepare_room_for_outputs() {
     int64_t bytes = 0;
     for (const ValueId output : task_.graph.outputs) {
       const TensorDesc& desc = task_.inference.values[output].desc;
       bytes += desc.count() * size_of(desc.dtype);
     }
-    back_with_huge_pages(worker_.arena().at(call_.free_position, bytes), bytes);
+    if (bytes < kHugePageBytes) return;
+    call_.ready_until = call_.free_position + bytes;
+    call_.ready_pattern =
+        poison_pattern(call_.output_poison, task_.inference.values[task_.graph.outputs[0]].desc.dtype);
+    std::byte* memory = worker_.arena().at(call_.free_position, bytes);
+    fill_in_huge_pages(memory, {0, bytes},
+                       [&](ByteRange part) { fill_poison(memory, part, call_.ready_pattern); });
     trial_.seconds.generate += stopwatch_.lap();
   }
 
@@ -124,6 +131,7 @@ class TrialRunner {
       trial_.finding = {lost.timed_out ? FailureKind::timeout : FailureKind::crash,
                         fmt::format("the backend {}", lost.what())};
     }
+    call_.ready_until = 0;
     const double round_trip = stopwatch_.lap();
     const double own = answer && answer->seconds >= 0 ? std::min(answer->seconds, round_trip) : round_trip;
     trial_.seconds.backend += own;

@@ -25,7 +25,7 @@ auto members(CallAttr& x) { return std::tie(x.name, x.value, x.is_default); }
 auto members(CallNode& x) { return std::tie(x.name, x.op, x.input_names, x.inputs, x.outputs, x.attrs); }
 auto members(Call& x) {
   return std::tie(x.as_graph, x.value_names, x.inputs, x.nodes, x.outputs, x.free_position, x.guard_bytes,
-                  x.output_poison, x.output_limit, x.scratch_limit);
+                  x.output_poison, x.ready_until, x.ready_pattern, x.output_limit, x.scratch_limit);
 }
 auto members(PlacedOutput& x) { return std::tie(x.index, x.tensor); }
 auto members(PlacedScratch& x) { return std::tie(x.node, x.bytes, x.position); }

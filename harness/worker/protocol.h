@@ -71,6 +71,9 @@ struct Call {
   int64_t free_position = 0;  // Where the worker may start to allocate.
   int64_t guard_bytes = 0;
   Poison output_poison = Poison::output;
+  // From `free_position` to here the arena holds `ready_pattern` already.
+  int64_t ready_until = 0;
+  uint32_t ready_pattern = 0;
   int64_t output_limit = 0;  // In bytes, over all outputs. Likewise the next.
   int64_t scratch_limit = 0;
 };

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "references/attention/key_sums.h"
 #include "references/simd/f32_sizes.h"
 #include "references/simd/gemm.h"
+#include "references/simd/vector_math.h"
 
 namespace conform {
 namespace {
@@ -49,8 +51,12 @@ DiffuseRows::DiffuseRows(const AttentionProblem& problem, const AttentionSources
                          const Precision& precision)
     : problem_(problem),
       sources_(sources),
-      rules_{problem.scale, problem.depth, SumError(precision, problem.depth, true, true).random_form(),
-             3 * precision.h + 2 * random_sum_factor(precision, problem.keys), precision},
+      rules_{problem.scale,
+             problem.depth,
+             SumError(precision, problem.depth, true, true).random_form(),
+             likely_key_sum_error(precision, problem.keys),
+             key_sum_underflow(precision, problem.keys),
+             precision},
       heads_(BlockShape(problem).heads) {}
 
 std::vector<QueryRange> DiffuseRows::run(int64_t block, OutputSink& sink) {
@@ -69,7 +75,7 @@ std::vector<QueryRange> DiffuseRows::run(int64_t block, OutputSink& sink) {
   const bool has_any = std::ranges::any_of(factors_, [](const auto& row) { return row.has_value(); });
   if (has_any && !mix_values()) std::ranges::fill(factors_, std::nullopt);
   std::vector<QueryRange> left = rows_left();
-  for (int64_t row = 0; row < rows(); ++row) send(row, sink);
+  for (int64_t head = 0; head < heads_; ++head) send(head, sink);
   return left;
 }
 
@@ -77,8 +83,8 @@ bool DiffuseRows::take_products() {
   const int64_t depth = problem_.depth;
   sources_.q.values.block(position_of(0) * depth, heads_, queries_ * depth, problem_.queries * depth, q_);
   if (!squares_in_f32(q_, q_squares_)) return false;
-  products_.assign(static_cast<size_t>(rows() * pitch_), 0);
-  squares_.assign(products_.size(), 0);
+  assign_zeros(products_, rows() * pitch_);
+  assign_zeros(squares_, rows() * pitch_);
   of_sizes_.resize(products_.size());
   const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
@@ -114,9 +120,9 @@ void DiffuseRows::weigh(int64_t row) {
 
 bool DiffuseRows::mix_values() {
   const int64_t columns = problem_.value_depth;
-  output_.assign(static_cast<size_t>(rows() * columns), 0);
-  size_sums_.assign(output_.size(), 0);
-  square_sums_.assign(output_.size(), 0);
+  assign_zeros(output_, rows() * columns);
+  assign_zeros(size_sums_, rows() * columns);
+  assign_zeros(square_sums_, rows() * columns);
   const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
     const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), false, pitch_};
@@ -124,7 +130,7 @@ bool DiffuseRows::mix_values() {
     add_product(gemm, products_.data() + key, operand_.data(), output_.data());
     if (!sizes_in_f32(operand_, work_)) return false;
     add_product(gemm, of_sizes_.data() + key, work_.data(), size_sums_.data());
-    if (!squares_in_f32(operand_, work_)) return false;
+    square_sizes(work_);
     add_product(gemm, squares_.data() + key, work_.data(), square_sums_.data());
   }
   return true;
@@ -153,21 +159,24 @@ std::vector<QueryRange> DiffuseRows::rows_left() {
   return left;
 }
 
-void DiffuseRows::send(int64_t row, OutputSink& sink) {
-  const std::optional<DiffuseFactors> factors = factors_[static_cast<size_t>(row)];
-  if (!factors) return;
-  const auto columns = static_cast<size_t>(problem_.value_depth);
-  const size_t at = static_cast<size_t>(row) * columns;
-  const double underflow =
-      static_cast<double>(problem_.keys) * rules_.precision.accumulator.smallest_subnormal();
-  const double reciprocal = 1 / factors->total;
-  operand_.resize(columns);
-  for (size_t c = 0; c < columns; ++c) {
-    const double value = output_[at + c] *= reciprocal;
-    operand_[c] = factors->of_sizes * size_sums_[at + c] + factors->of_rss * std::sqrt(square_sums_[at + c]) +
-                  factors->of_output * std::abs(value) + underflow;
+// Neighbouring rows go together, since threads queue at the sink.
+void DiffuseRows::send(int64_t head, OutputSink& sink) {
+  const int64_t columns = problem_.value_depth;
+  const int64_t end = (head + 1) * queries_;
+  operand_.resize(static_cast<size_t>(queries_ * columns));
+  for (int64_t first = head * queries_, row = first; first < end; first = ++row) {
+    for (; row < end; ++row) {
+      const std::optional<DiffuseFactors>& factors = factors_[static_cast<size_t>(row)];
+      if (!factors) break;
+      const int64_t at = row * columns;
+      finish_diffuse_row({columns, output_.data() + at, size_sums_.data() + at, square_sums_.data() + at},
+                         *factors, operand_.data() + (row - first) * columns);
+    }
+    if (row == first) continue;
+    const auto count = static_cast<size_t>((row - first) * columns);
+    sink.values(0, position_of(first) * columns, {output_.data() + first * columns, count},
+                {operand_.data(), count});
   }
-  sink.values(0, position_of(row) * problem_.value_depth, std::span(output_).subspan(at, columns), operand_);
 }
 
 }  // namespace conform

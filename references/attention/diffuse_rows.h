@@ -42,7 +42,7 @@ class DiffuseRows {
   [[nodiscard]] bool mix_values();
   void weigh(int64_t row);
   std::vector<QueryRange> rows_left();
-  void send(int64_t row, OutputSink& sink);
+  void send(int64_t head, OutputSink& sink);
 
   const AttentionProblem& problem_;
   const AttentionSources& sources_;

@@ -147,7 +147,21 @@ std::optional<DiffuseFactors> weigh_diffuse_row_simd(const DiffuseRow& row, cons
   merge_squares(row, rounded / summed * sums.squares / sums.moved);
   const double unit = f32_margin(row.keys + rules.depth + 1024) / total;
   return DiffuseFactors{total, unit * growth, unit * std::sqrt((rounded + summed) * summed / sums.squares),
-                        unit * (growth * sums.of_sizes + rounded) + rules.key_sum_error};
+                        unit * (growth * sums.of_sizes + rounded) + rules.key_sum_error, rules.underflow};
+}
+
+void finish_diffuse_row_simd(DiffuseSums sums, DiffuseFactors factors, double* bounds) {
+  const double reciprocal = 1 / factors.total;
+  for_each_vector<double>(sums.columns, [=](auto d, int64_t i) HWY_ATTR {
+    const hn::Rebind<float, decltype(d)> narrow;
+    const auto value = hn::Mul(hn::LoadU(d, sums.values + i), hn::Set(d, reciprocal));
+    const auto sizes = hn::PromoteTo(d, hn::LoadU(narrow, sums.sizes + i));
+    const auto rss = hn::PromoteTo(d, hn::Sqrt(hn::LoadU(narrow, sums.squares + i)));
+    auto bound = hn::MulAdd(hn::Set(d, factors.of_output), hn::Abs(value), hn::Set(d, factors.underflow));
+    bound = hn::MulAdd(hn::Set(d, factors.of_sizes), sizes, bound);
+    hn::StoreU(value, d, sums.values + i);
+    hn::StoreU(hn::MulAdd(hn::Set(d, factors.of_rss), rss, bound), d, bounds + i);
+  });
 }
 
 }  // namespace conform::HWY_NAMESPACE
@@ -157,9 +171,14 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(weigh_diffuse_row_simd);
+HWY_EXPORT(finish_diffuse_row_simd);
 
 std::optional<DiffuseFactors> weigh_diffuse_row(const DiffuseRow& row, const DiffuseRules& rules) {
   return HWY_DYNAMIC_DISPATCH(weigh_diffuse_row_simd)(row, rules);
+}
+
+void finish_diffuse_row(const DiffuseSums& sums, const DiffuseFactors& factors, double* bounds) {
+  HWY_DYNAMIC_DISPATCH(finish_diffuse_row_simd)(sums, factors, bounds);
 }
 
 }  // namespace conform

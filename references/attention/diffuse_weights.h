@@ -25,21 +25,33 @@ struct DiffuseRules {
   double scale;
   int64_t depth;
   RandomSumError product_error;
-  double key_sum_error;  // 3h + 2 c(Sk)
+  double key_sum_error;
+  double underflow;
   Precision precision;
 };
 
 // With o = sum (weight v) / total, the bound is
-// of_sizes sum (weight |v|) + of_rss sqrt(sum (weight v^2)) + of_output |o|.
+// of_sizes sum (weight |v|) + of_rss sqrt(sum (weight v^2)) + of_output |o| + underflow.
 struct DiffuseFactors {
   double total;
   double of_sizes;
   double of_rss;
   double of_output;
+  double underflow;
 };
 
 // Nothing if a few keys hold the weight or a score's error is large. The form would then be loose, and the
 // row's entries are rubbish.
 std::optional<DiffuseFactors> weigh_diffuse_row(const DiffuseRow& row, const DiffuseRules& rules);
+
+// The three weighted sums over a row's keys. Each has an entry per column of v.
+struct DiffuseSums {
+  int64_t columns;
+  double* values;  // Becomes o.
+  const float* sizes;
+  const float* squares;
+};
+
+void finish_diffuse_row(const DiffuseSums& sums, const DiffuseFactors& factors, double* bounds);
 
 }  // namespace conform

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "references/attention/diffuse_rows.h"
+#include "references/attention/key_sums.h"
 #include "references/attention/key_weights.h"
 #include "references/attention/problem.h"
 #include "references/attention/sources.h"
@@ -66,7 +67,7 @@ class QueryBlock {
     const SumError product_error(precision_, depth, is_random(), true);
     scores_.compute(sources_.q, sources_.k,
                     {rows_, keys_, depth, first_row_ * depth, first_key_ * depth, depth, true}, is_random());
-    for (std::vector<double>& weights : weights_) weights.assign(scores_.sum.size(), 0);
+    for (std::vector<double>& weights : weights_) assign_zeros(weights, std::ssize(scores_.sum));
     kinds_.clear();
     for (int64_t row = 0; row < rows_; ++row) {
       read_mask(row);
@@ -130,9 +131,8 @@ class QueryBlock {
 
   void bound() {
     const double worst_sum = precision_.h + precision_.u * (4 + 2 * static_cast<double>(problem_.keys));
-    const double likely_sum = 3 * precision_.h + 2 * random_sum_factor(precision_, problem_.keys);
-    // Each product of a weight and a value may underflow the accumulator.
-    const double underflow = static_cast<double>(problem_.keys) * precision_.accumulator.smallest_subnormal();
+    const double likely_sum = likely_key_sum_error(precision_, problem_.keys);
+    const double underflow = key_sum_underflow(precision_, problem_.keys);
     const auto& [certain, worst, likely_squares, absolute, squares] = spreads_;
     bounds_.resize(output_.size());
     for (size_t i = 0; i < output_.size(); ++i) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "references/simd/interleave.h"
+
 namespace conform {
 namespace {
 
@@ -123,6 +125,8 @@ void ElementMap::gather(const std::byte* data, int64_t first, int64_t count, std
     }
     // Short rows, as in a pixel shuffle, go quicker a column at a time.
     if (patch.columns < 8 && patch.rows > patch.columns) {
+      if (patch.row_step == 1 && interleave({from, size, patch.columns, patch.rows, patch.column_step}, to))
+        return;
       for (int64_t c = 0; c < patch.columns; ++c) {
         copy(from + c * patch.column_step * size, patch.row_step, patch.rows, to + c * size, patch.columns);
       }

@@ -47,7 +47,7 @@ void ProductSums::Step::read_b(const TensorReader& reader, std::vector<double>& 
 void ProductSums::compute(const MatrixSource& a, const MatrixSource& b, const Block& block,
                           bool with_squares) {
   for (std::vector<double>* sums : {&sum, &absolute, &squares, &carried}) {
-    sums->assign(static_cast<size_t>(block.rows * block.columns), 0);
+    assign_zeros(*sums, block.rows * block.columns);
   }
   whole_numbers = !a.errors && !b.errors;
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {

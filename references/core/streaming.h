@@ -18,7 +18,7 @@ void stream_matrix(int64_t first, int64_t columns, int64_t pitch, std::span<cons
 
 // The same range of elements of each source, and of the output.
 struct ElementBlock {
-  std::span<const std::vector<double>> sources;
+  std::span<const double* const> sources;
   std::span<double> values;
   std::span<double> bounds;
 };

@@ -1,13 +1,12 @@
 #include "references/core/tensor.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <new>
 #include <utility>
 
+#include "references/core/pages.h"
 #include "references/core/parallel.h"
 #include "references/simd/convert.h"
 
@@ -20,13 +19,6 @@ TensorView with_strides(const TensorView& view) {
 
 TensorView redescribed(const TensorView& view, Shape shape, Shape strides) {
   return {make_strided_desc(view.desc.dtype, std::move(shape), std::move(strides)), view.data, view.owner};
-}
-
-// Faulting in small pages would cost more than filling them.
-void prefer_huge_pages(void* memory, int64_t bytes) {
-  constexpr size_t kHugePage = size_t{2} << 20;
-  auto length = static_cast<size_t>(bytes);
-  if (std::align(kHugePage, kHugePage, memory, length) != nullptr) madvise(memory, length, MADV_HUGEPAGE);
 }
 
 }  // namespace

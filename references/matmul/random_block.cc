@@ -40,8 +40,8 @@ bool RandomBlock::compute(const MatrixSource& a, const MatrixSource& b, const Pr
       sum_error.may_overflow(static_cast<double>(block.depth) * kMostF32Size * kMostF32Size)) {
     return false;
   }
-  values.assign(static_cast<size_t>(block.rows * block.columns), 0);
-  squares_.assign(values.size(), 0);
+  assign_zeros(values, block.rows * block.columns);
+  assign_zeros(squares_, block.rows * block.columns);
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
     const Step step(block, k);
     step.read_a(a.values, a_);

@@ -68,11 +68,19 @@ void narrow_to_16_bits(const float* values, int64_t count, uint16_t* out) {
   });
 }
 
+// Callers work between their blocks, and the processor's own prefetcher does not run ahead meanwhile.
+HWY_INLINE void prefetch_next_block(const void* element) {
+  constexpr uintptr_t kBytesAhead = 4096;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the tensor, where no pointer may be formed.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(element) + kBytesAhead), 0, 2);
+}
+
 // `decode` turns elements that were promoted to s32 into a vector of s32 or f32.
 template <class Stored, class Decode>
 HWY_INLINE void widen_small(const std::byte* elements, int64_t count, double* out, const Decode& decode) {
   const auto* stored = reinterpret_cast<const Stored*>(elements);
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    prefetch_next_block(stored + i);
     const hn::Rebind<int32_t, decltype(d)> di;
     const auto promoted = hn::PromoteTo(di, hn::LoadU(hn::Rebind<Stored, decltype(d)>(), stored + i));
     hn::StoreU(hn::PromoteTo(d, decode(di, promoted)), d, out + i);
@@ -83,6 +91,7 @@ template <class Stored>
 void widen_32_bits(const std::byte* elements, int64_t count, double* out) {
   const auto* stored = reinterpret_cast<const Stored*>(elements);
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    prefetch_next_block(stored + i);
     hn::StoreU(hn::PromoteTo(d, hn::LoadU(hn::Rebind<Stored, decltype(d)>(), stored + i)), d, out + i);
   });
 }
@@ -92,6 +101,7 @@ void widen_32_bits(const std::byte* elements, int64_t count, double* out) {
 void widen_f16(const std::byte* elements, int64_t count, double* out) {
   const auto* stored = reinterpret_cast<const hwy::float16_t*>(elements);
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    prefetch_next_block(stored + i);
     const auto halves = hn::LoadU(hn::Rebind<hwy::float16_t, decltype(d)>(), stored + i);
     hn::StoreU(hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<float, decltype(d)>(), halves)), d, out + i);
   });

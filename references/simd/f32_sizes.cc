@@ -23,6 +23,13 @@ bool f32_sizes_simd(const double* values, int64_t count, bool squared, float* ou
   return in_range;
 }
 
+void square_sizes_simd(float* sizes, int64_t count) {
+  for_each_vector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto size = hn::LoadU(d, sizes + i);
+    hn::StoreU(hn::Mul(size, size), d, sizes + i);
+  });
+}
+
 }  // namespace conform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -30,6 +37,7 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(f32_sizes_simd);
+HWY_EXPORT(square_sizes_simd);
 
 bool sizes_in_f32(std::span<const double> values, std::vector<float>& out) {
   out.resize(values.size());
@@ -39,6 +47,10 @@ bool sizes_in_f32(std::span<const double> values, std::vector<float>& out) {
 bool squares_in_f32(std::span<const double> values, std::vector<float>& out) {
   out.resize(values.size());
   return HWY_DYNAMIC_DISPATCH(f32_sizes_simd)(values.data(), std::ssize(values), true, out.data());
+}
+
+void square_sizes(std::span<float> sizes) {
+  HWY_DYNAMIC_DISPATCH(square_sizes_simd)(sizes.data(), std::ssize(sizes));
 }
 
 }  // namespace conform

@@ -15,6 +15,7 @@ inline constexpr double kMostF32Size = 0x1p20;
 // outside the range above, or is NaN.
 [[nodiscard]] bool sizes_in_f32(std::span<const double> values, std::vector<float>& out);
 [[nodiscard]] bool squares_in_f32(std::span<const double> values, std::vector<float>& out);
+void square_sizes(std::span<float> sizes);
 
 // Lifts an f32 sum of positive terms over the exact one, if no term was rounded more often than this.
 inline double f32_margin(int64_t roundings) { return 1 + static_cast<double>(roundings) * 0x1p-23; }

@@ -1,5 +1,8 @@
 #include "references/simd/vector_math.h"
 
+#include <algorithm>
+#include <cmath>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "references/simd/vector_math.cc"
 #include <hwy/foreach_target.h>
@@ -12,14 +15,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
-double sum_simd(const double* values, int64_t count) {
+double sum_simd(const double* values, int64_t count, bool of_sizes) {
   const hn::ScalableTag<double> d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
   auto sums = hn::Zero(d);
   int64_t i = 0;
-  for (; i + lanes <= count; i += lanes) sums = hn::Add(sums, hn::LoadU(d, values + i));
+  for (; i + lanes <= count; i += lanes) {
+    const auto value = hn::LoadU(d, values + i);
+    sums = hn::Add(sums, of_sizes ? hn::Abs(value) : value);
+  }
   double sum = hn::GetLane(hn::SumOfLanes(d, sums));
-  for (; i < count; ++i) sum += values[i];
+  for (; i < count; ++i) sum += of_sizes ? std::abs(values[i]) : values[i];
   return sum;
 }
 
@@ -56,9 +62,6 @@ void exponentiate_simd(double* values, int64_t count) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <algorithm>
-#include <cmath>
-
 namespace conform {
 
 HWY_EXPORT(sum_simd);
@@ -68,7 +71,11 @@ HWY_EXPORT(add_even_powers_simd);
 HWY_EXPORT(exponentiate_simd);
 
 double sum_of(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values));
+  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values), false);
+}
+
+double sum_of_sizes(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values), true);
 }
 
 void absolutes_of(std::span<const double> values, std::vector<double>& out) {

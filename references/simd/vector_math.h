@@ -1,12 +1,21 @@
 // Loops over arrays of doubles, on the best SIMD target of the machine.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 namespace conform {
 
+// As assign(count, 0), which g++ does an element at a time.
+template <class T>
+void assign_zeros(std::vector<T>& values, int64_t count) {
+  values.clear();
+  values.resize(static_cast<size_t>(count));
+}
+
 double sum_of(std::span<const double> values);
+double sum_of_sizes(std::span<const double> values);
 
 // These resize `out`, which may be the vector behind `values`.
 void absolutes_of(std::span<const double> values, std::vector<double>& out);

@@ -11,10 +11,10 @@ HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
 void scale_elements_simd(const ElementBlock& block, double tau) {
-  const double* directions = block.sources[0].data();
-  const double* gains = block.sources[1].data();
-  const double* reciprocals = block.sources[2].data();
-  const double* relative = block.sources[3].data();
+  const double* directions = block.sources[0];
+  const double* gains = block.sources[1];
+  const double* reciprocals = block.sources[2];
+  const double* relative = block.sources[3];
   double* values = block.values.data();
   double* bounds = block.bounds.data();
   for_each_vector<double>(std::ssize(block.values), [=](auto d, int64_t i) HWY_ATTR {

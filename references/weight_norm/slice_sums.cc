@@ -54,8 +54,8 @@ SliceSums slice_sums(const TensorView& tensor, const AxisSplit& slices) {
       const int64_t partial = task % tiling.partials;
       const int64_t slice = task / tiling.partials * tiling.width;
       const int64_t width = std::min(tiling.width, slices.extent - slice);
-      lanes.squares.assign(static_cast<size_t>(std::min(tiling.rows, slices.outer) * width * tiling.run), 0);
-      lanes.fourths = lanes.squares;
+      assign_zeros(lanes.squares, std::min(tiling.rows, slices.outer) * width * tiling.run);
+      assign_zeros(lanes.fourths, std::ssize(lanes.squares));
       const int64_t end = std::min(tiling.reads, (partial + 1) * kReadsPerTask);
       for (int64_t read = partial * kReadsPerTask; read < end; ++read) {
         const int64_t row = read / tiling.runs_per_row * tiling.rows;

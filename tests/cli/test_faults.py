@@ -50,6 +50,22 @@ def test_fault_gets_its_kind(conform, misbehaving, memory, fault, kind, words):
     assert_only_the_middle_case_fails(outcome, kind, words)
 
 
+@pytest.mark.parametrize("calls", ["--single-call", "--deterministic"])
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ("none", None),
+        ("unwritten", "unwritten"),
+        ("after", "out_of_bounds"),
+        ("after_scratch", "out_of_bounds"),
+    ],
+)
+def test_large_output_is_poisoned_and_guarded_too(conform, misbehaving, calls, fault, kind):
+    cases = "- {name: add, op: add, dtype: f32, inputs: {a: {shape: [75000, 7]}, b: {shape: [75000, 7]}}}"
+    outcome = conform.run(conform.cases(cases), "--backend", misbehaving(fault), calls)
+    assert outcome.results[0].get("kind") == kind
+
+
 @pytest.mark.parametrize("fault", ["hang", "flood"])
 def test_hang_times_out(conform, misbehaving, fault):
     outcome = conform.run(

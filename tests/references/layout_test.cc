@@ -9,6 +9,7 @@
 
 #include "references/core/errors.h"
 #include "references/core/tensor.h"
+#include "tests/references/each_target.h"
 
 namespace conform {
 namespace {
@@ -87,6 +88,30 @@ TEST(ElementMap, MovesAnyRangeAsThePlainOffsetsSay) {
                 reinterpret_cast<std::byte*>(storage.data()));
     ASSERT_EQ(storage, expected);
   }
+}
+
+template <class T>
+void expect_lines_woven(DType dtype, int64_t lines) {
+  constexpr int64_t kLength = 77;
+  constexpr int64_t kSpacing = 100;
+  std::vector<T> storage(lines * kSpacing);
+  std::iota(storage.begin(), storage.end(), 0);
+  std::vector<T> dense(lines * kLength + 1, 9999);
+  ElementMap(make_strided_desc(dtype, {kLength, lines}, {1, kSpacing}))
+      .gather(reinterpret_cast<std::byte*>(storage.data()), 0, lines * kLength,
+              reinterpret_cast<std::byte*>(dense.data()));
+  for (int64_t i = 0; i < lines * kLength; ++i)
+    ASSERT_EQ(dense[i], i % lines * kSpacing + i / lines) << lines;
+  EXPECT_EQ(dense.back(), 9999);
+}
+
+TEST(ElementMap, WeavesShortRowsOnEveryTarget) {
+  on_each_target([] {
+    for (int64_t lines = 2; lines <= 5; ++lines) {
+      expect_lines_woven<uint16_t>(DType::f16, lines);
+      expect_lines_woven<int32_t>(DType::s32, lines);
+    }
+  });
 }
 
 }  // namespace

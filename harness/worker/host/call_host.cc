@@ -151,7 +151,9 @@ class CallHost {
   // Takes the next part of the arena, and returns the backend's address of it.
   std::byte* allocate(const Allocation& allocation, uint32_t poison) {
     std::byte* memory = arena_.at(answer_.free_position, allocation.bytes);
-    for (const ByteRange& range : allocation.live) fill_poison(memory, range, poison);
+    const int64_t ready = poison == call_.ready_pattern ? call_.ready_until - answer_.free_position : 0;
+    for (const ByteRange& range : allocation.live)
+      fill_poison(memory, {std::max(range.begin, ready), range.end}, poison);
     std::byte* mirrored = mirror_.upload(memory, allocation);
     answer_.free_position += round_up(allocation.bytes, kAllocationAlignment);
     return mirrored;
