@@ -48,6 +48,7 @@ CASES_OF = {
     "softmax": ["softmax/*"],
     "weight_norm": ["weight_norm/*"],
 }
+LANE_ORDERS = ("forward", "reverse")
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,10 @@ class Workshop:
         ]
         command += [f"--filter={glob}" for glob in CASES_OF.get(family, [])]
         command += [f"--backend={plugins / 'sim.so'}", f"--backend={plugins / 'sim64.so'},lanes=reverse"]
+        if family == "int8_gemm":
+            command += [
+                f"--backend={plugins / 'sim.so'},tensor_cores=on,lanes={lanes}" for lanes in LANE_ORDERS
+            ]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode not in (0, 1):
             sys.exit(f"conform could not run the cases: {run.stderr}")
