@@ -118,3 +118,16 @@ cases:
       k: &repeated {shape: [2, 3, 11, 8], strides: [88, 0, 8, 1]}
       v: *repeated
       mask: {shape: [2, 3, 5, 11], dtype: $type, strides: $mask, overwrite: {at: *first-key, fill: {constant: 1}}}
+
+  - name: attention/distant-rows
+    about: Two aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    tags: [strided]
+    op: attention
+    dtype: [f16, f32]
+    matrix:
+      d: [64, 128]
+      far:
+        - {label: q, q: &distant {shape: [1, 1, 2, $d], strides: [33554432, 33554432, 16777216, 1]}, k: &two {shape: [1, 1, 2, $d]}, v: *two}
+        - {label: k, q: &many {shape: [1, 1, 64, $d]}, k: *distant, v: *two}
+        - {label: v, q: *many, k: *two, v: *distant}
+    inputs: {q: $q, k: $k, v: $v}

@@ -71,3 +71,17 @@ cases:
       form: *forms
     inputs: {a: {shape: [$m, $k], view: $av, offset: $ao}, b: {shape: [$r, $c], view: $bv, offset: $bo}}
     attrs: {transpose_b: $transpose}
+
+  - name: matmul/distant-lines
+    about: Two aligned lines lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    tags: [strided]
+    op: matmul
+    dtype: [f16, f32]
+    matrix:
+      n: [32, 128]
+      far:
+        - {label: rows-of-a, a: &rows {shape: [2, $n], strides: [16777216, 1]}, b: {shape: [$n, $n]}}
+        - {label: columns-of-a, a: &columns {shape: [$n, 2], strides: [1, 16777216]}, b: {shape: [2, $n]}}
+        - {label: rows-of-b, a: {shape: [$n, 2]}, b: *rows}
+        - {label: columns-of-b, a: {shape: [$n, $n]}, b: *columns}
+    inputs: {a: $a, b: $b}

@@ -68,3 +68,15 @@ cases:
     inputs:
       a: {shape: [32, 131136], fill: {choice: [-128]}}
       b: {shape: [32, 131136], fill: {choice: [-128]}}
+
+  - name: int8_gemm/distant-rows
+    about: Aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    tags: [strided]
+    op: int8_gemm
+    dtype: s8
+    matrix:
+      rows: [{rows: 2, ld: 33554432}, {rows: 40, ld: 2097152}]
+      far:
+        - {label: a, a: &distant {shape: [$rows, 128], ld: $ld}, b: {shape: [64, 128]}}
+        - {label: b, a: {shape: [64, 128]}, b: *distant}
+    inputs: {a: $a, b: $b}

@@ -104,3 +104,12 @@ cases:
     inputs:
       v: {shape: $v, view: $vv, offset: $ov, fill: $fill}
       g: {shape: $g, view: $vg, offset: $og, fill: {uniform: [0.5, 2]}}
+
+  - name: weight_norm/distant-rows
+    about: Two aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    tags: [strided]
+    op: weight_norm
+    dtype: [f16, f32]
+    matrix: {kept: [{dim: 0, g: 2}, {dim: 1, g: 64}]}
+    inputs: {v: {shape: [2, 64], strides: [16777216, 1]}, g: {shape: [$g]}}
+    attrs: {dim: $dim}
