@@ -13,8 +13,16 @@ void conform::keep_freed_memory() {
 #endif
 }
 
-// AddressSanitizer checks more with its own.
-#ifndef __SANITIZE_ADDRESS__
+// AddressSanitizer checks more with its own operator new. GCC and Clang announce it differently.
+#if defined(__SANITIZE_ADDRESS__)
+#define CONFORM_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define CONFORM_ADDRESS_SANITIZER
+#endif
+#endif
+
+#ifndef CONFORM_ADDRESS_SANITIZER
 
 // A buffer starts on a cache line, since a vector that straddles two costs twice as much to load or store.
 void* operator new(size_t bytes) {
