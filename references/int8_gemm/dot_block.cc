@@ -1,7 +1,6 @@
 #include "references/int8_gemm/dot_block.h"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <numeric>
 #include <type_traits>
@@ -28,9 +27,8 @@ class Panel {
   Panel(const RowRange& rows, int64_t most_depth)
       : rows_(rows),
         reader_(rows.operand),
-        storage_(std::make_unique_for_overwrite<Line[]>(  // NOLINT(modernize-avoid-c-arrays)
-            static_cast<size_t>(padded_rows() * padded_depth<Held>(most_depth)) * sizeof(Held) /
-            sizeof(Line))) {
+        storage_(std::make_unique_for_overwrite<Held[]>(  // NOLINT(modernize-avoid-c-arrays)
+            static_cast<size_t>(padded_rows() * padded_depth<Held>(most_depth)))) {
     shifted.sums.resize(static_cast<size_t>(rows.count));
     if (sizeof(Held) == 1)
       shifted.shift = static_cast<uint32_t>(static_cast<int>(lowest_of(kBytes) - lowest_of(dtype())));
@@ -40,7 +38,7 @@ class Panel {
 
   const Held* load(int64_t k, int64_t depth) {
     const int64_t pitch = padded_depth<Held>(depth);
-    auto* const elements = reinterpret_cast<Held*>(storage_.get());
+    Held* const elements = storage_.get();
     for (int64_t row = 0; row < rows_.count; ++row) {
       const int64_t first = (rows_.first + row) * reader_.desc().shape.back() + k;
       Held* out = elements + row * pitch;
@@ -55,11 +53,6 @@ class Panel {
   ShiftedRows shifted;
 
  private:
-  // A vector that straddles two cache lines takes two loads.
-  struct alignas(kDotRowBytesMultiple) Line {
-    std::array<std::byte, kDotRowBytesMultiple> bytes;
-  };
-
   static constexpr DType kBytes = std::is_signed_v<Held> ? DType::s8 : DType::u8;
 
   [[nodiscard]] DType dtype() const { return reader_.desc().dtype; }
@@ -76,7 +69,7 @@ class Panel {
 
   RowRange rows_;
   TensorReader reader_;
-  std::unique_ptr<Line[]> storage_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear it.
+  std::unique_ptr<Held[]> storage_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear it.
   std::vector<std::byte> buffer_;
 };
 
