@@ -21,6 +21,13 @@ function(conform_skip_backend name reason)
   set_property(GLOBAL APPEND PROPERTY CONFORM_BACKEND_SUMMARY "${name}: not built, ${reason}")
 endfunction()
 
+# With no --backend, conform runs the first of these that is available.
+function(conform_default_backends)
+  list(JOIN ARGN "\n" names)
+  file(WRITE "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/defaults" "${names}\n")
+  install(FILES "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/defaults" DESTINATION ${CONFORM_BACKEND_DIR})
+endfunction()
+
 function(conform_print_backend_summary)
   get_property(lines GLOBAL PROPERTY CONFORM_BACKEND_SUMMARY)
   message(STATUS "Backends:")

@@ -1,6 +1,8 @@
 # `cpack` in the build folder makes a .deb and a .tar.gz.
 
-install(FILES README.md DESTINATION share/doc/conform)
+install(FILES README.md LICENSE DESTINATION share/doc/conform)
+# Where Debian looks for it.
+install(FILES LICENSE DESTINATION share/doc/conform RENAME copyright)
 install(DIRECTORY docs examples DESTINATION share/doc/conform USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR TGZ)

@@ -34,6 +34,8 @@ function(conform_finish_sanitized_targets)
       target_compile_options(${target} PRIVATE "SHELL:-mllvm -asan-stack=0")
     endif()
   endforeach()
+  # Launching kernels takes no time, and optimising its instrumented code takes minutes.
+  target_compile_options(conform_kernel_host PRIVATE -O0)
   # What guides libFuzzer. In other programs the sanitizers' runtime ignores it.
   foreach(target conform_descriptions conform_harness conform_references conform_reports)
     target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)

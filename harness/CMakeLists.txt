@@ -1,3 +1,4 @@
+find_package(Boost 1.71 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -9,20 +10,22 @@ else()
 endif()
 
 # What both ends of the protocol need.
-set(shared_sources memory/allocation.cc memory/arena.cc system/suggest.cc worker/protocol.cc)
+set(shared_sources memory/allocation.cc memory/arena.cc backends/protocol.cc)
 add_library(conform_protocol STATIC ${shared_sources})
 target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
-list(REMOVE_ITEM sources ${shared_sources} cases/schema.cc commands/heap.cc commands/main.cc)
-list(FILTER sources EXCLUDE REGEX "^worker/host/")
+list(REMOVE_ITEM sources ${shared_sources} suite/schema.cc commands/heap.cc commands/main.cc)
+list(FILTER sources EXCLUDE REGEX "^backends/host/")
 add_library(conform_harness STATIC ${sources})
 target_link_libraries(conform_harness PUBLIC conform_protocol conform_references conform_reports
-  PRIVATE CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE Boost::headers CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(conform_harness SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(conform_harness PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
 # A fused multiply-add would make the inputs depend on the machine.
-set_source_files_properties(inputs/random.cc inputs/generate.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(suite/inputs/random.cc suite/inputs/generate.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Highway includes each of these again for every instruction set.
+set_source_files_properties(judge/compare.cc judge/sharpness.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(conform commands/heap.cc commands/main.cc)
 target_link_libraries(conform PRIVATE conform_harness)
@@ -33,12 +36,13 @@ set_target_properties(conform PROPERTIES
 conform_set_run_path(conform "$ORIGIN/../${CONFORM_PRIVATE_DIR}")
 
 add_library(conform_worker SHARED
-  worker/host/abi_structs.cc worker/host/call_host.cc worker/host/device_mirror.cc worker/host/serve.cc)
-target_link_libraries(conform_worker PUBLIC conform::abi PRIVATE conform_protocol)
+  backends/host/abi_structs.cc backends/host/call_host.cc backends/host/device_mirror.cc backends/host/serve.cc
+  backends/host/json_bridge.cc)
+target_link_libraries(conform_worker PUBLIC conform::abi PRIVATE conform_protocol nlohmann_json::nlohmann_json)
 target_include_directories(conform_worker PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_options(conform_worker PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
-add_executable(conform-worker worker/host/plugin_main.cc)
+add_executable(conform-worker backends/host/plugin_main.cc)
 target_link_libraries(conform-worker PRIVATE conform_worker ${CMAKE_DL_LIBS})
 set_target_properties(conform_worker conform-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}"
@@ -47,8 +51,11 @@ conform_set_run_path("conform_worker;conform-worker" "$ORIGIN")
 add_dependencies(conform conform_audit conform-worker)
 
 include(EmbedText)
-add_library(conform_schema OBJECT cases/schema.cc)
-conform_embed_text(conform_schema case_schema cases/schema.json)
+conform_embed_text(conform_harness first_release_cases backends/offline/first_release_cases.txt)
+file(GLOB stock_operators CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/references/operators/*.yaml")
+conform_embed_text(conform_harness stock_operators ${stock_operators})
+add_library(conform_schema OBJECT suite/schema.cc)
+conform_embed_text(conform_schema case_schema suite/schema.json)
 target_link_libraries(conform_schema PRIVATE conform_references nlohmann_json::nlohmann_json)
 target_compile_options(conform_schema PRIVATE -O0)
 target_sources(conform_harness PRIVATE $<TARGET_OBJECTS:conform_schema>)

@@ -1,10 +1,12 @@
 include(EmbedText)
+find_package(Boost 1.71 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(conform_reports STATIC ${sources})
 target_include_directories(conform_reports PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(conform_reports PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt ZLIB::ZLIB)
+target_link_libraries(conform_reports PUBLIC nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers fmt::fmt ZLIB::ZLIB)
 
 conform_embed_text(conform_reports page_markup page/report.html)
 conform_embed_text(conform_reports page_style page/base.css page/overview.css page/details.css)

@@ -13,22 +13,19 @@
 namespace conform {
 namespace {
 
-constexpr std::string_view kIs = " is ";
-constexpr std::string_view kDtypeIs = "dtype is ";
 constexpr size_t kFewestFailures = 3;
 constexpr size_t kMostConditions = 3;
 constexpr double kMostChance = 0.01;
 constexpr int64_t kLargestTile = 256;
 
-std::optional<std::pair<std::string, int64_t>> as_number(const std::string& trait) {
-  const size_t at = trait.rfind(kIs);
-  if (at == std::string::npos) return std::nullopt;
+std::optional<int64_t> as_number(const CaseTrait& trait) {
   int64_t value = 0;
-  const char* end = trait.data() + trait.size();
-  const auto [stop, error] = std::from_chars(trait.data() + at + kIs.size(), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return std::pair(trait.substr(0, at), value);
+  const char* end = trait.value.data() + trait.value.size();
+  const auto [stop, error] = std::from_chars(trait.value.data(), end, value);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
+
+bool is_dtype(const CaseTrait& trait) { return trait.subject == "dtype"; }
 
 size_t names_among(std::span<const Result* const> results) {
   std::set<std::string_view> names;
@@ -43,11 +40,6 @@ double chance_of(size_t drawn, size_t meeting, size_t all) {
   for (size_t i = 0; i < drawn; ++i)
     chance *= static_cast<double>(meeting - i) / static_cast<double>(all - i);
   return chance;
-}
-
-std::string phrase(const std::string& trait, bool holds) {
-  if (trait.starts_with(kDtypeIs)) return (holds ? "only " : "never ") + trait.substr(kDtypeIs.size());
-  return (holds ? "only when " : "never when ") + trait;
 }
 
 // Adds the least tile that no value fills, and the largest that all do. `add` is false if a value fails the
@@ -67,7 +59,8 @@ void add_tile_conditions(const Add& add) {
 }  // namespace
 
 struct TraitIndex::Condition {
-  std::string text;
+  CaseTrait trait;
+  bool holds = true;      // Or else the failures lack the trait.
   std::vector<bool> met;  // By each pass.
   // Some bound fits any set of numbers, so a bound must do better than a plain trait to be chosen.
   double weight = 1;
@@ -76,9 +69,9 @@ struct TraitIndex::Condition {
 
 TraitIndex::TraitIndex(std::span<const Result* const> passes) : passes_(passes.size()) {
   for (size_t i = 0; i < passes.size(); ++i) {
-    for (const std::string& trait : passes[i]->traits) {
+    for (const CaseTrait& trait : passes[i]->traits) {
       if (const auto number = as_number(trait)) {
-        numbers_[number->first].emplace_back(i, number->second);
+        numbers_[trait.subject].emplace_back(i, *number);
       } else {
         holders_[trait].push_back(i);
       }
@@ -88,20 +81,20 @@ TraitIndex::TraitIndex(std::span<const Result* const> passes) : passes_(passes.s
 
 std::vector<TraitIndex::Condition> TraitIndex::flag_conditions(
     std::span<const Result* const> failures) const {
-  std::map<std::string, size_t> counts;
+  std::map<CaseTrait, size_t> counts;
   for (const Result* failure : failures) {
-    for (const std::string& trait : failure->traits) ++counts[trait];
+    for (const CaseTrait& trait : failure->traits) ++counts[trait];
   }
   std::vector<Condition> conditions;
-  const auto add = [&](const std::string& trait, bool holds) {
-    Condition& condition = conditions.emplace_back(Condition{
-        phrase(trait, holds), std::vector<bool>(passes_, !holds), holds ? 1 : 0.8, failures.size()});
+  const auto add = [&](const CaseTrait& trait, bool holds) {
+    Condition& condition = conditions.emplace_back(
+        Condition{trait, holds, std::vector<bool>(passes_, !holds), holds ? 1 : 0.8, failures.size()});
     const auto found = holders_.find(trait);
     if (found == holders_.end()) return;
     for (const size_t pass : found->second) condition.met[pass] = holds;
   };
   // Of conditions that do equally well, the first is told.
-  for (const std::string& trait : failures.front()->traits) {
+  for (const CaseTrait& trait : failures.front()->traits) {
     if (counts[trait] == failures.size() && !as_number(trait)) add(trait, true);
   }
   for (const auto& [trait, holders] : holders_) {
@@ -114,8 +107,8 @@ std::vector<TraitIndex::Condition> TraitIndex::number_conditions(
     std::span<const Result* const> failures) const {
   std::map<std::string, std::vector<int64_t>> seen;
   for (const Result* failure : failures) {
-    for (const std::string& trait : failure->traits) {
-      if (const auto number = as_number(trait)) seen[number->first].push_back(number->second);
+    for (const CaseTrait& trait : failure->traits) {
+      if (const auto number = as_number(trait)) seen[trait.subject].push_back(*number);
     }
   }
   std::vector<Condition> conditions;
@@ -125,13 +118,13 @@ std::vector<TraitIndex::Condition> TraitIndex::number_conditions(
     if (values.size() != failures.size() || found == numbers_.end()) continue;
     const int64_t least = std::ranges::min(values);
     const int64_t most = std::ranges::max(values);
-    // The cases of one matrix share most of their extents for no reason, though rarely a 0 or a 1.
+    // The cases of one matrix share most of their sizes for no reason, though rarely a 0 or a 1.
     size_t support = std::set(values.begin(), values.end()).size();
     if (support == 1) support = least == 0 || least == 1 ? failures.size() : names_among(failures);
     const auto add = [&](const std::string& text, double weight, const auto& test) {
       if (!std::ranges::all_of(values, test)) return false;
       Condition& condition = conditions.emplace_back(
-          Condition{phrase(entry.first + " is " + text, true), std::vector<bool>(passes_), weight, support});
+          Condition{{entry.first, text}, true, std::vector<bool>(passes_), weight, support});
       for (const auto& [pass, value] : found->second) condition.met[pass] = test(value);
       return true;
     };
@@ -153,7 +146,7 @@ std::string TraitIndex::in_common(std::span<const Result* const> failures) const
 
   std::vector<size_t> left(passes_);
   for (size_t i = 0; i < passes_; ++i) left[i] = i;
-  std::vector<std::string> chosen;
+  std::vector<const Condition*> chosen;
   while (!left.empty() && chosen.size() < kMostConditions) {
     const Condition* best = nullptr;
     double best_gain = 0;
@@ -167,14 +160,20 @@ std::string TraitIndex::in_common(std::span<const Result* const> failures) const
       if (gain > best_gain) std::tie(best, best_gain) = std::pair(&condition, gain);
     }
     if (best == nullptr) break;
-    chosen.push_back(best->text);
+    chosen.push_back(best);
     std::erase_if(left, [&](size_t pass) { return !best->met[pass]; });
   }
   if (chosen.empty() || left.size() * 10 > passes_) return {};
-  std::ranges::stable_partition(chosen, [](const std::string& text) { return text.find(kIs) == text.npos; });
-  std::string text = chosen.front();
-  for (size_t i = 1; i < chosen.size(); ++i) text += (i + 1 == chosen.size() ? ", and " : ", ") + chosen[i];
-  if (!left.empty()) text += fmt::format(" (though {} passed)", counted(std::ssize(left), "such case"));
+  std::ranges::stable_partition(chosen, is_dtype, &Condition::trait);
+  std::string text;
+  for (const Condition* condition : chosen) {
+    const CaseTrait& trait = condition->trait;
+    if (!text.empty()) text += condition == chosen.back() ? ", and " : ", ";
+    text += condition->holds ? "only " : "never ";
+    text += is_dtype(trait) ? "in " + trait.value : "when " + trait.text();
+  }
+  if (!left.empty())
+    text += fmt::format("; but not always, as {} like that passed", counted(std::ssize(left), "case"));
   return text;
 }
 

@@ -12,13 +12,13 @@
 
 namespace conform {
 
-// A trait reads "SUBJECT is VALUE". Where the value is a whole number, it is also compared as one.
+// A trait whose value is a whole number is compared as a number.
 class TraitIndex {
  public:
   // The results that failures are set against.
   explicit TraitIndex(std::span<const Result* const> passes);
 
-  // "only f16, and only when k is strided". Every failure meets each condition, and the text counts the
+  // "only in f16, and only when k is strided". Every failure meets each condition, and the text counts the
   // passes that meet them all, if any do. Empty unless they rule out nine passes in ten, and are unlikely to
   // hold by chance.
   [[nodiscard]] std::string in_common(std::span<const Result* const> failures) const;
@@ -30,7 +30,7 @@ class TraitIndex {
   [[nodiscard]] std::vector<Condition> number_conditions(std::span<const Result* const> failures) const;
 
   size_t passes_;
-  std::map<std::string, std::vector<size_t>> holders_;                      // The passes with each trait.
+  std::map<CaseTrait, std::vector<size_t>> holders_;                        // The passes with each trait.
   std::map<std::string, std::vector<std::pair<size_t, int64_t>>> numbers_;  // Their values, by subject.
 };
 

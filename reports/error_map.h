@@ -9,7 +9,7 @@
 namespace conform {
 
 struct ErrorMap {
-  // What errors are measured in. An output with no budget has its dtype's own steps.
+  // What errors are measured in. `budget` is the error bound. An output with none has its dtype's own steps.
   enum class Unit { budget, ulp, integer };
 
   // How wrong an element is, in rising order. A level L from 1 to kLargest is an error of 2^(L-1) to 2^L

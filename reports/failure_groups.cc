@@ -1,22 +1,20 @@
 #include "reports/failure_groups.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "reports/common_traits.h"
+#include "reports/wording.h"
 
 namespace conform {
 namespace {
 
 constexpr char kSeveralCauses = '|';
-
-// Text cut into its fixed parts and the details between them: words with a digit, [lists] and 'names'.
-struct Wording {
-  std::vector<std::string> fixed = {""};  // One more than there are details.
-  std::vector<std::string> details;
-};
 
 size_t end_of_token(std::string_view text, size_t begin) {
   if (text[begin] == '[' || (text[begin] == '\'' && (begin == 0 || text[begin - 1] == ' '))) {
@@ -34,19 +32,18 @@ size_t end_of_token(std::string_view text, size_t begin) {
   return std::max(end, begin + 1);
 }
 
-Wording wording_of(std::string_view text) {
-  Wording wording;
+// A backend's message is free text, so only its words can tell one error from another. This drops the words
+// with a digit, the [lists] and the 'names'.
+std::string without_details(std::string_view text) {
+  std::string words;
   for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
     end = end_of_token(text, begin);
     const std::string_view token = text.substr(begin, end - begin);
-    if (token.find_first_of(token.size() > 1 ? "0123456789['" : "0123456789") == std::string_view::npos) {
-      wording.fixed.back() += token;
-      continue;
-    }
-    wording.details.emplace_back(token);
-    wording.fixed.emplace_back();
+    const bool is_detail =
+        token.find_first_of(token.size() > 1 ? "0123456789['" : "0123456789") != token.npos;
+    words += is_detail ? "\n" : token;
   }
-  return wording;
+  return words;
 }
 
 bool is_about_elements(const Result& result) {
@@ -59,43 +56,48 @@ std::string_view headline(const Result& result) {
 }
 
 // Failures of one operator and kind belong together if this is equal.
-std::vector<std::string> signature_of(const Result& result) {
-  if (!result.cause_id.empty()) return {result.cause_id};
+std::string signature_of(const Result& result) {
+  if (!result.cause_id.empty()) return result.cause_id;
   if (result.cause.empty() && is_about_elements(result)) return {};
-  return wording_of(headline(result)).fixed;
+  return without_details(headline(result));
 }
 
-// The first result's words, with # for each detail in which others differ.
-std::string title_of(const FailureGroup& group, const Run& run) {
-  const Result& first = run.results[group.results.front()];
-  if (first.cause.empty() && is_about_elements(first) && group.results.size() > 1)
-    return first.kind == FailureKind::mismatch ? "Wrong values, with no cause found"
-                                               : "Elements never written";
-  Wording title = wording_of(headline(first));
-  for (const size_t index : group.results) {
-    const Wording other = wording_of(headline(run.results[index]));
-    if (other.fixed != title.fixed) continue;
-    for (size_t i = 0; i < other.details.size(); ++i) {
-      if (other.details[i] != title.details[i]) title.details[i] = "#";
-    }
-  }
-  std::string text = title.fixed.front();
-  for (size_t i = 0; i < title.details.size(); ++i) text += title.details[i] + title.fixed[i + 1];
-  return text;
+std::string title_of(const Result& result) {
+  if (!result.cause.empty()) return std::string(headline(result));
+  if (result.kind == FailureKind::mismatch) return result.op + " gives wrong values, and no cause was found";
+  if (result.kind == FailureKind::unwritten) return result.op + " leaves output elements unwritten";
+  const bool is_change = !result.kind && result.status != Status::inconclusive && result.baseline;
+  return fmt::format("{}: {}", result.op, is_change ? label_of(result.baseline->outcome) : headline(result));
 }
 
-using Key = std::tuple<std::string, std::string, FailureKind, bool, std::vector<std::string>>;
+// No convention excuses a crash or a write out of bounds.
+bool is_convention(const Result& result) {
+  return std::ranges::count(result.tags, "convention") > 0 &&
+         (result.kind == FailureKind::mismatch || result.kind == FailureKind::rejected_valid ||
+          result.kind == FailureKind::error);
+}
+
+struct GroupKey {
+  std::string backend;
+  std::string op;
+  Status status;
+  std::optional<FailureKind> kind;
+  bool known;
+  std::string signature;
+
+  auto operator<=>(const GroupKey&) const = default;
+};
 
 // A failure that fits several causes joins the one that other failures single out, if just one is.
-void join_undecided(std::map<Key, std::vector<size_t>>& members, const Run& run) {
+void join_undecided(std::map<GroupKey, std::vector<size_t>>& members, const Run& run) {
   for (auto& [key, results] : members) {
     const std::string& ids = run.results[results.front()].cause_id;
     if (ids.find(kSeveralCauses) == std::string::npos) continue;
     std::vector<std::vector<size_t>*> homes;
-    Key single = key;
+    GroupKey single = key;
     for (size_t begin = 0, end = 0; begin < ids.size(); begin = end + 1) {
       end = std::min(ids.find(kSeveralCauses, begin), ids.size());
-      std::get<4>(single) = {ids.substr(begin, end - begin)};
+      single.signature = ids.substr(begin, end - begin);
       if (const auto found = members.find(single); found != members.end()) homes.push_back(&found->second);
     }
     if (homes.size() != 1) continue;
@@ -113,29 +115,28 @@ void put_best_first(std::vector<size_t>& results, const Run& run) {
   std::rotate(results.begin(), best, best + 1);
 }
 
-bool is_refusal(const Result& result) { return std::ranges::count(result.checks, "refusal") > 0; }
+bool expects_rejection(const Result& result) { return std::ranges::count(result.checks, "refusal") > 0; }
 
-// Sets each group against the passes of its backend and operator. A pass that compared nothing, such as a
-// refusal or an empty output, is no evidence about values.
+// Sets each group against the passes of its backend and operator. A pass that compared nothing, such as an
+// invalid call or an empty output, is no evidence about values.
 void find_what_is_common(std::vector<FailureGroup>& groups, const Run& run) {
-  enum class Peers : uint8_t { refusals, valid, compared };
+  enum class Peers : uint8_t { invalid, valid, compared };
   std::map<std::pair<std::string, std::string>, std::vector<const Result*>> passes;
   for (const Result& result : run.results) {
-    if (result.status == Status::pass || result.status == Status::xpass)
-      passes[{result.backend, result.op}].push_back(&result);
+    if (has_passed(result)) passes[{result.backend, result.op}].push_back(&result);
   }
   std::map<std::tuple<std::string, std::string, Peers>, TraitIndex> indexes;
   for (FailureGroup& group : groups) {
     std::vector<const Result*> failures;
     for (const size_t index : group.results) failures.push_back(&run.results[index]);
     Peers peers = is_about_elements(*failures.front()) ? Peers::compared : Peers::valid;
-    if (std::ranges::all_of(failures, [](const Result* result) { return is_refusal(*result); }))
-      peers = Peers::refusals;
+    if (std::ranges::all_of(failures, [](const Result* result) { return expects_rejection(*result); }))
+      peers = Peers::invalid;
     auto index = indexes.find({group.backend, group.op, peers});
     if (index == indexes.end()) {
       std::vector<const Result*> chosen = passes[{group.backend, group.op}];
       std::erase_if(chosen, [&](const Result* pass) {
-        return is_refusal(*pass) != (peers == Peers::refusals) ||
+        return expects_rejection(*pass) != (peers == Peers::invalid) ||
                (peers == Peers::compared && pass->elements_compared == 0);
       });
       index = indexes.try_emplace({group.backend, group.op, peers}, chosen).first;
@@ -144,33 +145,52 @@ void find_what_is_common(std::vector<FailureGroup>& groups, const Run& run) {
   }
 }
 
-}  // namespace
-
-std::vector<FailureGroup> group_failures(const Run& run) {
-  std::map<Key, std::vector<size_t>> members;
+std::vector<FailureGroup> groups_of(const Run& run, bool (*belongs)(const Result&)) {
+  std::map<GroupKey, std::vector<size_t>> members;
   for (size_t i = 0; i < run.results.size(); ++i) {
     const Result& result = run.results[i];
-    const bool known = result.status == Status::xfail;
-    if (result.status != Status::fail && !known) continue;
-    members[{result.backend, result.op, result.kind.value_or(FailureKind::error), known,
-             signature_of(result)}]
+    if (!belongs(result)) continue;
+    const bool known = !is_unexpected(result) && !is_new_inconclusive(result);
+    const bool has_message = has_failed(result) || result.status == Status::inconclusive;
+    members[{result.backend, result.op, result.status, result.kind, known,
+             has_message ? signature_of(result) : ""}]
         .push_back(i);
   }
   join_undecided(members, run);
-
   std::vector<FailureGroup> groups;
   for (auto& [key, results] : members) {
     if (results.empty()) continue;
     put_best_first(results, run);
-    const auto& [backend, op, kind, known, signature] = key;
-    FailureGroup& group = groups.emplace_back(FailureGroup{backend, op, kind, known, {}, {}, results});
-    group.title = title_of(group, run);
+    const bool convention =
+        std::ranges::all_of(results, [&](size_t i) { return is_convention(run.results[i]); });
+    groups.push_back({key.backend, key.op, key.status, key.kind, key.known, convention,
+                      title_of(run.results[results.front()]), "", results});
   }
-  find_what_is_common(groups, run);
   std::ranges::sort(groups, {}, [](const FailureGroup& group) {
     return std::tuple(group.known, -std::ssize(group.results), group.results.front());
   });
   return groups;
+}
+
+}  // namespace
+
+std::vector<FailureGroup> group_failures(const Run& run) {
+  std::vector<FailureGroup> groups = groups_of(run, has_failed);
+  find_what_is_common(groups, run);
+  return groups;
+}
+
+std::vector<FailureGroup> group_inconclusive(const Run& run) {
+  return groups_of(run, [](const Result& result) { return result.status == Status::inconclusive; });
+}
+
+std::vector<FailureGroup> group_baseline_changes(const Run& run) {
+  return groups_of(run, [](const Result& result) { return is_unexpected(result) && !has_failed(result); });
+}
+
+std::string describe(const FailureGroup& group) {
+  return fmt::format("{} of {} on {}: {}", counted(std::ssize(group.results), "case"), group.op,
+                     group.backend, group.kind ? label_of(*group.kind) : label_of(group.status));
 }
 
 }  // namespace conform

@@ -1,7 +1,9 @@
 // Sorts failures by cause, so that many failures of one bug read as one.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/results.h"
@@ -11,14 +13,25 @@ namespace conform {
 struct FailureGroup {
   std::string backend;
   std::string op;
-  FailureKind kind = FailureKind::mismatch;
-  bool known = false;           // Its results are xfail, not fail.
-  std::string title;            // The cause, or else what the failures show.
-  std::string in_common;        // What these share and the passes lack, or empty: "only f16".
-  std::vector<size_t> results;  // Into Run::results. The first is the best one to show.
+  Status status = Status::fail;     // Of its results.
+  std::optional<FailureKind> kind;  // Set for failures.
+  bool known = false;               // A baseline knows its results.
+  bool convention = false;          // Libraries differ on each of its cases, so it may be no bug.
+  std::string title;                // The first result's cause, or else what that result shows.
+  std::string in_common;            // What these share and the passes lack, or empty: "only in f16".
+  std::vector<size_t> results;      // Into Run::results. The first is the best one to show.
 };
 
 // Every fail and xfail is in one group. New failures come first, and then larger groups.
 std::vector<FailureGroup> group_failures(const Run& run);
+
+// The same for the inconclusive results, by their messages.
+std::vector<FailureGroup> group_inconclusive(const Run& run);
+
+// Results that did not fail, but that a baseline expects otherwise, by operator.
+std::vector<FailureGroup> group_baseline_changes(const Run& run);
+
+// "12 cases of matmul on sim: wrong values"
+std::string describe(const FailureGroup& group);
 
 }  // namespace conform

@@ -1,11 +1,16 @@
 #include "reports/html.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
-#include <map>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <iterator>
 #include <new>
+#include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "reports/failure_groups.h"
@@ -31,32 +36,11 @@ constexpr std::string_view kScript =
 constexpr size_t kMostPlainBytes = size_t{2} << 20;
 constexpr size_t kMostGroupsInSummary = 50;
 
-using Replacements = std::map<std::string_view, std::string>;
-
-// One pass, so that nothing put in is itself replaced. Every key starts with one of `leads`.
-std::string replaced(std::string_view text, std::string_view leads, const Replacements& replacements) {
-  std::string result;
-  result.reserve(text.size());
-  for (size_t at = text.find_first_of(leads); at != std::string_view::npos; at = text.find_first_of(leads)) {
-    result += text.substr(0, at);
-    text.remove_prefix(at);
-    std::string_view from = text.substr(0, 1);
-    std::string_view to = from;
-    for (const auto& [key, value] : replacements) {
-      if (text.starts_with(key)) {
-        from = key;
-        to = value;
-      }
-    }
-    result += to;
-    text.remove_prefix(from.size());
-  }
-  result += text;
-  return result;
-}
-
-std::string as_element_text(std::string_view text) {
-  return replaced(terminal_safe(text), "&<>", {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+// Empty if the text is.
+std::string text_element(std::string_view tag, std::string_view text) {
+  if (text.empty()) return "";
+  return fmt::format("<{0}>{1}</{0}>", tag,
+                     boost::property_tree::xml_parser::encode_char_entities(terminal_safe(text)));
 }
 
 std::string deflated(std::string_view text) {
@@ -71,77 +55,74 @@ std::string deflated(std::string_view text) {
   return bytes;
 }
 
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view triple = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < triple.size(); ++i)
-      bits |= uint32_t{static_cast<uint8_t>(triple[i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) text += i <= triple.size() ? kDigits[(bits >> (18 - 6 * i)) & 63] : '=';
-  }
-  return text;
+// Without padding, which atob does not need.
+std::string base64(const std::string& bytes) {
+  namespace iterators = boost::archive::iterators;
+  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  return {Digits(bytes.data()), Digits(bytes.data() + bytes.size())};
 }
 
 // reports/page/main.js reads both forms.
-std::string results_element(std::string_view json) {
+std::string results_element(const std::string& json) {
   const bool plain = json.size() <= kMostPlainBytes;
   // In JSON a "<" can only be inside a string. Without one, nothing can end the element or open a comment.
   return fmt::format(R"(<script id="results" type="application/{}">{}</script>)", plain ? "json" : "zlib",
-                     plain ? replaced(json, "<", {{"<", "\\u003c"}}) : base64(deflated(json)));
+                     plain ? boost::replace_all_copy(json, "<", "\\u003c") : base64(deflated(json)));
 }
 
-std::string summary_of(const FailureGroup& group, const Run& run) {
-  const Result& example = run.results[group.results.front()];
-  const auto line = [](std::string_view tag, std::string_view text) {
-    return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>", tag, as_element_text(text));
-  };
-  const std::string where =
-      fmt::format("{} of {} on {} ({}), such as {}",
-                  counted(std::ssize(group.results), group.known ? "known failure" : "failure"), group.op,
-                  group.backend, name_of(group.kind), example.case_id);
-  return "<li>" + line("h3", group.title) + line("p", group.in_common) + line("p", where) +
-         line("pre", example.rerun) + "</li>\n";
+// The labels and sentences that the page shares with the other reports.
+std::string words_for_page() {
+  nlohmann::json words = {{"inconclusive", kWhatInconclusiveMeans},
+                          {"convention", kWhatConventionMeans},
+                          {"operators", kWhatOperatorsMean},
+                          {"ratio", kWhatRatioMeans}};
+  for (const auto& [field, labels] : {std::pair("status", labels_like(Status{})),
+                                      {"kind", labels_like(FailureKind{})},
+                                      {"outcome", labels_like(BaselineOutcome{})},
+                                      {"check", check_labels()}}) {
+    for (const Label& label : labels) words[field].push_back({label.name, label.text});
+  }
+  return words.dump();
 }
 
 // For CI servers that let an artifact run no script.
 std::string summary_of_groups(const Run& run) {
-  const std::vector<FailureGroup> groups = group_failures(run);
+  std::vector<FailureGroup> groups = group_failures(run);
+  std::ranges::move(group_inconclusive(run), std::back_inserter(groups));
+  std::ranges::stable_sort(groups, {}, &FailureGroup::known);
   std::string items;
-  for (size_t i = 0; i < std::min(groups.size(), kMostGroupsInSummary); ++i)
-    items += summary_of(groups[i], run);
+  for (const FailureGroup& group : std::span(groups).first(std::min(groups.size(), kMostGroupsInSummary))) {
+    items += "<li>" + text_element("h3", group.title) +
+             text_element("p", describe(group) + (group.known ? " (known to the baseline)" : "")) +
+             text_element("p", group.in_common.empty() ? "" : "Occurs: " + group.in_common) +
+             text_element("p", group.convention ? kWhatConventionMeans : "") +
+             text_element("p", "Example: " + run.results[group.results.front()].case_id) +
+             text_element("pre", run.results[group.results.front()].rerun) + "</li>\n";
+  }
   if (groups.size() <= kMostGroupsInSummary) return items;
-  return items +
-         fmt::format("<li>And {}.</li>",
-                     counted(static_cast<int64_t>(groups.size() - kMostGroupsInSummary), "more group"));
+  const auto more = static_cast<int64_t>(groups.size() - kMostGroupsInSummary);
+  return items + text_element("li", fmt::format("And {}.", counted(more, "more group")));
 }
 
-// One shard's success says nothing of the gate.
-std::string headline_of(const Run& run, const Verdict& verdict) {
-  if (!verdict.holds)
-    return is_complete(run) ? "The gate does not hold" : "The gate does not hold: incomplete run";
-  return run.shard ? fmt::format("Shard {} of {} holds", run.shard->index, run.shard->count)
-                   : "The gate holds";
+// One shard's success says nothing of the whole run.
+std::string headline_of(const Run& run) {
+  std::string headline(verdict_word(run.verdict.passed));
+  if (!run.verdict.complete) return headline + ": incomplete run";
+  return run.shard ? fmt::format("Shard {} of {} {}", run.shard->index, run.shard->count, headline)
+                   : headline;
 }
 
 }  // namespace
 
 std::string render_html(const Run& run) {
-  const Verdict verdict = verdict_of(run);
+  using fmt::arg;
   std::string reasons;
-  for (const std::string& reason : verdict.reasons) reasons += "<li>" + as_element_text(reason) + "</li>";
-
-  Replacements slots = {{"{{style}}", std::string(kStyle)},
-                        {"{{script}}", std::string(kScript)},
-                        {"{{outcome}}", verdict.holds ? "pass" : "fail"},
-                        {"{{headline}}", headline_of(run, verdict)},
-                        {"{{counts}}", describe(tally_of(run))},
-                        {"{{reasons}}", reasons},
-                        {"{{groups}}", summary_of_groups(run)},
-                        {"{{seed}}", std::to_string(run.seed)}};
-  slots["{{results}}"] = results_element(render_json(run));
-  return replaced(kMarkup, "{", slots);
+  for (const std::string& reason : run.verdict.reasons) reasons += text_element("li", reason);
+  return fmt::format(fmt::runtime(kMarkup), arg("style", kStyle), arg("script", kScript),
+                     arg("outcome", run.verdict.passed ? "pass" : "fail"), arg("headline", headline_of(run)),
+                     arg("counts", describe(tally_of(run))), arg("reasons", reasons),
+                     arg("groups", summary_of_groups(run)), arg("seed", run.seed),
+                     arg("words", words_for_page()), arg("results", results_element(render_json(run))));
 }
 
 }  // namespace conform

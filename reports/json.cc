@@ -5,6 +5,8 @@
 
 #include "reports/failure_groups.h"
 #include "reports/json_fields.h"
+#include "reports/tally.h"
+#include "reports/wording.h"
 
 namespace conform {
 namespace {
@@ -54,6 +56,8 @@ class Encoder {
     return encode(std::round(time.seconds * 1e6) / 1e6);
   }
 
+  static Json encode(const CaseTrait& trait) { return trait.text(); }
+
   static Json encode(const ErrorMap& map) { return encode_error_map(map); }
 
  private:
@@ -72,11 +76,11 @@ class Encoder {
 };
 
 Json encode_group(const FailureGroup& group) {
-  Json object = {{"backend", group.backend},
-                 {"op", group.op},
-                 {"kind", name_of(group.kind)},
-                 {"known", group.known},
-                 {"title", group.title}};
+  Json object = {{"backend", group.backend}, {"op", group.op}};
+  if (group.kind) object["kind"] = name_of(*group.kind);
+  object["known"] = group.known;
+  if (group.convention) object["convention"] = true;
+  object["title"] = group.title;
   if (!group.in_common.empty()) object["in_common"] = group.in_common;
   object["results"] = group.results;
   return object;
@@ -89,11 +93,14 @@ std::string on_one_line(const Json& value) {
 }  // namespace
 
 std::string render_json(const Run& run) {
-  const Verdict verdict = verdict_of(run);
   Json head = {{"version", json_fields::kFormatVersion},
-               {"verdict", {{"holds", verdict.holds}, {"reasons", verdict.reasons}}}};
+               {"verdict", {{"holds", run.verdict.passed}, {"reasons", run.verdict.reasons}}}};
+  const Tally tally = tally_of(run);
+  for (const Status status : kShownStatuses) head["summary"][std::string(name_of(status))] = tally[status];
   head.update(Encoder::encode(run));
   for (const FailureGroup& group : group_failures(run)) head["groups"].push_back(encode_group(group));
+  for (const FailureGroup& group : group_inconclusive(run))
+    head["inconclusive_groups"].push_back(encode_group(group));
 
   std::string text = on_one_line(head);
   text.pop_back();
@@ -114,6 +121,10 @@ std::string render_run_line(const Run& run) {
   return on_one_line(head);
 }
 
-std::string render_result_line(const Result& result) { return on_one_line(Encoder::encode(result)); }
+std::string render_result_line(const Result& result) {
+  Json object = Encoder::encode(result);
+  if (result.sharpness) object["sharpness_text"] = sharpness_text(*result.sharpness);
+  return on_one_line(object);
+}
 
 }  // namespace conform

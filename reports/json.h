@@ -19,8 +19,9 @@ struct BadResults : std::runtime_error {
 };
 
 // Reads what render_json wrote, however it was laid out since. Unknown keys are passed over, and so are the
-// verdict and the groups, which follow from the rest. In the run that it gives, each result's backend is
-// listed, no result is repeated, and each failure has a kind. Throws BadResults.
+// verdict, the summary, the groups and the sharpness in words, which follow from the rest. In the run that it
+// gives, the verdict is still to be decided, each result's backend is listed, no result is repeated, and each
+// failure has a kind. Throws BadResults.
 Run parse_results(std::string_view text, const std::string& file_name);
 
 // One line each, with no newline, for a file that grows as a run goes on.

@@ -15,7 +15,7 @@ namespace conform::json_fields {
 inline constexpr int kFormatVersion = 1;
 
 enum class Key : uint8_t {
-  required,  // Always written, and a file without it is refused.
+  required,  // Always written, and a file without it is rejected.
   always,    // Always written.
   if_set,    // Left out when empty, zero or false.
 };
@@ -111,6 +111,7 @@ void fields(Of<Result> auto& result, auto& visit) {
   visit("elements_unjudged", result.elements_unjudged);
   visit("digest", result.digest);
   visit("budget_used", result.budget_used);
+  visit("sharpness", result.sharpness);
   visit("discrepancies", result.discrepancies);
   visit("plan", result.plan);
   visit("seconds", result.seconds, Key::always);
@@ -168,6 +169,7 @@ void fields(Of<Run> auto& run, auto& visit) {
   visit("guard_bytes", run.guard_bytes, Key::always);
   visit("single_call", run.single_call, Key::always);
   visit("deterministic", run.deterministic, Key::always);
+  visit("allow_inconclusive", run.allow_inconclusive);
   visit("shard", run.shard);
   visit("cases_selected", run.cases_selected, Key::required);
   visit("cases_excluded", run.cases_excluded, Key::always);

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/property_tree/xml_parser.hpp>
 #include <map>
+#include <sstream>
 
-#include "reports/failure_text.h"
 #include "reports/tally.h"
 #include "reports/terminal.h"
 #include "reports/terminal/layout.h"
@@ -16,63 +16,56 @@
 namespace conform {
 namespace {
 
+using Xml = boost::property_tree::ptree;
+
 constexpr size_t kLongestMessage = 200;
 constexpr size_t kLongestDetails = 16 << 10;
 // GitLab reads no file of 30 MB. Past this many bytes of details, a failure has only its message.
 constexpr size_t kMostDetails = 8 << 20;
 
-std::string xml_text(std::string_view text) {
-  const std::string safe = terminal_safe(text);
-  std::string xml;
-  for (size_t i = 0; i < safe.size(); ++i) {
-    const std::string_view next = std::string_view(safe).substr(i, 3);
-    if (next == "\uFFFE" || next == "\uFFFF") {  // XML cannot hold these, even as references.
-      xml += next == "\uFFFE" ? "\\ufffe" : "\\uffff";
-      i += next.size() - 1;
-    } else if (const size_t special = std::string_view("&<>\"").find(safe[i]);
-               special != std::string_view::npos) {
-      xml += std::array{"&amp;", "&lt;", "&gt;", "&quot;"}.at(special);
-    } else {
-      xml += safe[i];
-    }
+// Leaves out the attributes that are empty.
+Xml& add_element(Xml& parent, const std::string& tag,
+                 std::initializer_list<std::pair<std::string, std::string>> attributes) {
+  Xml& element = parent.add_child(tag, {});
+  for (const auto& [name, value] : attributes) {
+    if (!value.empty()) element.put("<xmlattr>." + name, terminal::one_line(value));
   }
-  return xml;
-}
-
-std::string attribute(std::string_view name, std::string_view value) {
-  std::string xml = fmt::format(" {}=\"", name);
-  for (const char letter : xml_text(value)) xml += letter == '\n' ? "&#10;" : std::string(1, letter);
-  return xml + "\"";
+  return element;
 }
 
 // Three decimals, as JUnit itself writes.
-std::string time_attribute(double seconds) { return fmt::format(" time=\"{:.3f}\"", seconds); }
+std::string junit_time(double seconds) { return fmt::format("{:.3f}", seconds); }
 
-// GitLab shows only the text, and others show the message first, so each stands alone.
-std::string outcome(std::string_view tag, std::string_view type, std::string_view message,
-                    std::string_view details) {
-  const std::string line = terminal::abridged(message, kLongestMessage);
-  return fmt::format("<{0}{1}{2}>{3}</{0}>", tag, attribute("message", line),
-                     type.empty() ? "" : attribute("type", type),
-                     xml_text(details.empty() ? line : clipped(terminal_safe(details), kLongestDetails)));
-}
+struct JunitTest {
+  std::string class_name;
+  std::string name;
+  double seconds = 0;
+  std::string outcome;  // "failure", "skipped", or empty for a pass.
+  std::string type;
+  std::string message;
+  std::string details;
+};
 
 std::string failure_type(const Result& result) {
-  if (result.status == Status::xpass) return "unexpected_pass";
-  if (has_lost_support(result)) return "lost_support";
-  return std::string(name_of(result.kind.value_or(FailureKind::error)));
+  if (result.kind) return std::string(name_of(*result.kind));
+  if (result.status == Status::inconclusive) return "inconclusive";
+  return result.status == Status::xpass ? "unexpected_pass" : "lost_support";
 }
 
 std::string failure_message(const Result& result) {
-  if (result.baseline && result.baseline->outcome != BaselineOutcome::new_failure)
-    return result.baseline->message;
-  if (!result.cause.empty()) return result.cause;
-  return result.message.empty() ? failure_type(result) : result.message;
+  const bool is_about_baseline = result.baseline && result.baseline->outcome != BaselineOutcome::new_failure;
+  for (const std::string& text :
+       {is_about_baseline ? result.baseline->message : "", result.cause, result.message}) {
+    if (!text.empty()) return text;
+  }
+  return failure_type(result);
 }
 
 std::string skip_message(const Result& result) {
-  if (result.status == Status::unsupported) return "unsupported: " + result.message;
-  std::string message = fmt::format("known failure [{}]", failure_type(result));
+  if (result.status == Status::unsupported || is_new_inconclusive(result))
+    return fmt::format("{}: {}", label_of(result.status), result.message);
+  std::string message =
+      result.kind ? fmt::format("known failure ({})", label_of(*result.kind)) : "known to be inconclusive";
   if (!result.baseline) return message;
   for (const std::string& part : {result.baseline->reason, result.baseline->link}) {
     if (!part.empty()) message += ": " + part;
@@ -80,107 +73,97 @@ std::string skip_message(const Result& result) {
   return message;
 }
 
-struct Counts {
-  int64_t tests = 0;
-  int64_t failures = 0;
-  int64_t skipped = 0;
-
-  [[nodiscard]] std::string attributes() const {
-    return fmt::format(R"( tests="{}" failures="{}" errors="0" skipped="{}")", tests, failures, skipped);
+std::map<std::string, std::vector<JunitTest>> tests_by_backend(const Run& run) {
+  std::map<std::string, std::vector<JunitTest>> tests;
+  for (const BackendInfo& backend : run.backends) tests.try_emplace(backend.label);
+  size_t details_bytes = 0;
+  for (size_t i = 0; i < run.results.size(); ++i) {
+    const Result& result = run.results[i];
+    const Seconds& seconds = result.seconds;
+    // GitLab keeps one test for each class and name, and Jenkins takes a class's last dot to end its package.
+    JunitTest& test = tests[result.backend].emplace_back(
+        JunitTest{result.backend + "." + result.op, result.case_id,
+                  seconds.generate + seconds.reference + seconds.backend + seconds.compare});
+    if (std::ranges::binary_search(run.verdict.failing_results, i)) {
+      test.outcome = "failure";
+      test.type = failure_type(result);
+      test.message = failure_message(result);
+      if (details_bytes < kMostDetails) test.details = clipped(render_result(result), kLongestDetails);
+      details_bytes += boost::property_tree::xml_parser::encode_char_entities(test.details).size();
+    } else if (result.status != Status::pass) {
+      test.outcome = "skipped";
+      test.message = skip_message(result);
+    }
   }
-};
-
-struct Suite {
-  std::string properties;
-  std::string tests;
-  Counts counts;
-  double seconds = 0;
-
-  // GitLab keeps one test for each class and name, and Jenkins takes a class's last dot to end its package.
-  void add(const std::string& class_name, const std::string& name, double test_seconds,
-           const std::string& content) {
-    tests += "    <testcase" + attribute("classname", class_name) + attribute("name", name) +
-             time_attribute(test_seconds) + (content.empty() ? "/>\n" : ">" + content + "</testcase>\n");
-    ++counts.tests;
-    seconds += test_seconds;
-  }
-};
-
-void add_result(const Result& result, size_t& details_bytes, Suite& suite) {
-  std::string content;
-  if (breaks_gate(result)) {
-    const std::string details = details_bytes < kMostDetails ? failure_text(result) : "";
-    content = outcome("failure", failure_type(result), failure_message(result), details);
-    details_bytes += content.size();
-    ++suite.counts.failures;
-  } else if (result.status != Status::pass) {
-    content = outcome("skipped", "", skip_message(result), "");
-    ++suite.counts.skipped;
-  }
-  const Seconds& seconds = result.seconds;
-  suite.add(result.backend + "." + result.op, result.case_id,
-            seconds.generate + seconds.reference + seconds.backend + seconds.compare, content);
+  return tests;
 }
 
-std::string render_properties(const Run& run, const BackendInfo& backend) {
-  const std::vector<std::pair<std::string_view, std::string>> properties = {
-      {"conform_version", run.conform_version},
-      {"command", run.command},
-      {"suite_hash", run.suite_hash},
-      {"seed", std::to_string(run.seed)},
-      {"tolerance", run.tolerance},
-      {"cases_excluded", std::to_string(run.cases_excluded)},
-      {"backend_version", backend.version},
-      {"device", backend.device},
-      {"driver", backend.driver}};
-  std::string xml;
-  for (const auto& [name, value] : properties) {
-    if (!value.empty())
-      xml += "      <property" + attribute("name", name) + attribute("value", value) + "/>\n";
-  }
+void add_properties(const Run& run, const BackendInfo& backend, Xml& suite) {
+  Xml& properties = suite.add_child("properties", {});
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (!value.empty()) add_element(properties, "property", {{"name", name}, {"value", value}});
+  };
+  add("conform_version", run.conform_version);
+  add("command", run.command);
+  add("suite_hash", run.suite_hash);
+  add("seed", std::to_string(run.seed));
+  add("tolerance", run.tolerance);
+  add("cases_excluded", std::to_string(run.cases_excluded));
+  add("backend_version", backend.version);
+  add("device", backend.device);
+  add("driver", backend.driver);
+  add("loosest_pass", describe_least_sensitive_pass(run, backend.label));
   for (const BaselineUse& baseline : run.baselines) {
     if (std::ranges::count(baseline.backends, backend.label) == 0) continue;
-    xml += fmt::format("      <property name=\"baseline\"{}/>\n", attribute("value", baseline.path));
-    xml += fmt::format("      <property name=\"baseline_unmatched\" value=\"{}\"/>\n",
-                       baseline.unmatched.size());
+    add("baseline", baseline.path);
+    add("baseline_unmatched", std::to_string(baseline.unmatched.size()));
   }
-  return "    <properties>\n" + xml + "    </properties>\n";
 }
 
-Suite suite_of_the_gate(const Run& run, const Verdict& verdict) {
-  Suite suite{.counts = {.failures = 1}};
-  const std::string reasons = fmt::format("{}", fmt::join(verdict.reasons, " "));
-  suite.add("conform.gate", "the gate holds", 0,
-            outcome("failure", "gate", reasons, render_summary(run, {})));
-  return suite;
+void add_suite(const Run& run, const std::string& name, const std::vector<JunitTest>& tests, Xml& root) {
+  Xml& suite = add_element(root, "testsuite", {{"name", name}, {"timestamp", run.started}});
+  const auto backend = std::ranges::find(run.backends, name, &BackendInfo::label);
+  if (backend != run.backends.end()) add_properties(run, *backend, suite);
+  double seconds = 0;
+  for (const JunitTest& test : tests) {
+    seconds += test.seconds;
+    Xml& element = add_element(
+        suite, "testcase",
+        {{"classname", test.class_name}, {"name", test.name}, {"time", junit_time(test.seconds)}});
+    if (test.outcome.empty()) continue;
+    // GitLab shows only the text, and others show the message first, so each stands alone.
+    const std::string line = terminal::abridged(test.message, kLongestMessage);
+    add_element(element, test.outcome, {{"message", line}, {"type", test.type}}).data() =
+        test.details.empty() ? line : test.details;
+  }
+  suite.put("<xmlattr>.time", junit_time(seconds));
+  const auto count = [&](const std::string& attribute, int64_t number) {
+    const std::string path = "<xmlattr>." + attribute;
+    suite.put(path, number);
+    root.put(path, root.get<int64_t>(path, 0) + number);
+  };
+  count("tests", std::ssize(tests));
+  count("failures", std::ranges::count(tests, "failure", &JunitTest::outcome));
+  count("errors", 0);
+  count("skipped", std::ranges::count(tests, "skipped", &JunitTest::outcome));
 }
 
 }  // namespace
 
 std::string render_junit(const Run& run) {
-  std::map<std::string, Suite> suites;
-  for (const BackendInfo& backend : run.backends)
-    suites[backend.label].properties = render_properties(run, backend);
-  size_t details_bytes = 0;
-  for (const Result& result : run.results) add_result(result, details_bytes, suites[result.backend]);
-
-  Counts all;
-  std::string xml;
-  const auto add_suite = [&](const std::string& name, const Suite& suite) {
-    all.tests += suite.counts.tests;
-    all.failures += suite.counts.failures;
-    all.skipped += suite.counts.skipped;
-    xml += fmt::format("  <testsuite{}{}{}{}>\n{}{}  </testsuite>\n", attribute("name", name),
-                       suite.counts.attributes(), time_attribute(suite.seconds),
-                       run.started.empty() ? "" : attribute("timestamp", run.started), suite.properties,
-                       suite.tests);
-  };
-  if (const Verdict verdict = verdict_of(run); verdict.beyond_results)
-    add_suite("conform gate", suite_of_the_gate(run, verdict));
-  for (const auto& [label, suite] : suites) add_suite(label, suite);
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"conform\"{}{}>\n{}</testsuites>\n",
-      all.attributes(), time_attribute(run.seconds), xml);
+  Xml document;
+  Xml& root = add_element(document, "testsuites", {{"name", "conform"}});
+  if (run.verdict.has_other_reasons) {
+    const std::string reasons = fmt::format("{}", fmt::join(run.verdict.reasons, " "));
+    const std::string details = clipped(render_summary(run, {}), kLongestDetails);
+    add_suite(run, "conform run",
+              {{"conform.run", "the run as a whole", 0, "failure", "gate", reasons, details}}, root);
+  }
+  for (const auto& [backend, tests] : tests_by_backend(run)) add_suite(run, backend, tests, root);
+  root.put("<xmlattr>.time", junit_time(run.seconds));
+  std::ostringstream text;
+  write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
+  return text.str();
 }
 
 }  // namespace conform

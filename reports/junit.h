@@ -7,8 +7,8 @@
 
 namespace conform {
 
-// A suite for each backend, and a test for each result. It has a failure if and only if the gate does not
-// hold: reasons that no result shows, such as an interruption, make a failed test of their own.
+// A suite for each backend, and a test for each result. It has a failure if and only if the run
+// failed: reasons that no result shows, such as an interruption, make a failed test of their own.
 std::string render_junit(const Run& run);
 
 }  // namespace conform

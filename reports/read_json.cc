@@ -101,6 +101,16 @@ class Decoder {
     text = json.get_ref<const std::string&>();
   }
 
+  // The file has each as its text(), which is how the first release wrote it.
+  static void decode(const Json& json, CaseTrait& trait) {
+    constexpr std::string_view kIs = " is ";
+    decode(json, trait.subject);
+    const size_t at = trait.subject.rfind(kIs, trait.subject.find('"'));  // A quoted value may have it too.
+    if (at == std::string::npos || trait.subject.ends_with(kIs)) return;
+    trait.value = trait.subject.substr(at + kIs.size());
+    trait.subject.resize(at);
+  }
+
   static void decode(const Json& json, bool& flag) {
     expect(json.is_boolean(), "true or false", json);
     flag = json.get<bool>();
@@ -111,7 +121,7 @@ class Decoder {
     number = json.get<uint64_t>();
   }
 
-  // Every one is a count, an extent or an index.
+  // Every one is a count, a size or an index.
   static void decode(const Json& json, int64_t& number) {
     uint64_t wide = 0;
     decode(json, wide);
@@ -157,8 +167,7 @@ class Decoder {
 Result decode_result(const Json& json) {
   Result result;
   Decoder::decode(json, result);
-  const bool failed = result.status == Status::fail || result.status == Status::xfail;
-  if (failed && !result.kind) throw Fault("a failure needs a 'kind'");
+  if (has_failed(result) && !result.kind) throw Fault("a failure needs a 'kind'");
   if (result.outputs_compared > kMostOutputs) throw Fault("this is too large", "outputs_compared");
   return result;
 }
@@ -185,7 +194,7 @@ Run decode_run(const Json& json) {
 // Parses JSON, and knows how far it has come.
 class Parser {
  public:
-  // `keep` is nlohmann's callback: what it refuses is left out of the tree.
+  // `keep` is nlohmann's callback: what it rejects is left out of the tree.
   using Keep = std::function<bool(int depth, Event event, Json& value)>;
 
   explicit Parser(std::string_view text) : text_(text), stream_(std::string(text)) {}
@@ -254,8 +263,8 @@ class ResultsReader {
     } catch (const Fault& fault) {
       throw fault.at(file_name_);
     }
-    // Only now, since a file of another version should be refused for that.
-    if (fault_) refuse(results_.size(), *fault_);
+    // Only now, since a file of another version should be rejected for that.
+    if (fault_) reject(results_.size(), *fault_);
     check_against(run);
     run.results = std::move(results_);
     return run;
@@ -286,9 +295,9 @@ class ResultsReader {
       const Result& result = results_[i];
       const auto cases = seen.find(result.backend);
       if (cases == seen.end())
-        refuse(i, Fault(fmt::format("{} is not among the 'backends'", result.backend)));
+        reject(i, Fault(fmt::format("{} is not among the 'backends'", result.backend)));
       if (!cases->second.insert(result.case_id).second)
-        refuse(i, Fault(fmt::format("{} has a second result on {}", result.case_id, result.backend)));
+        reject(i, Fault(fmt::format("{} has a second result on {}", result.case_id, result.backend)));
     }
   }
 
@@ -296,7 +305,7 @@ class ResultsReader {
     return file_name_ + ":" + parser_.place_of(offset);
   }
 
-  [[noreturn]] void refuse(size_t index, const Fault& fault) const {
+  [[noreturn]] void reject(size_t index, const Fault& fault) const {
     throw fault.within(fmt::format("results[{}]", index)).at(place_of(offsets_.at(index)));
   }
 

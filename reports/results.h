@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,7 @@
 
 namespace conform {
 
-enum class Status { pass, fail, unsupported, xfail, xpass };
+enum class Status { pass, fail, unsupported, xfail, xpass, inconclusive };
 
 enum class FailureKind {
   mismatch,
@@ -31,27 +32,46 @@ enum class FailureKind {
 
 // What a baseline made of a result.
 enum class BaselineOutcome {
-  known_failure,    // The status is xfail.
-  allowed_pass,     // pass: an entry expects a failure, but the case may pass.
-  unexpected_pass,  // xpass.
-  new_failure,      // fail: no entry matches.
-  changed_kind,     // fail: the entry expects another kind.
-  expired,          // fail: the entry is past its date.
-  lost_support,     // unsupported, though it used to run. This too fails the gate.
+  known_failure,       // The status is xfail.
+  allowed_pass,        // pass: an entry expects a failure, but the case may pass.
+  unexpected_pass,     // xpass.
+  new_failure,         // fail: no entry matches.
+  changed_kind,        // fail: the entry expects another kind.
+  expired,             // fail: the entry is past its date.
+  lost_support,        // unsupported, though it used to run. This too fails the run.
+  known_inconclusive,  // inconclusive: an entry accepts that, so it does not fail the run.
 };
 
-std::string_view name_of(Status status);
-std::string_view name_of(FailureKind kind);
-std::string_view name_of(BaselineOutcome outcome);
+// A value as files spell it, and in plain words for people.
+struct Label {
+  std::string_view name;
+  std::string_view text;
+};
 
-// Every name, in the order of the enumeration that the argument is of.
-std::vector<std::string_view> names_like(Status status);
-std::vector<std::string_view> names_like(FailureKind kind);
-std::vector<std::string_view> names_like(BaselineOutcome outcome);
+// In the order of the enumeration that the argument is of.
+std::span<const Label> labels_like(Status status);
+std::span<const Label> labels_like(FailureKind kind);
+std::span<const Label> labels_like(BaselineOutcome outcome);
+// For Judgement::checks.
+std::span<const Label> check_labels();
+
+template <class Value>
+concept HasLabels = requires(Value value) { labels_like(value); };
+
+std::string_view name_of(HasLabels auto value) { return labels_like(value)[static_cast<size_t>(value)].name; }
+std::string_view label_of(HasLabels auto value) {
+  return labels_like(value)[static_cast<size_t>(value)].text;
+}
+
+std::vector<std::string_view> names_like(HasLabels auto value) {
+  std::vector<std::string_view> names;
+  for (const Label& label : labels_like(value)) names.push_back(label.name);
+  return names;
+}
 
 struct BaselineMatch {
   BaselineOutcome outcome = BaselineOutcome::known_failure;
-  std::string message;  // A sentence on why this fails the gate. Empty if it does not.
+  std::string message;  // A sentence on why this fails the run. Empty if it does not.
   std::string source;   // The entry's "file:line". This and the rest are empty for a new failure.
   std::string reason;
   std::string link;     // Any text: it need not be a URL.
@@ -72,9 +92,9 @@ struct WrongElement {
   double expected = 0;
   double actual = 0;
   double allowed = 0;         // The largest passing distance; 0 where the result must be exact.
-  std::string expected_bits;  // In hex, where floats are compared bit for bit.
+  std::string expected_bits;  // In hex, where floats are compared bit for bit, and for an s64.
   std::string actual_bits;
-  bool unwritten = false;  // `actual` is the poison.
+  bool unwritten = false;  // `actual` is what the output was pre-filled with.
 };
 
 // The wrong elements of one output.
@@ -94,51 +114,76 @@ struct PlanNode {
   std::vector<std::string> outputs;
   bool launched = false;
   int64_t scratch_bytes = 0;
-  std::optional<bool> expected_kept;  // Set where the case binds this backend.
+  std::optional<bool> expected_kept;  // Set where the case expects something of this backend.
 
   [[nodiscard]] bool kept() const { return launched || scratch_bytes > 0; }
 };
 
 struct Plan {
   std::vector<PlanNode> nodes;
-  std::string not_checked;  // Why some or all of the case's `expect.plan` did not bind this backend.
+  std::string not_checked;  // Why some or all of the case's `expect.plan` does not apply to this backend.
 };
 
-struct Result {
+// A fact about a call, by which failures may differ from passes. A value may be a whole number.
+struct CaseTrait {
+  std::string subject;
+  std::string value;
+
+  // "k is strided"
+  [[nodiscard]] std::string text() const { return value.empty() ? subject : subject + " is " + value; }
+  auto operator<=>(const CaseTrait&) const = default;
+};
+
+// What describes a case, on whichever backend it runs.
+struct CaseInfo {
   std::string case_id;
-  int64_t position = 0;  // Of the case among those selected, in all shards.
-  std::string op;        // "graph" for a graph.
-  std::string dtype;     // The case's, else its first input's.
+  std::string op;     // "graph" for a graph.
+  std::string dtype;  // The case's, else its first input's.
   std::string about;
   std::vector<std::string> tags;
   std::string source;                // "file:line"
   std::vector<std::string> problem;  // A line per input and per node, for people.
-  std::vector<std::string> traits;   // Facts about the problem, by which failures may differ from passes.
+  std::vector<CaseTrait> traits;
+  int64_t position = 0;  // Of the case among those selected, in all shards.
+};
 
-  std::string backend;  // As in BackendInfo::label.
+// What judging found. It needs no case and no backend: harness/judge gives one for plain tensors.
+struct Judgement {
   Status status = Status::pass;
   std::optional<FailureKind> kind;
-  std::string message;   // For a failure or an unsupported case. May have several lines.
+  std::string message;   // Why it is no pass. May have several lines.
   std::string cause;     // A sentence.
   std::string cause_id;  // The same for all failures with one cause, whatever their sentences' numbers.
-  std::string node;      // In a graph run node by node, the first that went wrong.
-  std::string note;      // The backend's word on which kernel ran.
-  std::string log;       // The end of what the backend printed during a failed case.
-  std::string rerun;     // A shell command, already quoted. Set for failures.
-  std::string yaml;      // A case file with this case alone. Set for failures.
+  std::vector<Discrepancy> discrepancies;
   std::vector<std::string> checks;   // The checks that applied.
   std::vector<std::string> remarks;  // Worth knowing, but no failure.
   std::string tolerance_override;    // Set where the default rule did not judge this result.
-  std::optional<BaselineMatch> baseline;
 
   int64_t outputs_compared = 0;
   int64_t elements_compared = 0;
-  int64_t elements_unjudged = 0;      // Correct kernels differ on these.
-  std::string digest;                 // Of the outputs' bits.
-  std::optional<double> budget_used;  // The worst element's share of its bound. May be infinite.
-  std::vector<Discrepancy> discrepancies;
-  std::optional<Plan> plan;
+  int64_t elements_unjudged = 0;      // These have no finite bound.
+  std::optional<double> budget_used;  // The worst element's error/bound. May be infinite.
+  // About how far off an output could have been and still passed, as a share of its true value: that of the
+  // loosest output. 0 where each had to be exact. May be infinite.
+  std::optional<double> sharpness;
   Seconds seconds;
+};
+
+// How a backend ran a case.
+struct Execution {
+  std::string backend;  // As in BackendInfo::label.
+  std::string note;     // The backend's word on which kernel ran.
+  std::string log;      // The end of what the backend printed during a failed case.
+  std::string digest;   // Of the outputs' bits.
+  std::string node;     // In a graph run node by node, the first that went wrong.
+  std::optional<Plan> plan;
+};
+
+// One case on one backend.
+struct Result : CaseInfo, Judgement, Execution {
+  std::string rerun;  // A shell command, already quoted. Set for failures and inconclusive results.
+  std::string yaml;   // A case file with this case alone. Set for the same.
+  std::optional<BaselineMatch> baseline;
 };
 
 struct BackendInfo {
@@ -174,11 +219,20 @@ struct BaselineUse {
   std::string hash;                     // Of what it says, however it is written.
   std::vector<std::string> backends;    // The labels of those that it judged.
   std::vector<BaselineNote> unmatched;  // Match no result: stale, or for cases that were not selected.
-  std::vector<BaselineNote> expired;    // Each fails the gate.
+  std::vector<BaselineNote> expired;    // Each fails the run.
   // Backends with unsupported cases that it has no record of support for, though it has one for others.
-  // Each fails the gate, since a changed label would otherwise hide every loss.
+  // Each fails the run, since a changed label would otherwise hide every loss.
   std::vector<std::string> unrecorded_backends;
   int64_t newly_supported = 0;  // Results that ran, and that its record of support lacks.
+};
+
+// Whether a run passed. harness/gate decides it, and the reports only show it.
+struct Verdict {
+  bool passed = false;
+  bool complete = false;                // Every selected case has a result on every backend.
+  std::vector<std::string> reasons;     // Why it failed.
+  std::vector<size_t> failing_results;  // Those that fail it, as rising indices into Run::results.
+  bool has_other_reasons = false;       // It would fail even without those.
 };
 
 struct Run {
@@ -194,6 +248,7 @@ struct Run {
   int64_t guard_bytes = 0;
   bool single_call = false;
   bool deterministic = false;
+  bool allow_inconclusive = false;     // Inconclusive results do not fail the run.
   std::optional<Shard> shard;          // Set if this is one part of a run.
   std::vector<BaselineUse> baselines;  // At most one, unless backends from several runs were merged.
   std::vector<BackendInfo> backends;
@@ -204,21 +259,29 @@ struct Run {
   bool interrupted = false;                  // By a signal, or because conform itself failed.
   double seconds = 0;
   std::vector<Result> results;  // In case order, then backend order.
+  Verdict verdict;
 };
 
-struct Verdict {
-  bool holds = false;
-  std::vector<std::string> reasons;  // Why it does not hold.
-  bool beyond_results = false;       // Some reason is not that a result breaks the gate.
-};
+// Whatever a baseline made of it.
+inline bool has_passed(const Result& result) {
+  return result.status == Status::pass || result.status == Status::xpass;
+}
+inline bool has_failed(const Result& result) {
+  return result.status == Status::fail || result.status == Status::xfail;
+}
 
-// The gate holds if the run is complete, no result breaks it, its baselines are in order, and every backend
-// had an output compared. A shard alone need not have compared one.
-Verdict verdict_of(const Run& run);
+inline bool has_outcome(const Result& result, BaselineOutcome outcome) {
+  return result.baseline && result.baseline->outcome == outcome;
+}
 
-// Whether every selected case has a result on every backend.
-bool is_complete(const Run& run);
+// A failure that no baseline knows, or a pass or an unsupported case where the baseline expects otherwise.
+inline bool is_unexpected(const Result& result) {
+  return result.status == Status::fail || result.status == Status::xpass ||
+         has_outcome(result, BaselineOutcome::lost_support);
+}
 
-bool has_unavailable_backend(const Run& run);
+inline bool is_new_inconclusive(const Result& result) {
+  return result.status == Status::inconclusive && !has_outcome(result, BaselineOutcome::known_inconclusive);
+}
 
 }  // namespace conform

@@ -1,35 +1,52 @@
 #include "reports/tally.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "reports/wording.h"
 
 namespace conform {
+namespace {
+
+constexpr size_t kUnmatchedEntriesNamed = 5;
+
+void add_baseline_caveats(const BaselineUse& use, const Run& run, std::vector<std::string>& caveats) {
+  const auto mention = [&](const std::vector<BaselineNote>& notes, std::string_view what, size_t most) {
+    if (notes.empty()) return;
+    std::string text =
+        fmt::format("{} of {} {}", counted(std::ssize(notes), "entry", "entries"), use.path, what);
+    for (size_t i = 0; i < std::min(notes.size(), most); ++i)
+      text += fmt::format("{} {} ({})", i == 0 ? ":" : ",", notes[i].text, notes[i].source);
+    caveats.push_back(text + (most > 0 && notes.size() > most ? ", ..." : "."));
+  };
+  mention(use.expired, "expired", kUnmatchedEntriesNamed);
+  // In part of a suite, most such entries are merely for other cases.
+  if (run.shard || !run.verdict.complete) {
+    mention(use.unmatched, "matched no case in this part of the run", 0);
+  } else {
+    mention(use.unmatched, "matched no case", kUnmatchedEntriesNamed);
+  }
+  if (use.newly_supported > 0) {
+    caveats.push_back(
+        fmt::format("{} ran that {} does not list as supported; --write-baseline updates the list.",
+                    counted(use.newly_supported, "case"), use.path));
+  }
+}
+
+}  // namespace
 
 void Tally::add(const Result& result) {
-  switch (result.status) {
-    case Status::pass:
-      ++passed;
-      if (result.budget_used) most_budget_used = std::max(most_budget_used.value_or(0), *result.budget_used);
-      break;
-    case Status::fail:
-      ++failed;
-      break;
-    case Status::unsupported:
-      ++unsupported;
-      break;
-    case Status::xfail:
-      ++known_failures;
-      break;
-    case Status::xpass:
-      ++unexpected_passes;
-      break;
+  ++total;
+  ++by_status.at(static_cast<size_t>(result.status));
+  if (result.status == Status::inconclusive) {
+    if (!is_new_inconclusive(result)) ++known_inconclusive;
+    return;
   }
-  if (has_lost_support(result)) ++lost_support;
-  if (result.status == Status::pass || result.status == Status::xpass) {
-    if (result.elements_unjudged > 0) ++passes_with_unjudged;
-    if (!result.remarks.empty()) ++passes_with_remarks;
-  }
+  if (result.status == Status::pass && result.budget_used)
+    worst_ratio = std::max(worst_ratio.value_or(0), *result.budget_used);
+  if (has_outcome(result, BaselineOutcome::lost_support)) ++lost_support;
+  if (has_passed(result) && result.elements_unjudged > 0) ++passes_with_unjudged;
   outputs_compared += result.outputs_compared;
 }
 
@@ -39,14 +56,72 @@ Tally tally_of(const Run& run) {
   return tally;
 }
 
+Tally tally_of(const Run& run, const std::string& backend) {
+  Tally tally;
+  for (const Result& result : run.results) {
+    if (result.backend == backend) tally.add(result);
+  }
+  return tally;
+}
+
+std::vector<Status> statuses_to_show(const Tally& tally) {
+  std::vector<Status> statuses;
+  for (const Status status : kShownStatuses) {
+    if (status == Status::pass || status == Status::fail || tally[status] > 0) statuses.push_back(status);
+  }
+  return statuses;
+}
+
 std::string describe(const Tally& tally) {
-  std::string text = with_commas(tally.passed) + " passed, " + with_commas(tally.failed) + " failed";
-  if (tally.unsupported > 0) text += ", " + with_commas(tally.unsupported) + " unsupported";
-  if (tally.lost_support > 0) text += " (" + with_commas(tally.lost_support) + " newly)";
-  if (tally.known_failures > 0) text += ", " + counted(tally.known_failures, "known failure");
-  if (tally.unexpected_passes > 0)
-    text += ", " + with_commas(tally.unexpected_passes) + " passed unexpectedly";
+  std::string text;
+  for (const Status status : statuses_to_show(tally)) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", with_commas(tally[status]), label_of(status));
+    if (status == Status::inconclusive && tally.known_inconclusive > 0)
+      text += fmt::format(" ({} in the baseline)", with_commas(tally.known_inconclusive));
+    if (status == Status::unsupported && tally.lost_support > 0)
+      text += fmt::format(" ({} used to run)", with_commas(tally.lost_support));
+  }
   return text;
+}
+
+std::string describe_least_sensitive_pass(const Run& run, const std::string& backend) {
+  const Result* least = nullptr;
+  for (const Result& result : run.results) {
+    if (result.backend != backend || result.status != Status::pass) continue;
+    if (least == nullptr || result.sharpness > least->sharpness) least = &result;
+  }
+  if (least == nullptr || !least->sharpness) return "";
+  return least->case_id + " " + sharpness_text(*least->sharpness);
+}
+
+std::vector<std::string> caveats_of(const Run& run) {
+  std::vector<std::string> caveats;
+  const auto mention = [&](int64_t count, fmt::format_string<std::string> sentence) {
+    if (count > 0) caveats.push_back(fmt::format(sentence, counted(count, "case")));
+  };
+  const auto count = [&](const auto& test) { return std::ranges::count_if(run.results, test); };
+  mention(run.cases_excluded, "The choice of --tier, filters and tags excluded {}.");
+  mention(count([](const Result& result) { return !result.tolerance_override.empty(); }),
+          "{} used a custom tolerance in place of the default error bound.");
+  mention(
+      count([](const Result& result) { return result.plan && !result.plan->not_checked.empty(); }),
+      "In {} only the values were fully checked, since the backend does not declare which kernels it fuses.");
+  mention(tally_of(run).passes_with_unjudged,
+          "{} passed with some elements unchecked, since those have no single right value (as after an "
+          "overflow).");
+  mention(count([](const Result& result) { return has_passed(result) && !result.remarks.empty(); }),
+          "{} passed with a warning, which --html and --json show.");
+  mention(count([](const Result& result) { return has_outcome(result, BaselineOutcome::allowed_pass); }),
+          "{} that the baseline lists with may_pass passed.");
+  if (run.allow_inconclusive)
+    mention(count(is_new_inconclusive), "--allow-inconclusive let through {} that checked nothing.");
+  if (run.shard) {
+    caveats.push_back(fmt::format(
+        "This is shard {}/{}, with {} of the {}. `conform report` merges the shards.", run.shard->index,
+        run.shard->count, with_commas(run.cases_selected), counted(run.shard->cases_in_all, "case")));
+  }
+  for (const BaselineUse& use : run.baselines) add_baseline_caveats(use, run, caveats);
+  return caveats;
 }
 
 }  // namespace conform

@@ -1,44 +1,47 @@
-// Counts over a set of results.
+// Counts over a set of results, and the sentences that the reports make of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "reports/results.h"
 
 namespace conform {
 
+// In the order in which counts are shown.
+inline constexpr std::array kShownStatuses = {Status::pass,        Status::fail,  Status::inconclusive,
+                                              Status::unsupported, Status::xfail, Status::xpass};
+
 struct Tally {
-  int64_t passed = 0;
-  int64_t failed = 0;
-  int64_t unsupported = 0;
-  int64_t known_failures = 0;
-  int64_t unexpected_passes = 0;
-  int64_t lost_support = 0;          // Among the unsupported.
-  int64_t passes_with_unjudged = 0;  // These two are among the passes, expected or not.
-  int64_t passes_with_remarks = 0;
-  int64_t outputs_compared = 0;
-  std::optional<double> most_budget_used;  // Among the passes: a failure's would hide how close they came.
+  std::array<int64_t, kShownStatuses.size()> by_status{};
+  int64_t total = 0;
+  int64_t lost_support = 0;           // Among the unsupported.
+  int64_t known_inconclusive = 0;     // Among the inconclusive.
+  int64_t passes_with_unjudged = 0;   // Among the passes, expected or not.
+  int64_t outputs_compared = 0;       // Not by inconclusive results, which prove nothing.
+  std::optional<double> worst_ratio;  // Error/bound among the passes: a failure's would hide theirs.
 
   void add(const Result& result);
-  [[nodiscard]] int64_t total() const {
-    return passed + failed + unsupported + known_failures + unexpected_passes;
-  }
+  int64_t operator[](Status status) const { return by_status.at(static_cast<size_t>(status)); }
 };
 
 Tally tally_of(const Run& run);
+Tally tally_of(const Run& run, const std::string& backend);
+
+// Passed, failed, and any other that occurs.
+std::vector<Status> statuses_to_show(const Tally& tally);
 
 // "12 passed, 0 failed, 3 unsupported"
 std::string describe(const Tally& tally);
 
-inline bool has_lost_support(const Result& result) {
-  return result.baseline && result.baseline->outcome == BaselineOutcome::lost_support;
-}
+// "CASE would fail if all values were off by 0.4% or more", or empty if none of the backend's passes has a
+// sharpness.
+std::string describe_least_sensitive_pass(const Run& run, const std::string& backend);
 
-// Whether this result alone keeps the gate from holding.
-inline bool breaks_gate(const Result& result) {
-  return result.status == Status::fail || result.status == Status::xpass || has_lost_support(result);
-}
+// Sentences on what the run left unchecked, and on its baselines. They matter even if it passed.
+std::vector<std::string> caveats_of(const Run& run);
 
 }  // namespace conform

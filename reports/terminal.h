@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <set>
 #include <string>
 
 #include "reports/results.h"
@@ -15,13 +16,14 @@ struct TerminalStyle {
   bool interactive = false;  // A line may be rewritten.
   bool color = false;
   int width = 100;
+  bool verbose = false;
 };
 
 // Honours TERM=dumb and NO_COLOR.
-TerminalStyle detect_style(std::FILE* stream);
+TerminalStyle detect_style(std::FILE* stream, bool verbose = false);
 
-// A line for each failure as it happens, and a count: rewritten in place on a terminal, occasional in a log.
-// Not thread-safe.
+// A count: rewritten in place on a terminal, occasional in a log. An operator's first crash or timeout gets a
+// line at once, and if the style is verbose, so does every failure. Not thread-safe.
 class Progress {
  public:
   Progress(std::FILE* stream, TerminalStyle style, int64_t total_results);
@@ -36,21 +38,26 @@ class Progress {
 
   [[nodiscard]] bool count_is_due() const;
   [[nodiscard]] std::string count_line() const;
-  void erase_count();
   void print(const std::string& text);
 
   std::FILE* stream_;
   TerminalStyle style_;
   int64_t total_results_;
   Tally tally_;
+  std::set<std::pair<std::string, std::string>> crashed_;  // Backends and operators.
   Clock::time_point last_count_ = Clock::now();
   bool count_on_screen_ = false;
 };
 
-// One failure of each group: in full for the first 20 groups, and then in brief. Empty if nothing failed.
+// The groups of failures, largest first, each with one example. Past the tenth they are brief, unless the
+// style is verbose. Then the same for the inconclusive results. Leaves out what a baseline knows.
 std::string render_failures(const Run& run, TerminalStyle style);
 
-// A table per backend, what was left unchecked, and the verdict on the last line.
+// One result that is no pass, for the reports that quote it.
+std::string render_result(const Result& result);
+
+// A row for each operator, or for each of its dtypes if the style is verbose. Then what was left unchecked,
+// and the verdict on the last line.
 std::string render_summary(const Run& run, TerminalStyle style);
 
 }  // namespace conform

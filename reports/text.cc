@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/utf.hpp>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
 #include <optional>
 
 namespace conform {
@@ -14,31 +19,14 @@ struct Character {
   std::optional<char32_t> code_point;
 };
 
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const Character invalid{.bytes = text.substr(0, 1)};
-  if (lead < 0x80) return {.bytes = invalid.bytes, .code_point = lead};
-  if (lead < 0xC2 || lead > 0xF4) return invalid;
-
-  size_t length = 2;
-  if (lead >= 0xE0) length = lead >= 0xF0 ? 4 : 3;
-  if (text.size() < length) return invalid;
-  char32_t code_point = lead & (0x7FU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    const auto byte = static_cast<unsigned char>(next);
-    if ((byte & 0xC0U) != 0x80) return invalid;
-    code_point = (code_point << 6U) | (byte & 0x3FU);
-  }
-  const bool overlong = (length == 3 && code_point < 0x800) || (length == 4 && code_point < 0x10000);
-  const bool surrogate = code_point >= 0xD800 && code_point <= 0xDFFF;
-  if (overlong || surrogate || code_point > 0x10FFFF) return invalid;
-  return {.bytes = text.substr(0, length), .code_point = code_point};
-}
-
 template <typename Visitor>
 void for_each_character(std::string_view text, const Visitor& visit) {
+  namespace utf = boost::locale::utf;
   while (!text.empty()) {
-    const Character character = first_character(text);
+    const auto* end = text.begin();
+    const utf::code_point decoded = utf::utf_traits<char>::decode(end, text.end());
+    const Character character = utf::is_valid_codepoint(decoded) ? Character{{text.begin(), end}, decoded}
+                                                                 : Character{.bytes = text.substr(0, 1)};
     visit(character);
     text.remove_prefix(character.bytes.size());
   }
@@ -52,7 +40,8 @@ bool is_printable(const Character& character) {
   const bool control = within(0, 0x1F) || within(0x7F, 0x9F);
   const bool invisible_or_bidi = within(0x061C, 0x061C) || within(0x200B, 0x200F) || within(0x2028, 0x202E) ||
                                  within(0x2060, 0x2069) || within(0xFEFF, 0xFEFF);
-  return !control && !invisible_or_bidi;
+  const bool not_in_xml = within(0xFFFE, 0xFFFF);
+  return !control && !invisible_or_bidi && !not_in_xml;
 }
 
 bool is_plain_in_a_shell(char letter) {
@@ -76,15 +65,6 @@ std::string dollar_quote(std::string_view text) {
 }
 
 }  // namespace
-
-std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  valid.reserve(text.size());
-  for_each_character(text, [&](const Character& character) {
-    valid += character.code_point ? character.bytes : "\xEF\xBF\xBD";
-  });
-  return valid;
-}
 
 std::string terminal_safe(std::string_view text) {
   std::string safe;
@@ -111,7 +91,19 @@ std::string clipped(std::string_view text, size_t most_bytes) {
   };
   const size_t head = character_at(most_bytes / 2);
   const size_t tail = character_at(text.size() - most_bytes / 2);
-  return fmt::format("{}\n[{} bytes are left out]\n{}", text.substr(0, head), tail - head, text.substr(tail));
+  return fmt::format("{}\n[{} bytes omitted]\n{}", text.substr(0, head), tail - head, text.substr(tail));
+}
+
+std::string element_text(double value, std::string_view bits, std::string_view dtype) {
+  // A double rounds an s64, and its bits do not.
+  if (uint64_t whole = 0;
+      dtype == "s64" && bits.starts_with("0x") &&
+      std::from_chars(bits.data() + 2, bits.data() + bits.size(), whole, 16).ec == std::errc())
+    return std::to_string(static_cast<int64_t>(whole));
+  if (dtype == "f64" || dtype == "s64") return fmt::format("{}", value);
+  // Nine digits tell any two f32 values apart, and an s32 has up to ten.
+  const bool is_whole = std::abs(value) < 1e10 && value == std::trunc(value);
+  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.9g}", value);
 }
 
 std::string shell_quote(std::string_view text) {
@@ -123,12 +115,7 @@ std::string shell_quote(std::string_view text) {
   for_each_character(text, [&](const Character& character) { printable &= is_printable(character); });
   if (!printable) return dollar_quote(text);
 
-  std::string word = "'";
-  for (const char letter : text) {
-    if (letter == '\'') word += "'\\'";
-    word += letter;
-  }
-  return word + "'";
+  return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
 }
 
 }  // namespace conform

@@ -6,15 +6,15 @@
 
 namespace conform {
 
-// Replaces each byte that is not part of a well-formed UTF-8 sequence with U+FFFD.
-std::string valid_utf8(std::string_view text);
-
 // Spells out whatever could act on a terminal or disguise the text around it: control characters and
 // invalid bytes as \x1b, invisible and direction-changing characters as \u202e. Keeps newlines.
 std::string terminal_safe(std::string_view text);
 
 // At most about `most_bytes` of valid UTF-8: its start and its end, with a line between that says so.
 std::string clipped(std::string_view text, size_t most_bytes);
+
+// A WrongElement's value, with enough digits to tell it from any other of the dtype. `bits` may be empty.
+std::string element_text(double value, std::string_view bits, std::string_view dtype);
 
 // One shell word that stands for `text`, without quotes where it needs none. Text that terminal_safe
 // would change, or that has a newline, is written as $'...', so the word is always one printable line.

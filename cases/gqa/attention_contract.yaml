@@ -1,4 +1,4 @@
-# attention: known answers, masking that must be absolute, and what must be refused.
+# attention: known answers, masking that must be exact, and invalid calls.
 version: 1
 define:
   - &small {op: attention, tier: smoke, dtype: [f16, bf16, f32]}
@@ -20,7 +20,7 @@ define:
 cases:
   - <<: *small
     name: attention/known
-    about: With q = 0, a row is the mean of the values that it sees. Heads 0 and 1 share the first K/V head.
+    about: Known answer. With q = 0, each row is the mean of the values it may see. Checks the causal mask and the KV head mapping.
     matrix:
       anchor:
         - {label: none, causal: none, y: [4, 4, 4, 4, 40, 40, 40, 40]}
@@ -35,7 +35,7 @@ cases:
 
   - <<: *lone-key
     name: attention/extreme-scores
-    about: The only visible key scores under any finite stand-in for minus infinity, or far over f16's range.
+    about: Each query sees one key, with a huge positive or negative score. Catches a finite stand-in for -inf, and scores kept in f16.
     matrix:
       score: [{label: -2^8, q: 8, k: -8}, {label: -2^15, q: 64, k: -128}, {label: -2^18, q: 256, k: -256},
               {label: -2^32, q: 32768, k: -32768}, {label: 2^8, q: 8, k: 8}, {label: 2^18, q: 256, k: 256}]
@@ -43,13 +43,13 @@ cases:
 
   - <<: *lone-key
     name: attention/scores-under-1e30
-    about: The same, for a stand-in near the end of f32's range.
+    about: Each query sees one key, whose score is below -1e30. Catches masking with a huge finite constant instead of -inf.
     dtype: [bf16, f32]
     matrix: {score: [{label: -2^104, q: 2251799813685248, k: -2251799813685248}], by: *ways}
 
   - <<: *small
     name: attention/very-negative-rows
-    about: Several visible keys with very negative scores and equal values, among hidden keys with other values.
+    about: All unmasked keys have very negative scores. Catches a finite mask value that lets causally masked keys into the softmax.
     matrix: {size: [64, 32768], sq: [5, 20], causal: [top_left, bottom_right]}
     cross: pairwise
     inputs:
@@ -60,7 +60,7 @@ cases:
 
   - <<: *small
     name: attention/invalid
-    about: Each problem breaks one rule. PyTorch 2.10 accepts 5 keys with 7 values.
+    about: The shapes of q, k and v do not fit together, so the backend must reject the call. PyTorch 2.10 accepts 5 keys with 7 values.
     tags: [invalid]
     matrix:
       fault:
@@ -77,7 +77,7 @@ cases:
 
   - <<: *small
     name: attention/invalid-mask
-    about: The mask does not broadcast to the scores, 2x4x3x5. It has to fit H, not G.
+    about: The mask does not broadcast to the 2x4x3x5 scores (4 query heads, 2 KV heads), so the backend must reject the call.
     tags: [invalid]
     dtype: [f16, f32]
     matrix:

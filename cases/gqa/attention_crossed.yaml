@@ -1,4 +1,4 @@
-# Every class of input to attention against every other, for faults that need two conditions at once.
+# Each kind of input to attention against every other, for bugs that need two conditions at once.
 version: 1
 define:
   - &crossed
@@ -26,7 +26,7 @@ define:
 cases:
   - <<: *crossed
     name: attention/crossed-sizes
-    about: Plain inputs. Each usual head size meets each length, head map, mask and kind of value.
+    about: Common head dims combined with lengths, head counts, masks and value ranges, to find bugs that need two conditions at once.
     tier: smoke
     matrix:
       sizes: [{d: 16, dv: 24}, {d: 32, dv: 32}, {d: 40, dv: 40}, {d: 64, dv: 64}, {d: 72, dv: 72}, {d: 80, dv: 80},
@@ -53,7 +53,7 @@ cases:
 
   - <<: *crossed
     name: attention/crossed-lengths
-    about: Plain inputs. Many tiles of queries and keys meet each head map, mask and diagonal.
+    about: Many tiles of queries and keys combined with head counts, masks and causal modes, to find bugs that need two conditions.
     matrix:
       lengths:
         - {<<: *wide, label: 1x1031, sq: 1, sk: 1031, d: 64, dv: 64}
@@ -72,7 +72,7 @@ cases:
 
   - <<: *crossed
     name: attention/crossed-views
-    about: Each strided operand meets long sequences, large heads, Dv other than D, masks and scales.
+    about: Strided or misaligned q, k and v combined with long sequences, head dims and masks, to find paths that ignore strides.
     tier: smoke
     matrix:
       strided:

@@ -1,4 +1,4 @@
-# attention under masks and causal diagonals. A row with nothing to attend to appears only under the tag masked_row.
+# attention under masks and causal diagonals. A fully masked row appears only under the tag masked_row.
 version: 1
 define:
   - &qkv
@@ -20,7 +20,7 @@ define:
 cases:
   - <<: *masked
     name: attention/mask-shapes
-    about: Each way for a mask to broadcast, with each kind of mask, head map and diagonal. The first key always attends.
+    about: Bool and additive masks in every shape that broadcasts to the scores. Catches a mask indexed with the wrong strides.
     matrix:
       mask:
         - {label: full, shape: [2, $h, $sq, $sk], first: [all, all, all, 0]}
@@ -44,7 +44,7 @@ cases:
 
   - <<: *masked
     name: attention/masks-on-many-tiles
-    about: A mask over several tiles of queries and of keys, at the usual head sizes, with a scale of its own.
+    about: A mask that spans several tiles of queries and keys. Catches wrong mask offsets in later tiles, and a mask that gets scaled.
     matrix:
       lengths: [{sq: 64, sk: 64, d: 64}, {sq: 67, sk: 130, d: 16}, {sq: 130, sk: 133, d: 8}, {sq: 8, sk: 70, d: 128},
                 {sq: 2, sk: 1030, d: 8}]
@@ -60,7 +60,7 @@ cases:
 
   - <<: *masked
     name: attention/masked-tiles
-    about: Whole tiles of keys are masked, before or after any that attend. An online softmax starts from nothing.
+    about: Whole tiles of keys are masked out. Catches an online softmax that gives NaN while its running maximum is still -inf.
     tier: smoke
     matrix:
       hidden: [{sk: 40, keys: [0, 1]}, {sk: 40, keys: [0, 32]}, {sk: 70, keys: [0, 69]}, {sk: 140, keys: [0, 128]},
@@ -77,7 +77,7 @@ cases:
 
   - <<: *masked
     name: attention/causal-anchors
-    about: Fewer queries than keys, so that the two diagonals differ.
+    about: Causal attention with fewer queries than keys. Catches a mask aligned to the top left instead of the bottom right, or the reverse.
     tier: smoke
     matrix:
       lengths: [{sq: 1, sk: 2}, {sq: 1, sk: 70}, {sq: 2, sk: 3}, {sq: 4, sk: 33}, {sq: 16, sk: 32}, {sq: 17, sk: 64},
@@ -89,7 +89,7 @@ cases:
 
   - <<: *masked
     name: attention/more-queries-than-keys
-    about: Under bottom_right, the first Sq - Sk rows have nothing to attend to.
+    about: Causal attention with more queries than keys. With bottom_right, the first rows are fully masked and must be zeros.
     tags: $tags
     matrix:
       lengths: [{sq: 2, sk: 1}, {sq: 7, sk: 3}, {sq: 33, sk: 32}, {sq: 70, sk: 5}, {sq: 131, sk: 66}]
@@ -102,7 +102,7 @@ cases:
 
   - <<: *masked
     name: attention/masked-row
-    about: A row with nothing to attend to gives zeros. PyTorch's cuDNN kernel gives other values.
+    about: A fully masked row must be zeros, not NaN or the mean of v. Libraries differ, and PyTorch's cuDNN kernel gives other values.
     tags: [convention, masked_row]
     tier: smoke
     matrix:
@@ -120,7 +120,7 @@ cases:
 
   - <<: *masked
     name: attention/no-keys
-    about: With no keys, every row is zeros, which have to be written.
+    about: With a key length of 0, every output row must be zeros. Catches an early return that leaves the output unwritten.
     tags: [convention, masked_row, empty]
     matrix: {causal: *causal, size: [{label: small, h: 4, g: 2, sq: 3, sk: 0, d: 8}]}
     inputs: *qkv

@@ -16,25 +16,25 @@ define:
 cases:
   - <<: *plain
     name: attention/key-edges
-    about: The number of keys at every tile edge.
+    about: Key lengths just below, at and above each tile size. Catches a last partial tile of keys that is dropped or not masked.
     tier: smoke
     matrix: {sk: *edges, sq: [1, 6, 16], d: [8, 32], heads: *few-heads}
     attrs: {}
 
   - <<: *plain
     name: attention/query-edges
-    about: The number of queries at every tile edge.
+    about: Query lengths just below, at and above each tile size. Catches a last partial tile of queries that is skipped or overrun.
     matrix: {sq: *edges, sk: [9, 32], d: [8, 16], heads: *few-heads, causal: [none, top_left]}
 
   - <<: *plain
     name: attention/self
-    about: As many keys as queries, so that the causal diagonal crosses each tile's corner.
+    about: Equal query and key lengths around each tile size. Catches causal masking errors in the tiles on the diagonal.
     matrix: {sq: [1, 2, 7, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257], causal: *causal, d: [8, 16]}
     inputs: {q: &self {shape: [1, 1, $sq, $d]}, k: *self, v: *self}
 
   - <<: *plain
     name: attention/head-sizes
-    about: Backends have a kernel for each usual head size, and pad the others.
+    about: Head dims from 1 to 512. Catches a bug in the kernel for one head dim, or padding that changes the scores or the scale.
     matrix:
       d: [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 40, 48, 63, 64, 65, 72, 80, 96, 112, 127, 128, 129, 160, 192,
           255, 256, 257, 512]
@@ -44,7 +44,7 @@ cases:
 
   - <<: *plain
     name: attention/head-sizes-on-whole-tiles
-    about: The usual head sizes with several tiles of queries and keys, and enough rows for the test of bias.
+    about: Common head dims on 64 or more queries and keys, to reach the fast paths and have enough rows to measure rounding bias.
     matrix:
       d: [32, 64, 80, 96, 128, 256]
       lengths: [{sq: 64, sk: 64, h: 1, g: 1}, {sq: 66, sk: 131, h: 1, g: 1}]
@@ -52,7 +52,7 @@ cases:
 
   - <<: *plain
     name: attention/value-sizes
-    about: Dv differs from D, which alone sets the default scale.
+    about: v has a different head dim from q and k. Catches kernels that mix up the two, in indexing or in the default scale.
     matrix:
       sizes: [{d: 8, dv: 1}, {d: 1, dv: 8}, {d: 16, dv: 33}, {d: 33, dv: 16}, {d: 32, dv: 64}, {d: 64, dv: 32},
               {d: 64, dv: 65}, {d: 64, dv: 128}, {d: 192, dv: 128}, {d: 8, dv: 257}, {d: 576, dv: 512},
@@ -63,7 +63,7 @@ cases:
 
   - <<: *plain
     name: attention/groups
-    about: Head h uses K/V head h / (H/G). Most rows have H/G other than G, so that a mix-up shows.
+    about: MHA, MQA and GQA head counts. Query head h must read KV head h / (query_heads / kv_heads). Catches h % kv_heads and the like.
     tags: [gqa]
     matrix:
       heads: [{h: 3, g: 3}, {h: 4, g: 1}, {h: 7, g: 1}, {h: 4, g: 2}, {h: 6, g: 2}, {h: 6, g: 3}, {h: 8, g: 2},
@@ -77,7 +77,7 @@ cases:
 
   - <<: *plain
     name: attention/long
-    about: Each extent past the limits of a block and of a grid, with the others tiny.
+    about: Thousands of keys or queries, or hundreds of batches, with other sizes tiny. Catches work that is assumed to fit one block.
     matrix:
       size:
         - {label: 1025-keys, q: [1, 2, 3, 8], kv: [1, 1, 1025, 8]}
@@ -91,7 +91,7 @@ cases:
 
   - <<: *plain
     name: attention/past-65535
-    about: More batches, queries or keys than a grid has rows.
+    about: More than 65,535 batches, queries or keys. Catches launches that exceed the grid's y or z limit, and 16-bit indices.
     dtype: $type
     matrix:
       size:
@@ -103,7 +103,7 @@ cases:
 
   - <<: *plain
     name: attention/empty
-    about: An empty result of the right shape.
+    about: The batch, query heads, query length or head dim of v is 0. The output must be empty with the right shape, and nothing may crash.
     tags: [empty]
     tier: smoke
     matrix:

@@ -1,4 +1,4 @@
-# attention on values that aim at its softmax. Random scores average the keys, which can hide one of them.
+# attention on values that stress its softmax. Random scores average the keys, which can hide one of them.
 version: 1
 define:
   - &filled {op: attention, dtype: [f16, bf16, f32], cross: pairwise}
@@ -12,7 +12,7 @@ define:
 cases:
   - <<: *filled
     name: attention/deciding-key
-    about: One key takes much or all of each row's weight. It is the first, the last, or beside a tile edge.
+    about: One key, first, last or next to a tile edge, gets most of the weight. Catches a dropped key that random scores would hide.
     matrix:
       key: [{sk: 9, at: -1}, {sk: 33, at: -1}, {sk: 64, at: -1}, {sk: 65, at: -1}, {sk: 131, at: 0}, {sk: 131, at: 15},
             {sk: 131, at: 16}, {sk: 131, at: 31}, {sk: 131, at: 32}, {sk: 131, at: 63}, {sk: 131, at: 64},
@@ -28,7 +28,7 @@ cases:
 
   - <<: *filled
     name: attention/deciding-key-past-65535
-    about: The last key of a very long cache decides the row.
+    about: The last of 65,541 keys gets most of the weight. Catches a key loop or an index that stops at 16 bits.
     dtype: f16
     inputs:
       q: {shape: [1, 1, 1, 4], fill: {constant: 1}}
@@ -37,14 +37,14 @@ cases:
 
   - <<: *filled
     name: attention/rising-scores
-    about: A bias that rises by one a key makes each row's last visible key decide it, and moves the maximum in every tile.
+    about: Scores rise with each key, so the maximum changes in every tile. Catches bad online softmax rescaling, and causal off-by-ones.
     matrix: {lengths: [{sq: 3, sk: 130}, {sq: 40, sk: 104}, {sq: 130, sk: 130}], causal: [none, top_left, bottom_right]}
     inputs: {q: *q, k: *kv, v: *kv, mask: {shape: [1, $sk], fill: index}}
     attrs: {causal: $causal}
 
   - <<: *filled
     name: attention/scales
-    about: A given scale replaces the default. The larger ones leave each row to a few keys.
+    about: An explicit scale, small or large, replaces the default. Catches a scale that is ignored or also applied to the mask.
     tier: smoke
     matrix:
       scale: [0.01, 0.37, 1, 2.5]
@@ -56,7 +56,7 @@ cases:
 
   - <<: *filled
     name: attention/scale-not-positive
-    about: The formula still holds. Kernels that scale after masking or after the maximum give NaN.
+    about: A zero or negative scale must follow the formula. Kernels that scale after masking or after taking the maximum give NaN.
     tags: [convention, scale_sign]
     tier: smoke
     matrix:
@@ -73,7 +73,7 @@ cases:
 
   - <<: *filled
     name: attention/magnitudes
-    about: Ordinary scores from products that overflow f16 before scaling, and values at both ends of f16's range.
+    about: q * k overflows f16 before scaling, or k or v is at an end of f16's range. Catches f16 intermediates and flushed subnormals.
     cross: all
     matrix:
       values:
@@ -87,27 +87,27 @@ cases:
 
   - <<: *filled
     name: attention/wide-range
-    about: Magnitudes that a pass through f16 would lose.
+    about: bf16 and f32 inputs far outside f16's range. Catches a kernel that converts them to f16 on the way.
     dtype: [bf16, f32]
     matrix: {lengths: *lengths, of_v: [{normal: [0, 1e20]}, {normal: [0, 1e-20]}]}
     inputs: {q: {<<: *q, fill: {normal: [0, 1e-10]}}, k: {<<: *kv, fill: {normal: [0, 1e10]}}, v: {<<: *kv, fill: $of_v}}
 
   - <<: *filled
     name: attention/flat-scores
-    about: Thousands of equal weights on values of one sign stall a narrow sum.
+    about: Up to 4,100 keys with nearly equal weights and positive values. Catches a 16-bit accumulator, which stops growing.
     matrix: {lengths: [{sq: 1, sk: 4100}, {sq: 17, sk: 700}]}
     inputs: {q: {<<: *q, fill: {normal: [0, 0.05]}}, k: *kv, v: {<<: *kv, fill: {uniform: [1, 2]}}}
 
   - <<: *filled
     name: attention/shifted-scores
-    about: A bias moves every score far from zero, where exp overflows or underflows unless the maximum comes off.
+    about: An additive mask moves every score far from zero. Catches a softmax that does not subtract the row maximum before exp.
     matrix: {shift: [-20000, -200, 15, 200], lengths: *lengths, causal: [none, bottom_right]}
     inputs: {q: *q, k: *kv, v: {<<: *kv, fill: {normal: [1, 1]}}, mask: {shape: [1, $sk], fill: {constant: $shift}}}
     attrs: {causal: $causal}
 
   - <<: *filled
     name: attention/hidden-keys-score-highest
-    about: Masked keys have scores far above the rest, so they must not reach the maximum or the sum.
+    about: Masked keys score far above the others. Catches masked keys that still count in the row maximum or the softmax sum.
     matrix:
       lengths: [{sq: 1, sk: 40}, {sq: 12, sk: 70}]
       by:

@@ -37,22 +37,22 @@ define:
 cases:
   - <<: *strided
     name: attention/view-of-q
-    about: Only q is strided or misaligned.
+    about: q is strided or misaligned, and the other inputs are contiguous. Catches a kernel that ignores the strides or offset of q.
     inputs: {q: {<<: *q, view: $view, offset: $offset}, k: *kv, v: *kv, mask: $mask}
 
   - <<: *strided
     name: attention/view-of-k
-    about: Only k is strided or misaligned.
+    about: k is strided or misaligned, and the other inputs are contiguous. Catches a kernel that ignores the strides or offset of k.
     inputs: {q: *q, k: {<<: *kv, view: $view, offset: $offset}, v: *kv, mask: $mask}
 
   - <<: *strided
     name: attention/view-of-v
-    about: Only v is strided or misaligned.
+    about: v is strided or misaligned, and the other inputs are contiguous. Catches a kernel that ignores the strides or offset of v.
     inputs: {q: *q, k: *kv, v: {<<: *kv, view: $view, offset: $offset}, mask: $mask}
 
   - <<: *strided
     name: attention/view-of-mask
-    about: Only the mask is strided or misaligned.
+    about: The mask is strided or misaligned, and q, k and v are contiguous. Catches a kernel that ignores its strides or offset.
     matrix:
       place: *places
       size: *sizes
@@ -69,7 +69,7 @@ cases:
 
   - <<: *strided
     name: attention/offset-of-a-small-mask
-    about: A bias of low rank, or of one element, still has an offset.
+    about: A scalar or low-rank additive mask starts partway into its buffer. Catches a special path for small masks that drops the offset.
     matrix: {mask: [[], [1, 1], [1, 9], [5, 9]]}
     inputs:
       q: {shape: [1, 2, 5, 8]}
@@ -80,7 +80,7 @@ cases:
 
   - <<: *strided
     name: attention/views-of-all
-    about: q has one view, and k and v share another, as they do in a cache.
+    about: q has one set of strides and k and v share another, as with a KV cache. Catches one input read with another's strides.
     matrix:
       q_view: [contiguous, interleaved, padded]
       kv_view: [interleaved, transposed, pitched, gapped, broadcast_last]
@@ -91,7 +91,7 @@ cases:
 
   - <<: *strided
     name: attention/packed-qkv
-    about: The strides of one projection, in which each token holds 6 query, 2 key and 2 value heads of 16.
+    about: q, k and v are views into one packed QKV projection. Catches a kernel that assumes that each is dense.
     tier: smoke
     matrix: {sq: [1, 21], causal: [none, bottom_right]}
     inputs:
@@ -101,7 +101,7 @@ cases:
 
   - <<: *strided
     name: attention/part-of-a-cache
-    about: The first keys of a cache of 80. What lies past them is NaN, which a weight of zero does not remove.
+    about: k and v are the start of an 80-entry cache whose rest is NaN. Catches reads past the key length, even with a weight of zero.
     tier: smoke
     matrix: {sk: [3, 31, 33, 65], sq: [1, 3], causal: [none, bottom_right]}
     inputs:
@@ -111,7 +111,7 @@ cases:
 
   - <<: *strided
     name: attention/expanded-views
-    about: K/V heads and mask axes that are repeated by a stride of 0.
+    about: KV heads and mask axes are repeated with a stride of 0, as by expand(). Catches a kernel that takes them as dense.
     matrix: {mask: [[0, 0, 11, 1], [11, 0, 0, 1], [0, 11, 0, 1]], type: [bool, $dtype], causal: [none, top_left]}
     inputs:
       q: {shape: [2, 3, 5, 8]}
@@ -120,7 +120,7 @@ cases:
       mask: {shape: [2, 3, 5, 11], dtype: $type, strides: $mask, overwrite: {at: *first-key, fill: {constant: 1}}}
 
   - name: attention/distant-rows
-    about: Two aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    about: An input has two aligned rows, far apart in memory. A kernel that loads a whole tile past the last row hits unmapped memory.
     tags: [strided]
     op: attention
     dtype: [f16, f32]

@@ -2,7 +2,7 @@
 version: 1
 define:
   - &huge {tier: huge, dtype: [f16, bf16, f32]}
-  - &far {<<: *huge, tags: [far_offsets], dtype: [f16, f32], about: 'A few elements, whose offsets need 64 bits.'}
+  - &far {<<: *huge, tags: [far_offsets], dtype: [f16, f32], about: 'A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.'}
   - &near {shape: [5, 5, 5, 8]}
 cases:
   - <<: *far
@@ -36,7 +36,7 @@ cases:
 
   - <<: *huge
     name: matmul/model
-    about: A feed-forward layer in prefill and in decode, a deep reduction, and grouped scores.
+    about: Model-sized products, from a feed-forward layer in prefill and decode, K = 65,536 and GQA scores, to reach the large-size paths.
     tags: [model]
     op: matmul
     matrix:
@@ -50,7 +50,7 @@ cases:
 
   - <<: *huge
     name: attention/model
-    about: Causal prefill, a chunk of it, batched decode, and decode at a long context.
+    about: Model-sized causal GQA in prefill, chunked prefill, batched decode and long-context decode, to reach the large-size paths.
     tags: [model, gqa]
     op: attention
     matrix:
@@ -64,14 +64,14 @@ cases:
 
   - <<: *huge
     name: attention/heads-past-65535
-    about: More heads than a grid has rows.
+    about: More than 65,535 query heads. Catches a launch that puts the heads on the grid's y or z axis.
     op: attention
     dtype: f16
     inputs: {q: {shape: [1, 65538, 1, 16]}, k: {shape: [1, 2, 3, 16]}, v: {shape: [1, 2, 3, 16]}}
 
   - <<: *huge
     name: matmul/past-2^31-elements
-    about: A result that a 32-bit element index cannot cover.
+    about: The output has more than 2^31 elements. Catches 32-bit element indices.
     tags: [dense]
     op: matmul
     dtype: f16

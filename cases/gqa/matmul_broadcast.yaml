@@ -23,7 +23,7 @@ define:
 cases:
   - <<: *table
     name: matmul/equal-batches
-    about: Valid under every rule.
+    about: a and b have equal batch shapes, which every broadcast rule accepts. Catches wrong batch strides, with up to 6 batch axes.
     tier: smoke
     matrix:
       batch:
@@ -36,7 +36,7 @@ cases:
 
   - <<: *table
     name: matmul/broadcast-batches
-    about: A 1 in each position on each side, and unequal ranks. Valid under numpy and group.
+    about: The batch axes broadcast as in NumPy, with sizes of 1 or unequal ranks. Catches matrices of a and b that are paired wrongly.
     matrix:
       batch:
         - {label: 3-by-1, a: [3, $m, $k], b: [1, $r, $c]}
@@ -58,7 +58,7 @@ cases:
 
   - <<: *table
     name: matmul/grouped-batches
-    about: b's last batch extent divides a's. Valid under group alone.
+    about: With broadcast=group, head h of a must use head h / (a_heads / b_heads) of b, as in GQA. Catches h % b_heads and the like.
     tags: [gqa]
     matrix:
       batch:
@@ -76,7 +76,7 @@ cases:
 
   - <<: *table
     name: matmul/large-batches
-    about: More matrices than a grid has rows.
+    about: Batches of up to 66,049 tiny matrices. Catches launches that exceed the grid's y or z limit of 65,535.
     dtype: [f16, f32]
     matrix:
       batch:
@@ -88,7 +88,7 @@ cases:
 
   - <<: *refused
     name: matmul/invalid-under-none
-    about: Batches that broadcast, but are not equal.
+    about: With broadcast=none the batch shapes must be equal. These only broadcast, so the backend must reject the call.
     matrix:
       rule: [none]
       batch: [{a: [3, 2, 4], b: [1, 4, 5]}, {a: [1, 2, 4], b: [3, 4, 5]}, {a: [3, 2, 4], b: [4, 5]},
@@ -96,12 +96,12 @@ cases:
 
   - <<: *refused
     name: matmul/invalid-without-groups
-    about: Batches that only the group rule accepts.
+    about: These batch shapes are valid only with broadcast=group, which is not set, so the backend must reject the call.
     matrix: {rule: [none, numpy], batch: [{a: [6, 2, 4], b: [2, 4, 5]}, {a: [2, 4, 2, 4], b: [2, 2, 4, 5]}]}
 
   - <<: *refused
     name: matmul/invalid
-    about: Batches and matrices that no rule accepts.
+    about: The batch shapes or K do not match under any broadcast rule, or an operand is a scalar, so the backend must reject the call.
     matrix:
       rule: [none, numpy, group]
       fault:
@@ -122,6 +122,6 @@ cases:
 
   - <<: *refused
     name: matmul/invalid-transposed
-    about: The shapes would fit only if b were not transposed.
+    about: K would match only without transpose_b, which is set, so the backend must reject the call.
     inputs: {a: {shape: [3, 4]}, b: {shape: [4, 5]}}
     attrs: {transpose_b: true}

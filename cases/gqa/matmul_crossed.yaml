@@ -1,4 +1,4 @@
-# Every class of input to matmul against every other, for faults that need two conditions at once.
+# Each kind of input to matmul against every other, for bugs that need two conditions at once.
 version: 1
 define:
   - &crossed {op: matmul, dtype: [f16, bf16, f32], cross: pairwise, attrs: {broadcast: $rule, transpose_b: $transpose}}
@@ -17,7 +17,7 @@ define:
 cases:
   - <<: *crossed
     name: matmul/crossed-sizes
-    about: Plain inputs. Each class of size meets each kind of batch and of value.
+    about: Small, skinny and deep products combined with batch shapes and value ranges, to find bugs that need two conditions at once.
     tier: smoke
     matrix:
       size: *sizes
@@ -32,7 +32,7 @@ cases:
 
   - <<: *crossed
     name: matmul/crossed-views
-    about: Each strided operand meets each class of size.
+    about: Strided or misaligned a and b combined with small, skinny and deep products, to find size-specific paths that ignore strides.
     tags: [strided]
     matrix:
       size: *sizes

@@ -14,23 +14,23 @@ define:
 cases:
   - <<: *plain
     name: matmul/m-edges
-    about: M at every tile edge.
+    about: M just below, at and above each tile size. Catches a last partial tile of rows that is skipped or overrun.
     matrix: {m: *edges, others: [{n: 1, k: 40}, {n: 32, k: 16}, {n: 37, k: 19}, {n: 130, k: 8}], form: *forms, fill: *fills}
 
   - <<: *plain
     name: matmul/n-edges
-    about: N at every tile edge.
+    about: N just below, at and above each tile size. Catches a last partial tile of columns that is skipped or overrun.
     matrix: {n: *edges, others: [{m: 1, k: 40}, {m: 32, k: 16}, {m: 37, k: 19}, {m: 130, k: 8}], form: *forms, fill: *fills}
 
   - <<: *plain
     name: matmul/k-edges
-    about: K at every tile edge.
+    about: K just below, at and above each tile size. Catches a K loop that drops its tail or reads past the end.
     tier: smoke
     matrix: {k: *edges, others: [{m: 1, n: 24}, {m: 16, n: 32}, {m: 35, n: 19}, {m: 9, n: 1}], form: *forms, fill: *fills}
 
   - <<: *plain
     name: matmul/tails-together
-    about: Whole and ragged tiles on all three extents at once.
+    about: Whole and partial tiles on M, N and K at once. Catches bounds checks that fail in corner tiles.
     matrix:
       m: [1, 4, 17, 64, 65, 128, 131]
       n: [1, 8, 31, 64, 66, 128, 133]
@@ -40,7 +40,7 @@ cases:
 
   - <<: *plain
     name: matmul/large
-    about: Several large tiles each way, K = 1, and each extent past the limits of a block and of a grid.
+    about: Several large tiles, K = 1, and M or N of up to 65,539. Catches bad tile offsets, and launches past the block or grid limits.
     matrix:
       size: [{m: 256, n: 256, k: 64}, {m: 259, n: 263, k: 35}, {m: 130, n: 129, k: 257}, {m: 300, n: 280, k: 1},
              {m: 1025, n: 3, k: 9}, {m: 3, n: 1025, k: 9}, {m: 2048, n: 8, k: 8}, {m: 8, n: 2048, k: 8},
@@ -50,7 +50,7 @@ cases:
 
   - <<: *plain
     name: matmul/long-k
-    about: Sums long enough to be split, in which every term of 1 or -1 counts.
+    about: K of up to 65,539, with small integers that sum exactly. Catches split-K reductions that lose or repeat a term.
     cross: all
     matrix:
       size: [{m: 5, n: 7, k: 1023}, {m: 16, n: 16, k: 1024}, {m: 33, n: 9, k: 1025}, {m: 1, n: 19, k: 2051},
@@ -60,7 +60,7 @@ cases:
 
   - <<: *plain
     name: matmul/chunk-edges
-    about: Each extent around the sizes at which a backend starts a new chunk of work.
+    about: M, N or K around the powers of two from 512 to 8,192. Catches off-by-ones where a backend splits its work into chunks.
     matrix:
       edge: [511, 512, 1023, 1024, 1025, 2047, 2048, 2049, 4095, 4096, 4097, 8193]
       of: [{label: m, m: $edge, n: 3, k: 4}, {label: n, m: 2, n: $edge, k: 5}, {label: k, m: 5, n: 6, k: $edge},
@@ -70,7 +70,7 @@ cases:
 
   - <<: *plain
     name: matmul/vectors
-    about: An operand of rank 1 gains an axis for the product, and the result loses it.
+    about: a or b is 1-D, and the output drops that axis as in NumPy. Catches wrong output shapes and bugs in dot and GEMV paths.
     tier: smoke
     matrix:
       shapes:
@@ -88,7 +88,7 @@ cases:
 
   - <<: *plain
     name: matmul/empty
-    about: K = 0 gives zeros, which have to be written. Any other zero gives an empty result of the right shape.
+    about: A size is 0. With K = 0 the output must be written as zeros, and otherwise it must be empty with the right shape.
     tags: [empty]
     tier: smoke
     matrix:

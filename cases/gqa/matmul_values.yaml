@@ -1,4 +1,4 @@
-# matmul on values that aim at its precision and range.
+# matmul on values that stress its precision and range.
 version: 1
 define:
   - &filled
@@ -11,7 +11,7 @@ define:
 cases:
   - <<: *filled
     name: matmul/precision
-    about: Enough zero-mean results for the tests of RMS and bias, which find TF32, 16-bit partial sums and truncation.
+    about: Enough random outputs to measure RMS error and rounding bias. Catches TF32, 16-bit partial sums and truncation.
     cross: pairwise
     matrix:
       size: [{m: 64, n: 64, k: 8}, {m: 64, n: 48, k: 128}, {m: 128, n: 128, k: 128}, {m: 33, n: 31, k: 515},
@@ -21,14 +21,14 @@ cases:
 
   - <<: *filled
     name: matmul/precision-in-a-batch
-    about: The same tests, on many small products.
+    about: A batch of small products, with enough outputs to measure RMS error and rounding bias. Catches precision lost in batched paths.
     matrix: {batch: [{a: [40, 1, 300], b: [40, 300, 16]}, {a: [4, 6, 8, 64], b: [4, 2, 64, 32]}]}
     inputs: {a: {shape: $a}, b: {shape: $b}}
     attrs: {broadcast: group}
 
   - <<: *filled
     name: matmul/same-sign
-    about: Long sums that only grow stall a narrow accumulator.
+    about: Long sums whose terms all have the same sign. Catches a 16-bit accumulator, which stops growing.
     cross: pairwise
     matrix:
       size: [{m: 17, n: 9, k: 300}, {m: 1, n: 8, k: 5000}, {m: 8, n: 8, k: 4096}]
@@ -40,13 +40,13 @@ cases:
 
   - <<: *filled
     name: matmul/rounding
-    about: Exact sums that need rounding to 16 bits, ties included, so the store must round to nearest even.
+    about: Exact integer sums that do not fit 16-bit floats, some of them ties. Catches a store that does not round to nearest even.
     tier: smoke
     matrix: {size: *sizes, form: *forms, values: [{label: integers, of_a: {exact: 40}, of_b: {exact: 40}}]}
 
   - <<: *filled
     name: matmul/wide-integers
-    about: Operands of 13 bits, whose sums are exact in f32 and wrong in TF32.
+    about: Inputs are 13-bit integers, whose sums are exact in f32. Catches TF32, which keeps only 11 bits.
     dtype: f32
     matrix:
       size: *sizes
@@ -57,7 +57,7 @@ cases:
 
   - <<: *filled
     name: matmul/f16-range
-    about: Subnormal operands and results, the largest operands, and results that overflow to infinity.
+    about: Subnormal inputs and outputs, the largest inputs, and outputs that overflow f16. Catches flush-to-zero and saturation.
     dtype: f16
     matrix:
       size: *sizes
@@ -71,7 +71,7 @@ cases:
 
   - <<: *filled
     name: matmul/partial-sums-past-f16
-    about: Products of 65536 pile up and then cancel, leaving the last four terms.
+    about: Partial sums overflow f16 and then cancel to a small result. Catches products or partial sums kept in f16.
     dtype: f16
     matrix: {m: [1, 33]}
     inputs:
@@ -84,7 +84,7 @@ cases:
 
   - <<: *filled
     name: matmul/wide-range
-    about: Magnitudes that a pass through f16 would lose.
+    about: bf16 and f32 inputs far outside f16's range. Catches a kernel that converts them to f16 on the way.
     dtype: [bf16, f32]
     cross: pairwise
     matrix:
@@ -97,7 +97,7 @@ cases:
 
   - <<: *filled
     name: matmul/subnormal-f32
-    about: Operands below f32's normal range, which some dot-product instructions flush to zero.
+    about: Subnormal bf16 and f32 inputs must not count as zero. Libraries differ, as some dot-product instructions flush them.
     tags: [convention, subnormal_f32]
     dtype: [bf16, f32]
     cross: pairwise
@@ -108,7 +108,7 @@ cases:
 
   - <<: *filled
     name: matmul/nan-stays-in-its-line
-    about: A NaN spoils one row or column, even against zeros, and no neighbour.
+    about: A NaN in a or b must make exactly one output row or column NaN, even when multiplied by 0. Catches skipped zeros and leaks.
     inputs:
       a: {shape: [9, 19], overwrite: [{at: [4, 0], fill: {constant: .nan}}, {at: [7], fill: {constant: 0}}]}
       b: {shape: [19, 11], overwrite: {at: [-1, 3], fill: {constant: .nan}}}
@@ -116,7 +116,7 @@ cases:
 
   - <<: *filled
     name: matmul/known
-    about: Under the group rule, a's four rows meet b's matrices 0, 0, 1 and 1.
+    about: Known answer for broadcast=group. The four matrices of a must use matrices 0, 0, 1 and 1 of b.
     tier: smoke
     inputs:
       a: {shape: [4, 1, 2], values: [1, 2, 3, 4, 5, 6, 7, 8]}

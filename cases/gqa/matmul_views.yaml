@@ -38,18 +38,18 @@ define:
 cases:
   - <<: *strided
     name: matmul/view-of-a
-    about: Only a is strided or misaligned.
+    about: a is strided or misaligned, and b is contiguous. Catches a kernel that ignores the strides or offset of a.
     inputs: {a: {shape: $a, view: $view, offset: $offset}, b: {shape: $b}}
 
   - <<: *strided
     name: matmul/view-of-b
-    about: Only b is strided or misaligned.
+    about: b is strided or misaligned, and a is contiguous. Catches a kernel that ignores the strides or offset of b.
     tier: smoke
     inputs: {a: {shape: $a}, b: {shape: $b, view: $view, offset: $offset}}
 
   - <<: *strided
     name: matmul/views-of-both
-    about: Both operands are strided.
+    about: Both a and b are strided. Catches one operand read with the other's strides, and paths that allow only one strided operand.
     matrix:
       a_view: &views [transposed, interleaved, padded, pitched, stepped, broadcast_first]
       b_view: *views
@@ -61,7 +61,7 @@ cases:
 
   - <<: *strided
     name: matmul/views-of-large-tiles
-    about: Strides and offsets on problems large enough for a backend's widest tile.
+    about: Strided or misaligned operands with M and N of 128 or more. Catches large-tile paths that assume dense, aligned inputs.
     matrix:
       a_place: [{label: plain, av: null, ao: 0}, {label: offset, av: null, ao: 1},
                 {label: transposed, av: transposed, ao: 0}, {label: padded, av: padded, ao: 0}]
@@ -73,7 +73,7 @@ cases:
     attrs: {transpose_b: $transpose}
 
   - name: matmul/distant-lines
-    about: Two aligned lines lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    about: An operand has two aligned rows or columns, far apart in memory. A kernel that loads a whole tile past them hits unmapped memory.
     tags: [strided]
     op: matmul
     dtype: [f16, f32]

@@ -1,4 +1,4 @@
-# GQA as frameworks spell it. The cases share a stream, so at one point of the matrix every spelling has the same inputs.
+# GQA as frameworks write it. The cases share a stream, so at one point of the matrix every form has the same inputs.
 version: 1
 define:
   - &heads [{label: mha, h: 3, g: 3, group: 1}, {label: mqa, h: 4, g: 1, group: 4}, {label: gqa, h: 6, g: 2, group: 3}]
@@ -8,7 +8,7 @@ define:
   - &factor {shape: [], values: [0.25]}
   - &spelling {tags: [gqa], tier: smoke, stream: gqa, dtype: [f16, bf16, f32], cross: pairwise}
 
-  # Spellings that end in the attention operator.
+  # Forms that end in the attention operator.
   - &fused
     <<: *spelling
     matrix:
@@ -20,7 +20,7 @@ define:
     inputs: {<<: *qkv, mask: $mask}
   - &attend {name: attend, op: attention, inputs: $reads, outputs: [y]}
 
-  # Spellings that end in matmuls. With no mask, the masking node is a division that applies half of the scale.
+  # Forms that end in matmuls. With no mask, the masking node is a division that applies half of the scale.
   - &unfused
     <<: *spelling
     matrix:
@@ -40,12 +40,12 @@ define:
 cases:
   - <<: *fused
     name: gqa/fused
-    about: The operator itself, with which the other spellings must agree.
+    about: GQA as a single attention call. The other gqa cases compute the same thing from the same inputs as graphs.
     op: attention
 
   - <<: *fused
     name: gqa/expanded
-    about: K and V go to H heads by reshape, expand and reshape.
+    about: GQA with k and v copied to every query head by reshape, expand and reshape. Catches wrong head order or stride-0 views.
     graph:
       - {name: open_k, op: reshape, inputs: [k], outputs: [k5], attrs: &opened {shape: [2, $g, 1, 19, 16]}}
       - {name: open_v, op: reshape, inputs: [v], outputs: [v5], attrs: *opened}
@@ -58,7 +58,7 @@ cases:
 
   - <<: *fused
     name: gqa/repeated
-    about: K and V go to H heads by repeat_interleave.
+    about: GQA with k and v copied to every query head by repeat_interleave. Catches heads that are tiled instead of interleaved.
     graph:
       - {name: grow_k, op: repeat_interleave, inputs: [k], outputs: [all_k], attrs: &repeat {repeats: $group, dim: 1}}
       - {name: grow_v, op: repeat_interleave, inputs: [v], outputs: [all_v], attrs: *repeat}
@@ -67,7 +67,7 @@ cases:
 
   - <<: *unfused
     name: gqa/five-axes
-    about: Each group gets an axis of its own, along which NumPy's rule broadcasts K and V.
+    about: GQA as matmul, softmax and matmul on 5-D tensors, with k and v broadcast over a group axis. Catches bad batch broadcasting.
     graph:
       - {name: open_q, op: reshape, inputs: [q], outputs: [q5], attrs: {shape: [2, $g, $group, $sq, 16]}}
       - {name: open_k, op: reshape, inputs: [k], outputs: [k5], attrs: *opened}
@@ -81,7 +81,7 @@ cases:
 
   - <<: *unfused
     name: gqa/group-matmuls
-    about: The group rule maps the heads, with no reshape.
+    about: GQA as matmul, softmax and matmul with broadcast=group. Catches query heads that are paired with the wrong KV head.
     graph:
       - {name: qk, op: matmul, inputs: [q, k], outputs: [products], attrs: {broadcast: group, transpose_b: true}}
       - *scale

@@ -8,7 +8,7 @@ define:
 cases:
   - <<: *arithmetic
     name: arithmetic/shapes
-    about: Tails of vectors and blocks, and a 1 in each position on each side.
+    about: add, mul and div with odd lengths and every kind of broadcast. Catches dropped vector tails and wrong broadcast indexing.
     tier: smoke
     matrix:
       op: *ops
@@ -20,7 +20,7 @@ cases:
 
   - <<: *arithmetic
     name: arithmetic/views
-    about: Each operand has its own strides and alignment.
+    about: add, mul and div where each operand has its own strides and offset. Catches kernels that assume dense, aligned inputs.
     tags: [strided]
     matrix: {op: *ops, a_view: *views, b_view: *views, a_offset: [0, 1], b_offset: [0, 1], b: [[3, 8, 16], [8, 1]]}
     inputs:
@@ -29,20 +29,20 @@ cases:
 
   - <<: *arithmetic
     name: arithmetic/lone-elements
-    about: An operand of one element, which a backend may read apart from the others, still has an offset.
+    about: A one-element operand starts partway into its buffer. Catches a scalar fast path that drops the offset.
     tags: [strided]
     matrix: {op: *ops, shapes: [{a: [3, 9], b: []}, {a: [3, 9], b: [1, 1]}, {a: [], b: [3, 9]}, {a: [1], b: [3, 9]}]}
     inputs: {a: {shape: $a, offset: 3}, b: {shape: $b, offset: 5, fill: *divisor}}
 
   - <<: *arithmetic
     name: arithmetic/special-values
-    about: Infinities, NaN and division by zero follow IEEE 754.
+    about: add, mul and div on zeros, infinities and NaN must follow IEEE 754. Catches fast-math shortcuts.
     matrix: {op: *ops}
     inputs: {a: &special {shape: [400], fill: {choice: [0, -0.0, 1, -3, .inf, -.inf, .nan]}}, b: *special}
 
   - <<: *arithmetic
     name: arithmetic/f16-range
-    about: Results that are subnormal, or overflow to infinity.
+    about: add, mul and div with results that are subnormal or overflow in f16. Catches flush-to-zero and saturation.
     dtype: f16
     matrix:
       op: *ops
@@ -53,7 +53,7 @@ cases:
 
   - <<: *arithmetic
     name: arithmetic/invalid
-    about: The shapes do not broadcast.
+    about: The shapes of a and b do not broadcast, so the backend must reject the call.
     tags: [invalid]
     tier: smoke
     dtype: f32
@@ -62,7 +62,7 @@ cases:
     expect: {error: true}
 
   - name: where/shapes
-    about: Each of the three operands may broadcast. The chosen bits pass unchanged, and the others have no effect.
+    about: All three operands broadcast, and the chosen value must keep its bits. Catches bad indexing, and selecting by multiplication.
     op: where
     tier: smoke
     dtype: [f16, bf16, f32, s8, s32]
@@ -79,7 +79,7 @@ cases:
       b: {shape: $b, offset: $offset, fill: $fill}
 
   - name: where/views
-    about: Each operand has its own strides.
+    about: The condition, a and b each have their own strides. Catches a kernel that assumes dense inputs or shared strides.
     tags: [strided]
     op: where
     dtype: [f16, f32, u8]
@@ -91,7 +91,7 @@ cases:
       b: {shape: [3, 8, 16], view: $b_view, offset: $offset, fill: bits}
 
   - name: where/invalid
-    about: One operand does not broadcast against the others.
+    about: The shapes of the condition, a and b do not broadcast, so the backend must reject the call.
     tags: [invalid]
     tier: smoke
     op: where

@@ -7,7 +7,7 @@ define:
   - &condition {shape: [5, 1, 40], dtype: bool}
 cases:
   - name: graph_ops/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     tags: [far_offsets]
     tier: huge
     op: $op
@@ -29,7 +29,7 @@ cases:
     attrs: $attrs
 
   - name: graph_ops/model
-    about: A vocabulary's logits, attention scores and their mask, and the heads of a layer.
+    about: Model-sized softmax, add, where, permute and repeat_interleave, on logits, scores and heads, to reach the large-size paths.
     tags: [model]
     tier: huge
     op: $op

@@ -10,7 +10,7 @@ define:
 cases:
   - <<: *moves
     name: reshape/shapes
-    about: The elements keep their logical order, whatever their order in memory.
+    about: reshape of contiguous and strided inputs. Catches a copy in memory order instead of logical row-major order.
     op: reshape
     tier: smoke
     matrix:
@@ -22,7 +22,7 @@ cases:
 
   - <<: *moves
     name: permute/orders
-    about: Cycles differ from their inverses, and on equal extents only the values tell.
+    about: Permutations of up to 8 axes, some of equal sizes. Catches applying the inverse permutation, which may give the same shape.
     tier: smoke
     op: permute
     matrix:
@@ -35,7 +35,7 @@ cases:
 
   - <<: *moves
     name: expand/shapes
-    about: A 1 grows in each position, new axes come first, and -1 keeps an extent.
+    about: expand of size-1 axes in each position, with new leading axes and -1 to keep a size. Catches wrong broadcast indexing.
     tier: smoke
     op: expand
     matrix:
@@ -47,14 +47,14 @@ cases:
 
   - <<: *moves
     name: repeat_interleave/axes
-    about: Each index repeats in place, which differs from tiling the axis.
+    about: repeat_interleave on each axis must give a a b b. Catches tiling the axis as a b a b, and mishandled negative axes.
     tier: smoke
     op: repeat_interleave
     matrix: {x: [[2, 3, 8], [3, 1, 33]], dim: [0, 1, 2, -1, -3], repeats: [1, 2, 3, 7], place: *places}
     attrs: {repeats: $repeats, dim: $dim}
 
   - name: graph_ops/extreme-extents
-    about: An extent past a grid's 65,535, or one of zero.
+    about: reshape, permute, expand and repeat_interleave with a size over 65,535, or 0 repeats. Catches invalid grid sizes.
     op: $op
     dtype: [f16, f32]
     matrix:
@@ -68,7 +68,7 @@ cases:
     attrs: $attrs
 
   - name: graph_ops/invalid
-    about: Each problem breaks one rule.
+    about: The shape, axis or repeat count is invalid for a 3x4 input, so the backend must reject the call.
     tags: [invalid]
     tier: smoke
     op: $op

@@ -8,7 +8,7 @@ define:
 cases:
   - <<: *softmax
     name: softmax/lengths
-    about: The line's length at every tile edge.
+    about: Softmax lengths just below, at and above each tile size. Catches a dropped tail, or padding that counts in the sum.
     matrix:
       n: [1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 513, 1024, 1025, 2049, 4099]
       lines: *lines
@@ -16,7 +16,7 @@ cases:
 
   - <<: *softmax
     name: softmax/axes
-    about: Each axis in both signs, on any strides.
+    about: Softmax along each axis, given as a positive or negative dim, on strided inputs. Catches a wrong axis or ignored strides.
     tier: smoke
     matrix:
       dim: [0, 1, 2, 3, -1, -2, -4]
@@ -27,7 +27,7 @@ cases:
 
   - <<: *softmax
     name: softmax/extents
-    about: The lowest and highest ranks, extents past a grid's 65,535, and extents of zero.
+    about: Softmax at ranks 1 and 8, with sizes over 65,535 and sizes of 0. Catches rank limits and invalid grid sizes.
     dtype: [f16, f32]
     matrix:
       problem: [{x: [9], dim: 0}, {x: [2, 2, 1, 3, 2, 5, 2, 2], dim: 5}, {x: [65539, 2], dim: 1}, {x: [2, 65539], dim: 0},
@@ -36,7 +36,7 @@ cases:
 
   - <<: *softmax
     name: softmax/magnitudes
-    about: Scores whose exponentials overflow or underflow unless the maximum comes off, and long flat lines.
+    about: Inputs far from zero, or many nearly equal ones. Catches a softmax that does not subtract the maximum, or sums in 16 bits.
     matrix:
       fill: [{normal: [200, 2]}, {normal: [-20000, 8]}, {normal: [0, 40]}, {uniform: [0, 0.1]}]
       n: [37, 3000]
@@ -45,7 +45,7 @@ cases:
 
   - <<: *softmax
     name: softmax/deciding-and-masked
-    about: One score takes the whole line, or a run of scores is minus infinity.
+    about: One input dominates, or whole tiles are -inf. Catches a maximum that misses an element, and NaN from -inf minus -inf.
     matrix:
       scores:
         - {label: first-decides, n: 300, at: 0, value: 100}
@@ -58,14 +58,14 @@ cases:
 
   - <<: *softmax
     name: softmax/masked-line
-    about: A line of minus infinity gives NaN, unlike a masked row of attention, and leaves the others alone.
+    about: A row or column that is all -inf must give NaN and leave the others alone. Libraries differ, and attention gives zeros.
     tags: [convention, masked_softmax]
     matrix: {line: [{dim: 1, at: [2]}, {dim: 0, at: [all, 2]}]}
     inputs: {x: {shape: [5, 37], overwrite: {at: $at, fill: {constant: -.inf}}}}
 
   - <<: *softmax
     name: softmax/known
-    about: Equal scores share a line equally, and the default axis is the last.
+    about: Known answer. Equal inputs get equal probabilities, -inf gets 0, and the default axis is the last.
     tier: smoke
     inputs: {x: {shape: [2, 4], values: [[3, 3, 3, 3], [7, -.inf, 7, -.inf]]}}
     attrs: {}

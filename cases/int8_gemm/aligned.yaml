@@ -1,4 +1,4 @@
-# Problems that a tensor-core path takes: K in whole steps, and aligned operands. Each condition is also just missed.
+# Calls that a tensor-core path takes: K in whole steps, and aligned operands. Each condition is also just missed.
 version: 1
 define:
   - &signs [{ta: s8, tb: s8}, {ta: u8, tb: s8}, {ta: s8, tb: u8}, {ta: u8, tb: u8}]
@@ -9,7 +9,7 @@ define:
   - &optional {a_zero_point: $za, b_zero_point: $zb, bias: $bias}
 cases:
   - name: int8_gemm/aligned-layouts
-    about: Several tiles with ragged edges, and one to seven steps of K, so that a pipeline fills, wraps and drains.
+    about: Tensor-core sizes in each layout, with K of 1 to 7 steps of 64. Catches bugs in filling, wrapping and draining a pipeline.
     tags: [layouts]
     op: int8_gemm
     cross: pairwise
@@ -35,7 +35,7 @@ cases:
     attrs: {out_dtype: $out, out_layout: $layout}
 
   - name: int8_gemm/aligned-or-nearly
-    about: Starts and pitches that are multiples of 16, of 4 only, and of neither, on sizes at the edge of such a path.
+    about: Offsets, row pitches and sizes that just meet or just miss a tensor-core path's alignment. Catches a too-loose dispatch check.
     op: int8_gemm
     cross: pairwise
     matrix:
@@ -53,14 +53,14 @@ cases:
       <<: *optional
 
   - name: int8_gemm/aligned-batches
-    about: Aligned rows in matrices that start on a multiple of 16, of 4 only, and of neither.
+    about: Batch strides that are multiples of 16, of 4, or of neither. Catches an alignment check that ignores the batch stride.
     op: int8_gemm
     dtype: s8
     matrix: {step: [3216, 3204, 3201]}
     inputs: {a: {shape: [3, 50, 64], strides: [$step, 64, 1]}, b: {shape: [40, 64]}}
 
   - name: int8_gemm/aligned-wrap
-    about: A sum past 2^31 wraps, though a tensor core can be told to saturate.
+    about: A tensor-core-sized sum passes 2^31 and must wrap. Catches MMA instructions that are set to saturate.
     tier: huge
     tags: [model]
     op: int8_gemm
@@ -70,7 +70,7 @@ cases:
       b: {shape: [32, 131136], fill: {choice: [-128]}}
 
   - name: int8_gemm/distant-rows
-    about: Aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    about: An operand's aligned rows are far apart in memory. A kernel that loads a whole tile past the last row hits unmapped memory.
     tags: [strided]
     op: int8_gemm
     dtype: s8

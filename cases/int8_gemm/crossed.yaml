@@ -1,4 +1,4 @@
-# Every class of input to int8_gemm against every other, for faults that need two conditions at once.
+# Each kind of input to int8_gemm against every other, for bugs that need two conditions at once.
 version: 1
 define:
   # Each size gives the scales that keep 8-bit results mostly in range, for sums of mixed and of one sign.
@@ -25,7 +25,7 @@ define:
   - &scales [{label: one, scales: []}, {label: columns, scales: [$n]}]
 cases:
   - name: int8_gemm/crossed
-    about: Each layout and view of each operand meets each size, epilogue and layout of the result.
+    about: Layouts and strides of a, b and the output combined with sizes and epilogues, to find bugs that need two conditions at once.
     tier: smoke
     tags: [layouts]
     op: int8_gemm
@@ -76,7 +76,7 @@ cases:
     attrs: {out_dtype: $out, out_zero_point: $zero, out_layout: $layout, out_ld: $ld}
 
   - name: int8_gemm/crossed-untiled
-    about: The same without tiles, so that a backend that declines them still meets every view, size and epilogue.
+    about: Strided operands in untiled layouts combined with sizes and epilogues, to find bugs that need two conditions at once.
     op: int8_gemm
     cross: pairwise
     matrix:
@@ -111,7 +111,7 @@ cases:
     attrs: {out_dtype: $out, out_zero_point: $zero}
 
   - name: int8_gemm/crossed-batches
-    about: A batched a meets each size and epilogue.
+    about: A batched a combined with each size, zero point, bias and scale, to find epilogue bugs that only the batched path has.
     op: int8_gemm
     cross: pairwise
     matrix:

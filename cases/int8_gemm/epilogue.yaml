@@ -31,7 +31,7 @@ define:
 cases:
   - <<: *gemm
     name: int8_gemm/epilogues
-    about: Every form of each optional input. On a square result, a row's value taken for a column's passes any size check.
+    about: Scalar and vector zero points and scales, bias, and each output dtype. Catches mixed-up row and column indices, even if M = N.
     tier: smoke
     matrix:
       output: *outputs
@@ -53,7 +53,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/epilogue-on-many-tiles
-    about: Each tile must take the zero points, bias and scales of its own rows and columns.
+    about: Zero points, bias and scales on an output of many tiles. Catches an epilogue that omits the tile's row or column offset.
     matrix:
       output: *outputs
       signs: *signs
@@ -66,7 +66,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/views-of-vectors
-    about: One of the per-row and per-column inputs is strided or misaligned.
+    about: A zero point, bias or scale vector is strided or misaligned. Catches an epilogue that assumes dense, aligned vectors.
     tags: [strided]
     cross: all
     matrix:
@@ -84,7 +84,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/offsets-of-scalars
-    about: A scalar zero point or scale, which a backend may read apart from the tensors, still has an offset.
+    about: A scalar zero point or scale starts partway into its buffer. Catches a scalar path that drops the offset.
     tags: [strided]
     matrix:
       offsets: [{of_za: 1, of_zb: 0, of_scale: 0}, {of_za: 0, of_zb: 2, of_scale: 0}, {of_za: 0, of_zb: 0, of_scale: 3}]
@@ -99,7 +99,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/ties
-    about: Small sums times a power of two give exact ties of both signs. They go to even before the zero point is added.
+    about: Scaled sums land exactly halfway between integers. They must round to even, before out_zero_point is added.
     tags: $tags
     tier: smoke
     cross: all
@@ -119,7 +119,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/clamping
-    about: Some results pass each end of the range, narrowly or by more than 16 or 32 bits hold.
+    about: Results exceed the 8-bit range, slightly or by more than 32 bits hold. Catches a missing clamp, or a narrowing before it.
     cross: all
     matrix:
       output: [{out: s8, zero: 0}, {out: s8, zero: 41}, {out: s8, zero: -128}, {out: u8, zero: 0}, {out: u8, zero: 131},
@@ -132,7 +132,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/default-scale
-    about: With no scale, the sum itself is shifted and clamped, or rounded.
+    about: An 8-bit or f16 output with no scale input. Catches a kernel that then skips out_zero_point, the clamp or the rounding.
     matrix: {output: [{out: s8, zero: 0}, {out: s8, zero: 9}, {out: u8, zero: 120}, {out: f16, zero: 0}]}
     inputs:
       a: {shape: [17, 20], dtype: s8, fill: {exact: 6}}
@@ -140,7 +140,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/scale-range
-    about: Scales that f16 cannot hold, on sums that it cannot hold either. Some f16 results are subnormal or infinite.
+    about: Scales and sums that f16 cannot hold, with some subnormal or infinite f16 outputs. Catches scaling that is done in f16.
     matrix: {out: [f16, bf16, f32], gain: [[1e-10, 1e-9], [-0.02, -0.01], [0.3, 0.6]]}
     inputs:
       a: {shape: [33, 300], dtype: s8}

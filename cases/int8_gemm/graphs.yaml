@@ -5,7 +5,7 @@ define:
 cases:
   - <<: *graph
     name: int8_gemm/prepacked
-    about: The graph packs the weights, multiplies in tiles, and returns to row-major.
+    about: A graph reorders the operands into tiled layouts, multiplies, and reorders back. Catches layouts that are lost between nodes.
     cross: pairwise
     matrix:
       weights: [col, col32, col4_4r2_8c, col32_2r_4r4, vnni4]
@@ -23,7 +23,7 @@ cases:
 
   - <<: *graph
     name: int8_gemm/two-layers
-    about: A requantised, tiled result feeds the next layer, which must not sum its padding.
+    about: A tiled s8 output feeds a second int8_gemm. Catches tile padding that gets into the second sum.
     matrix: {layout: [row, col32, col4_4r2_8c, vnni4]}
     inputs:
       x: {shape: [19, 40]}
@@ -37,7 +37,7 @@ cases:
 
   - <<: *graph
     name: int8_gemm/1x1-convolution
-    about: The bytes of one chw32 image are a col32 matrix with a row for each pixel, so a GEMM convolves it.
+    about: A 1x1 convolution as a GEMM, by reading a chw32 image as a col32 matrix. Catches a wrong byte order in either layout.
     matrix: {channels: [32, 70]}
     inputs:
       image: {shape: [1, $channels, 5, 7]}
@@ -52,7 +52,7 @@ cases:
 
   - <<: *graph
     name: int8_gemm/known-1x1-convolution
-    about: The filter (1, 10) on two channels of three pixels.
+    about: Known answer. The 1x1 filter (1, 10) on a chw32 image of 2 channels and 3 pixels, which is read as a col32 matrix.
     inputs:
       image: {shape: [1, 2, 1, 3], values: [1, 2, 3, 4, 5, 6]}
       filters: {shape: [1, 2], values: [1, 10]}

@@ -14,7 +14,7 @@ define:
 cases:
   - <<: *far
     name: int8_gemm/far-operands
-    about: A few elements, whose offsets need 64 bits.
+    about: a or b has a leading dimension over 2^30, in each layout. Catches offsets that are computed in 32 bits.
     matrix:
       far: *layouts
       operand: [{label: a, a: &placed {shape: $shape, layout: $layout, ld: $ld}, b: {shape: $shape}},
@@ -23,12 +23,12 @@ cases:
 
   - <<: *far
     name: int8_gemm/far-start-and-stride
-    about: One operand starts past 2^32, and the other has a row pitch past it.
+    about: a starts more than 2^32 elements into its buffer, and b has a row pitch over 2^32. Catches offsets and strides cut to 32 bits.
     inputs: {a: {shape: [7, 40], offset: 4294967361}, b: {shape: [2, 40], ld: 4294967360}}
 
   - <<: *far
     name: int8_gemm/far-results
-    about: The result's last line or panel lies past 2^32 elements.
+    about: The output has a leading dimension over 2^30. Catches store offsets that are computed in 32 bits.
     matrix:
       result: [{layout: row, m: 5, n: 33}, {layout: col, m: 33, n: 5}, {layout: col32, m: 9, n: 130}]
       output: [{label: s32, out: s32, scale: null}, {label: s8, out: s8, scale: {shape: [], dtype: f32, values: [0.001]}}]
@@ -37,7 +37,7 @@ cases:
 
   - <<: *far
     name: pack/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     op: pack
     matrix: {layout: [col, col32, col32_2r_4r4]}
     inputs: {x: {shape: [5, 40], ld: 1073741888}}
@@ -45,14 +45,14 @@ cases:
 
   - <<: *far
     name: unpack/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     op: unpack
     inputs: {x: {shape: [16], strides: [300000001]}}
     attrs: {layout: vnni4, shape: [2, 7]}
 
   - <<: *far
     name: reorder/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     op: reorder
     matrix: {far: *layouts}
     inputs: {x: *placed}
@@ -60,7 +60,7 @@ cases:
 
   - <<: *huge
     name: int8_gemm/model
-    about: A quantised linear layer in prefill and in decode, with plain and packed weights.
+    about: A model-sized quantised linear layer in prefill and decode, with plain and packed weights, to reach the large-size paths.
     tags: [model]
     cross: pairwise
     matrix:
@@ -74,7 +74,7 @@ cases:
 
   - <<: *huge
     name: pack/model
-    about: The weights of a feed-forward layer.
+    about: Packs the 11008x4096 weights of a feed-forward layer into each tiled layout, to reach the large-size paths.
     tags: [model]
     op: pack
     matrix: {layout: [col32, col4_4r2_8c, col32_2r_4r4, vnni4]}
@@ -83,7 +83,7 @@ cases:
 
   - <<: *huge
     name: int8_gemm/past-2^31-elements
-    about: A result that a 32-bit element index cannot cover.
+    about: The output has more than 2^31 elements. Catches 32-bit element indices.
     tags: [dense]
     inputs: {a: {shape: [46400, 4], fill: {exact: 5}}, b: {shape: [46400, 4], fill: {exact: 5}}}
     attrs: {out_dtype: s8}

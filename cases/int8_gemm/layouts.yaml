@@ -30,7 +30,7 @@ define:
 cases:
   - <<: *gemm
     name: int8_gemm/layouts
-    about: Every layout of a, b and the result, on whole and ragged tiles.
+    about: Each layout of a, b and the output, with whole and partial tiles. Catches wrong layout indexing, and padding that is summed.
     tier: smoke
     matrix: {a: *layouts, b: *layouts, result: *layouts, size: *sizes, signs: *signs, points: *points}
     inputs: {a: {<<: *a, layout: $a}, b: {<<: *b, layout: $b}, a_zero_point: $za, b_zero_point: $zb}
@@ -38,7 +38,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/packed-weights
-    about: Only the weights are packed, as in a deployed layer. Some have many tiles each way.
+    about: a is row-major and b is packed, as in a deployed layer, some with many tiles. Catches wrong tile offsets into b.
     matrix:
       b: [col, col32, col4_4r2_8c, col32_2r_4r4, vnni4]
       size: [{m: 1, n: 130, k: 67}, {m: 5, n: 257, k: 130}, {m: 16, n: 96, k: 128}, {m: 35, n: 15, k: 31}]
@@ -49,19 +49,19 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/larger-ld-of-a
-    about: Only a has gaps between its rows or panels.
+    about: a has a larger leading dimension than it needs, in each layout. Catches a kernel that assumes the smallest one.
     matrix: {a: *padded, size: *sizes, signs: *signs, points: *points}
     inputs: {a: {<<: *a, layout: $layout, ld: $ld}, b: *b, a_zero_point: $za, b_zero_point: $zb}
 
   - <<: *gemm
     name: int8_gemm/larger-ld-of-b
-    about: Only b has gaps between its rows or panels.
+    about: b has a larger leading dimension than it needs, in each layout. Catches a kernel that assumes the smallest one.
     matrix: {b: *padded, size: *sizes, signs: *signs, points: *points}
     inputs: {a: *a, b: {<<: *b, layout: $layout, ld: $ld}, a_zero_point: $za, b_zero_point: $zb}
 
   - <<: *gemm
     name: int8_gemm/larger-ld-of-result
-    about: The gaps in the result must stay untouched, at each element size.
+    about: The output has a larger leading dimension than it needs. Catches a kernel that ignores out_ld or writes into the gaps.
     matrix: {result: *padded, size: *sizes, output: *outputs}
     dtype: s8
     inputs: {a: {shape: [$m, $k]}, b: {shape: [$n, $k]}, scale: $scale}
@@ -69,7 +69,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/tiled-results
-    about: Each layout of the result at each element size, from the operands that cuBLASLt takes.
+    about: Each output layout and dtype, with a and b in cuBLASLt's layouts. Catches output indexing that assumes one element size.
     matrix: {result: *layouts, output: *outputs, b: [col4_4r2_8c, col32_2r_4r4], size: [{m: 37, n: 70, k: 45}]}
     dtype: s8
     inputs: {a: {shape: [$m, $k], layout: col32}, b: {shape: [$n, $k], layout: $b}, scale: $scale}
@@ -77,7 +77,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/view-of-a
-    about: Only a is strided or misaligned.
+    about: a is strided or misaligned, and b is contiguous. Catches a kernel that ignores the strides or offset of a.
     tags: [strided]
     matrix: &strided
       place: *places
@@ -88,20 +88,20 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/view-of-b
-    about: Only b is strided or misaligned.
+    about: b is strided or misaligned, and a is contiguous. Catches a kernel that ignores the strides or offset of b.
     tags: [strided]
     matrix: *strided
     inputs: {a: *a, b: {<<: *b, view: $view, offset: $offset}, a_zero_point: $za, b_zero_point: $zb}
 
   - <<: *gemm
     name: int8_gemm/batch-on-packed-weights
-    about: A batched a, dense or with padded rows, against weights in each layout.
+    about: A batched a, dense or with padded rows, times b in each layout. Catches a batched path that assumes row-major operands.
     matrix: {b: *layouts, ld: [null, 48]}
     inputs: {a: {shape: [2, 3, 5, 37], dtype: u8, ld: $ld}, b: {shape: [35, 37], dtype: s8, layout: $b}}
 
   - <<: *gemm
     name: int8_gemm/views-of-a-batch
-    about: The batch axes of a strided a do not fold into its rows.
+    about: a is batched, with strides that do not let the batch fold into M. Catches a kernel that folds it anyway.
     tags: [strided]
     matrix:
       size: [{k: 32, a: [3, 5, 32]}, {k: 19, a: [2, 3, 4, 19]}]

@@ -11,7 +11,7 @@ define:
 cases:
   - <<: *moves
     name: pack/matrices
-    about: Whole, ragged and many tiles. A tile's padding is zero.
+    about: Packs matrices with whole and partial tiles into each layout. Catches a wrong element order, or padding that is not zeroed.
     op: pack
     tier: smoke
     matrix:
@@ -23,7 +23,7 @@ cases:
 
   - <<: *moves
     name: pack/images
-    about: Channels under, at and over a vector's length, in several images.
+    about: Packs images with channel counts below, at and above the vector width. Catches a wrong order or unzeroed channel padding.
     op: pack
     matrix: {x: *images, layout: *image-layouts, from: [row, channels_last]}
     inputs: {x: {shape: $x, layout: $from, fill: bits}}
@@ -31,7 +31,7 @@ cases:
 
   - <<: *moves
     name: pack/views
-    about: A strided or misaligned input.
+    about: Packs a strided or misaligned input. Catches a kernel that ignores the strides or offset of x.
     op: pack
     dtype: [s8, f16, f32]
     matrix:
@@ -45,7 +45,7 @@ cases:
 
   - <<: *moves
     name: pack/large-and-empty
-    about: Extents past a grid's limit, and extents of zero.
+    about: Packs tensors with a size over 65,535 or a size of 0. Catches invalid grid sizes.
     op: pack
     dtype: s8
     matrix:
@@ -58,7 +58,7 @@ cases:
 
   - <<: *moves
     name: pack/known
-    about: In vnni4, four columns of each row lie together, and the last group is padded with zeros.
+    about: Known answer. vnni4 stores each row's columns in groups of four, and pads the last group with zeros.
     op: pack
     tier: smoke
     dtype: s8
@@ -68,7 +68,7 @@ cases:
 
   - <<: *unpack
     name: unpack/layouts
-    about: Every layout, with whole and with ragged tiles.
+    about: Unpacks each layout, with whole and partial tiles. Catches a wrong element order, or padding that gets into the output.
     tier: smoke
     dtype: [s8, f16, f32, bool]
     matrix:
@@ -99,7 +99,7 @@ cases:
 
   - <<: *unpack
     name: unpack/invalid
-    about: The buffer holds the elements, but not the padding of their tiles.
+    about: The buffer is too short, as it lacks the layout's tile padding, so the backend must reject the call.
     tags: [layouts, invalid]
     tier: smoke
     dtype: s8
@@ -109,7 +109,7 @@ cases:
 
   - <<: *moves
     name: reorder/matrices
-    about: From each layout to each other.
+    about: Converts a matrix between each pair of layouts. Catches wrong indexing in the source or the destination layout.
     tier: smoke
     op: reorder
     dtype: [s8, f16, s32]
@@ -119,7 +119,7 @@ cases:
 
   - <<: *moves
     name: reorder/images
-    about: From each layout to each other.
+    about: Converts images between each pair of layouts. Catches wrong indexing in the source or the destination layout.
     op: reorder
     dtype: [s8, f16, s32]
     matrix: {from: *image-layouts, to: *image-layouts, x: [[2, 32, 2, 4], [2, 37, 3, 5]]}
@@ -128,7 +128,7 @@ cases:
 
   - <<: *moves
     name: reorder/larger-ld
-    about: The source has gaps, so even a reorder to the same layout is no plain copy.
+    about: The input has a larger leading dimension than it needs. Catches a plain memcpy when the two layouts are the same.
     op: reorder
     dtype: [s8, f16, s32]
     matrix: {from: *matrix-layouts, to: *matrix-layouts}

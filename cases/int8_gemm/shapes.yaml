@@ -20,28 +20,28 @@ define:
 cases:
   - <<: *plain
     name: int8_gemm/m-edges
-    about: M at every tile edge.
+    about: M just below, at and above each tile size. Catches a last partial tile of rows that is skipped or overrun.
     matrix: {m: *edges, others: [{n: 1, k: 40}, {n: 32, k: 32}, {n: 37, k: 19}], signs: *signs, extras: *extras}
 
   - <<: *plain
     name: int8_gemm/n-edges
-    about: N at every tile edge.
+    about: N just below, at and above each tile size. Catches a last partial tile of columns that is skipped or overrun.
     matrix: {n: *edges, others: [{m: 1, k: 40}, {m: 32, k: 32}, {m: 37, k: 19}], signs: *signs, extras: *extras}
 
   - <<: *plain
     name: int8_gemm/k-edges
-    about: K at every tile edge. With zero points, padding K with zeros is not neutral.
+    about: K just below, at and above each tile size. Catches a dropped tail, or zero padding that upsets the zero-point correction.
     tier: smoke
     matrix: {k: *edges, others: [{m: 1, n: 24}, {m: 16, n: 32}, {m: 19, n: 7}], signs: *signs, extras: *extras}
 
   - <<: *plain
     name: int8_gemm/tails-together
-    about: Whole and ragged tiles on all three extents at once.
+    about: Whole and partial tiles on M, N and K at once. Catches bounds checks that fail in corner tiles.
     matrix: {m: [1, 17, 64, 128, 131], n: [2, 31, 64, 128, 133], k: [1, 6, 64, 70, 128], signs: *signs, extras: *extras}
 
   - <<: *plain
     name: int8_gemm/large
-    about: Several large tiles each way, and each extent past the limits of a block and of a grid.
+    about: Several large tiles, and M, N or K in the thousands. Catches bad tile offsets, and work that is assumed to fit one block.
     matrix:
       size: [{m: 259, n: 263, k: 35}, {m: 1025, n: 3, k: 9}, {m: 3, n: 1025, k: 9}, {m: 4099, n: 4, k: 4},
              {m: 1, n: 4099, k: 16}, {m: 5, n: 7, k: 1025}, {m: 16, n: 16, k: 2048}, {m: 3, n: 2, k: 4099}]
@@ -50,7 +50,7 @@ cases:
 
   - <<: *plain
     name: int8_gemm/chunk-edges
-    about: Each extent around the sizes at which a backend starts a new chunk of work.
+    about: M, N or K around the powers of two from 512 to 8,192. Catches off-by-ones where a backend splits its work into chunks.
     matrix:
       edge: [511, 512, 1023, 1024, 1025, 2047, 2048, 2049, 4095, 4096, 4097, 8193]
       of: [{label: m, m: $edge, n: 3, k: 4}, {label: n, m: 2, n: $edge, k: 5}, {label: k, m: 3, n: 4, k: $edge}]
@@ -59,14 +59,14 @@ cases:
 
   - <<: *plain
     name: int8_gemm/past-65535
-    about: Each extent past a grid's limit, with the others tiny.
+    about: M, N or K is over 65,535. Catches launches that exceed the grid's y or z limit, and 16-bit indices.
     matrix:
       size: [{m: 65539, n: 2, k: 3, ta: u8, tb: s8}, {m: 2, n: 65539, k: 3, ta: s8, tb: s8},
              {m: 2, n: 3, k: 65539, ta: s8, tb: s8}]
       extras: *extras
 
   - name: int8_gemm/batches
-    about: The leading axes of a are more rows.
+    about: a has batch axes, which act as more rows. Catches a wrong output shape, or a kernel that computes only the first matrix.
     op: int8_gemm
     cross: pairwise
     matrix:
@@ -88,7 +88,7 @@ cases:
 
   - <<: *plain
     name: int8_gemm/empty
-    about: K = 0 leaves the bias, or zeros. Any other zero gives an empty result.
+    about: M, N or K is 0. With K = 0 the output must be the bias or zeros, and otherwise it must be empty with the right shape.
     tags: [empty]
     tier: smoke
     cross: all
@@ -100,7 +100,7 @@ cases:
     attrs: {out_dtype: $out}
 
   - name: int8_gemm/empty-sum-is-requantised
-    about: With K = 0, the bias is still scaled and shifted.
+    about: With K = 0, the bias must still be scaled and get out_zero_point. Catches an early return that skips the epilogue.
     tags: [empty]
     op: int8_gemm
     dtype: s8

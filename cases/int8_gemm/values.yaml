@@ -1,4 +1,4 @@
-# int8_gemm on values that aim at its accumulator, with known answers and what must be refused.
+# int8_gemm on values that stress its accumulator, with known answers and invalid calls.
 version: 1
 define:
   - &gemm {op: int8_gemm, cross: pairwise}
@@ -7,7 +7,7 @@ define:
 cases:
   - <<: *gemm
     name: int8_gemm/extremes
-    about: Neighbouring products such as 255 x -128 saturate 16 bits, and -128 has no negation.
+    about: Inputs at the ends of the 8-bit range. Catches pairs of products that saturate 16 bits (vpmaddubsw), and negating -128.
     tier: smoke
     cross: all
     matrix:
@@ -18,7 +18,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/past-24-bits
-    about: Sums of one sign past 2^24, whose low bits an f32 accumulator loses.
+    about: Sums grow past 2^24 and must stay exact. Catches an f32 accumulator, which loses their low bits.
     cross: all
     matrix:
       signs:
@@ -37,7 +37,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/large-terms-cancel
-    about: The zero point takes away nearly all of a large sum, so the correction has to be made in integers.
+    about: The zero point cancels nearly all of a large sum. Catches a zero-point correction done in floats instead of integers.
     matrix: {out: [s32, f32, f16]}
     inputs:
       a: {shape: [5, 2051], dtype: u8, fill: {uniform: [247, 255]}}
@@ -47,7 +47,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/zero-point-range
-    about: Zero points at the ends of a type and beyond it, where a difference needs more than 8 or 16 bits.
+    about: Zero points at and beyond the ends of the 8-bit range. Catches zero points or differences that are kept in 8 or 16 bits.
     matrix:
       signs: *signs
       points: [[-128, 127], [0, 255], [-300, 1000], [-40000, 33000]]
@@ -60,7 +60,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/large-bias
-    about: A bias of any size is added exactly, and the sum wraps at 32 bits before it is scaled.
+    about: A bias of up to 2^31 must be added exactly, and the sum must wrap at 32 bits before scaling. Catches adding it as a float.
     tags: $tags
     matrix:
       sum:
@@ -77,7 +77,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/sum-wraps
-    about: The products alone pass 2^31.
+    about: The sum of the products passes 2^31, and must wrap. Catches an accumulator that saturates.
     matrix: {b: [{tb: u8, k: 36000, of_b: [250, 255]}, {tb: s8, k: 70000, of_b: [-128, -125]}]}
     inputs:
       a: {shape: [2, $k], dtype: u8, fill: {uniform: [250, 255]}}
@@ -85,7 +85,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/known-pairs
-    about: On AVX2 without VNNI, ONNX Runtime 1.24 gives 32767 for the first.
+    about: Known answer. 255 * 127 + 255 * 127 is 64770. ONNX Runtime 1.24 saturates it to 32767 on AVX2 without VNNI.
     tier: smoke
     inputs:
       a: {shape: [1, 2], dtype: u8, values: [255, 255]}
@@ -94,7 +94,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/known-requantisation
-    about: Halving 1, 3, 5, -1, -3, 301 and -299 gives 0, 2, 2, 0, -2, 150 and -150, before the shift by 4 and the clamp.
+    about: Known answer. The sums 1, 3, 5, -1, -3, 301 and -299 are halved, rounded to even, offset by 4 and clamped to s8.
     tier: smoke
     inputs:
       a: {shape: [1, 1], dtype: u8, values: [130]}
@@ -107,7 +107,7 @@ cases:
 
   - <<: *gemm
     name: int8_gemm/invalid
-    about: Each problem breaks one rule. M is 4, N is 6 and K is 8.
+    about: With M = 4, N = 6 and K = 8, one shape or attribute is invalid, so the backend must reject the call. The case id says which.
     tags: [invalid]
     tier: smoke
     dtype: [s8, u8]

@@ -1,4 +1,4 @@
-# The shuffles: known answers, the spelling as a graph, and what must be refused.
+# The shuffles: known answers, the same as a graph, and invalid calls.
 version: 1
 define:
   - &small {tier: smoke, dtype: [f16, f32]}
@@ -12,7 +12,7 @@ define:
 cases:
   - <<: *small
     name: pixel_shuffle/known
-    about: Eight channels of one pixel become two channels of four.
+    about: Known answer. Eight 1x1 channels become two 2x2 channels, in CRD and in DCR order.
     op: pixel_shuffle
     matrix:
       order: [{label: default, order: null, y: [0, 1, 2, 3, 4, 5, 6, 7]},
@@ -23,7 +23,7 @@ cases:
 
   - <<: *small
     name: pixel_unshuffle/known
-    about: Two channels of four pixels become eight channels of one.
+    about: Known answer. Two 2x2 channels become eight 1x1 channels, in CRD and in DCR order.
     op: pixel_unshuffle
     matrix:
       order: [{label: default, order: null, y: [0, 1, 2, 3, 4, 5, 6, 7]},
@@ -34,7 +34,7 @@ cases:
 
   - <<: *decomposed
     name: pixel_shuffle/decomposed
-    about: A shuffle by 3 as reshape, permute, reshape.
+    about: A pixel shuffle by 3, written as reshape, permute and reshape. Catches a wrong 6-D permute, or a wrong fusion of the three.
     matrix:
       order:
         - {label: crd, unfolded: [5, 2, 3, 3, 4, 7], dims: [0, 1, 4, 2, 5, 3], folded: [5, 2, 12, 21]}
@@ -44,7 +44,7 @@ cases:
 
   - <<: *decomposed
     name: pixel_unshuffle/decomposed
-    about: An unshuffle by 3 as reshape, permute, reshape.
+    about: A pixel unshuffle by 3, written as reshape, permute and reshape. Catches a wrong 6-D permute, or a wrong fusion of the three.
     matrix:
       order:
         - {label: crd, unfolded: [5, 2, 4, 3, 7, 3], dims: [0, 1, 3, 5, 2, 4], folded: [5, 18, 4, 7]}
@@ -54,7 +54,7 @@ cases:
 
   - <<: *small
     name: pixel_shuffle/invalid
-    about: Each problem breaks one rule.
+    about: The rank, the factor or the channel count is invalid, so the backend must reject the call.
     tags: [invalid]
     op: pixel_shuffle
     matrix:
@@ -76,7 +76,7 @@ cases:
 
   - <<: *small
     name: pixel_unshuffle/invalid
-    about: Each problem breaks one rule.
+    about: The rank, the factor or the image size is invalid, so the backend must reject the call.
     tags: [invalid]
     op: pixel_unshuffle
     matrix:

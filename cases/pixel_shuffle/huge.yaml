@@ -6,7 +6,7 @@ define:
 cases:
   - <<: *huge
     name: pixel_shuffle/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     tags: [far_offsets]
     cross: pairwise
     matrix:
@@ -22,7 +22,7 @@ cases:
 
   - <<: *huge
     name: pixel_shuffle/model
-    about: A super-resolution network's features for a 1080p frame.
+    about: Shuffles and unshuffles a super-resolution network's features for a 1080p frame, to reach the large-size paths.
     tags: [model]
     cross: pairwise
     matrix: {op: *directions, order: [crd, dcr], layout: [row, channels_last]}
@@ -30,7 +30,7 @@ cases:
 
   - <<: *huge
     name: pixel_shuffle/past-2^31-elements
-    about: A dense tensor that a 32-bit element index cannot cover.
+    about: The input has more than 2^31 elements. Catches 32-bit element indices.
     tags: [dense]
     dtype: u8
     matrix: {op: *directions}

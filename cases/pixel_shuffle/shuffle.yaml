@@ -12,7 +12,7 @@ define:
 cases:
   - <<: *shuffle
     name: pixel_shuffle/factors
-    about: Each factor, with one output channel and with several.
+    about: Factors from 1 to 17, with one output channel or several. Catches mixed-up CRD and DCR orders, and code that assumes factor 2.
     tier: smoke
     matrix:
       factor: [{r: 1, c: 5}, {r: 2, c: 4}, {r: 2, c: 8}, {r: 2, c: 12}, {r: 2, c: 64}, {r: 2, c: 132}, {r: 3, c: 9},
@@ -24,7 +24,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/edges
-    about: The width and the height at tile edges.
+    about: Widths and heights just below, at and above each tile size. Catches a last partial tile that is skipped or overrun.
     matrix:
       n: [1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 513]
       axis: [{label: width, h: 2, w: $n}, {label: height, h: $n, w: 3}]
@@ -34,7 +34,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/ranks
-    about: No batch axis, and up to five.
+    about: Inputs with 0 to 5 batch axes. Catches a kernel that assumes a 4-D input.
     matrix:
       x: [[36, 3, 5], [1, 1, 36, 2, 3], [2, 3, 36, 3, 2], [2, 1, 3, 36, 2, 3], [2, 2, 1, 2, 36, 1, 3],
           [2, 1, 2, 3, 2, 36, 2, 1]]
@@ -44,7 +44,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/large
-    about: Each extent past the limits of a block and of a grid.
+    about: One size is in the thousands or over 65,535. Catches launches that exceed the block or grid limits.
     dtype: [f16, f32, u8]
     matrix:
       x: [[65537, 4, 1, 1], [1, 262148, 1, 1], [1, 4, 65537, 1], [1, 4, 1, 65537], [1, 8, 2, 1025], [1, 8, 4099, 2],
@@ -55,7 +55,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/views
-    about: A strided input.
+    about: The input is strided. Catches a kernel that ignores the strides or offset of x.
     tags: [strided]
     matrix:
       view: [transposed, interleaved, reversed, padded, pitched, gapped, stepped, broadcast_first, broadcast_last,
@@ -68,7 +68,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/formats
-    about: Dense inputs in either memory format, at any alignment.
+    about: The input is channels_last, misaligned, or both. Catches a kernel that assumes NCHW, or aligned vector loads.
     tier: smoke
     tags: [strided]
     matrix:
@@ -81,14 +81,14 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/values
-    about: Zeros of both signs, infinities and the ends of each range survive. `index` shows where an element came from.
+    about: Signed zeros, infinities and extreme values must keep their bits. With fill=index, each value shows where it came from.
     tier: smoke
     matrix: {fill: [special, index], order: *orders, r: [2, 3]}
     inputs: {x: {shape: [5, 36, 4, 4], fill: $fill}}
 
   - <<: *shuffle
     name: pixel_shuffle/empty
-    about: An empty result still has the shuffled shape.
+    about: The input has a size of 0. The output must be empty and still have the shuffled shape.
     tags: [empty]
     tier: smoke
     dtype: [f16, f32]
@@ -98,7 +98,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/crossed
-    about: Large images and other ranks meet each factor and view.
+    about: Large images and unusual ranks combined with factors and strides, to find bugs that need two conditions at once.
     dtype: [f16, bf16, f32, u8]
     matrix:
       image: [{label: rank-3, x: [$c, 5, 34]}, {label: rank-5, x: [2, 3, $c, 2, 8]}, {label: wide, x: [1, $c, 1, 261]},
@@ -111,7 +111,7 @@ cases:
 
   - <<: *shuffle
     name: pixel_shuffle/wide-channels-last
-    about: channels_last with many channels, pixels or both.
+    about: channels_last inputs with many channels or many pixels. Catches tiling bugs in a separate channels_last kernel.
     dtype: [f16, bf16, f32, u8]
     matrix: {x: [[1, 36, 17, 33], [2, 576, 2, 3], [1, 72, 1, 130], [3, 288, 1, 1]], r: [2, 3, 6], order: *orders}
     inputs: {x: {shape: $x, layout: channels_last, fill: bits}}

@@ -12,7 +12,7 @@ define:
 cases:
   - <<: *unshuffle
     name: pixel_unshuffle/factors
-    about: Each factor, with one input channel and with several.
+    about: Factors from 1 to 17, with one input channel or several. Catches mixed-up CRD and DCR orders, and code that assumes factor 2.
     tier: smoke
     matrix:
       image: [{r: 1, h: 3, w: 5}, {r: 2, h: 2, w: 2}, {r: 2, h: 6, w: 10}, {r: 2, h: 8, w: 8}, {r: 3, h: 3, w: 3},
@@ -26,7 +26,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/edges
-    about: The result's width and height at tile edges.
+    about: Output widths and heights just below, at and above each tile size. Catches a last partial tile that is skipped or overrun.
     matrix:
       extent: [{r: 2, n: 14}, {r: 2, n: 16}, {r: 3, n: 27}, {r: 4, n: 60}, {r: 2, n: 32}, {r: 2, n: 34}, {r: 3, n: 93},
                {r: 4, n: 128}, {r: 2, n: 66}, {r: 2, n: 126}, {r: 3, n: 192}, {r: 4, n: 260}, {r: 3, n: 381},
@@ -39,7 +39,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/ranks
-    about: No batch axis, and up to five.
+    about: Inputs with 0 to 5 batch axes. Catches a kernel that assumes a 4-D input.
     matrix:
       x: [[5, 6, 12], [1, 1, 2, 12, 6], [2, 3, 4, 6, 12], [2, 1, 3, 2, 6, 6], [2, 2, 1, 2, 3, 6, 6],
           [2, 1, 2, 3, 2, 2, 6, 6]]
@@ -49,7 +49,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/large
-    about: Each extent past the limits of a block and of a grid.
+    about: One size is in the thousands or over 65,535. Catches launches that exceed the block or grid limits.
     dtype: [f16, f32, u8]
     matrix:
       x: [[65537, 1, 2, 2], [1, 65537, 2, 2], [1, 1, 131074, 2], [1, 1, 2, 131074], [1, 2, 4, 2050], [1, 2, 8198, 4],
@@ -60,7 +60,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/views
-    about: A strided input.
+    about: The input is strided. Catches a kernel that ignores the strides or offset of x.
     tags: [strided]
     matrix:
       view: [transposed, interleaved, reversed, padded, pitched, gapped, stepped, broadcast_first, broadcast_last,
@@ -73,7 +73,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/formats
-    about: Dense inputs in either memory format, at any alignment.
+    about: The input is channels_last, misaligned, or both. Catches a kernel that assumes NCHW, or aligned vector loads.
     tier: smoke
     tags: [strided]
     matrix:
@@ -86,14 +86,14 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/values
-    about: Zeros of both signs, infinities and the ends of each range survive. `index` shows where an element came from.
+    about: Signed zeros, infinities and extreme values must keep their bits. With fill=index, each value shows where it came from.
     tier: smoke
     matrix: {fill: [special, index], order: *orders, r: [2, 3]}
     inputs: {x: {shape: [2, 5, 6, 12], fill: $fill}}
 
   - <<: *unshuffle
     name: pixel_unshuffle/empty
-    about: An empty result still has the unshuffled shape. PyTorch 2.10 returns the input's on the CPU.
+    about: The input has a size of 0, and the output must still have the unshuffled shape. PyTorch 2.10 on the CPU keeps the input's.
     tags: [empty]
     tier: smoke
     dtype: [f16, f32]
@@ -103,7 +103,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/crossed
-    about: Large images and other ranks meet each factor and view.
+    about: Large images and unusual ranks combined with factors and strides, to find bugs that need two conditions at once.
     dtype: [f16, bf16, f32, u8]
     matrix:
       image: [{label: rank-3, x: [3, $few, $some]}, {label: rank-5, x: [2, 3, 2, $few, $few]},
@@ -119,7 +119,7 @@ cases:
 
   - <<: *unshuffle
     name: pixel_unshuffle/wide-channels-last
-    about: channels_last with many channels, pixels or both.
+    about: channels_last inputs with many channels or many pixels. Catches tiling bugs in a separate channels_last kernel.
     dtype: [f16, bf16, f32, u8]
     matrix: {x: [[1, 3, 36, 66], [2, 67, 6, 12], [1, 2, 6, 390], [3, 32, 6, 6]], r: [2, 3, 6], order: *orders}
     inputs: {x: {shape: $x, layout: channels_last, fill: bits}}

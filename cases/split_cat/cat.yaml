@@ -20,7 +20,7 @@ define:
 cases:
   - <<: *cat
     name: cat/lengths
-    about: Equal, odd, aligned and empty pieces in each position, on each axis in both signs.
+    about: Three inputs of equal, odd, aligned or zero length, joined on each axis. Catches wrong output offsets and bad negative axes.
     tier: smoke
     matrix:
       lengths: [{p: 8, q: 8, r: 8}, {p: 3, q: 11, r: 7}, {p: 32, q: 16, r: 48}, {p: 1, q: 16, r: 7}, {p: 16, q: 8, r: 3},
@@ -31,7 +31,7 @@ cases:
 
   - <<: *cat
     name: cat/edges
-    about: Two pieces, of which one has a length at a tile edge.
+    about: Two inputs, with a size just below, at or above a tile size. Catches a vectorised copy that drops or overruns its tail.
     dtype: [f16, bf16, f32, u8]
     matrix:
       n: [2, 4, 7, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 513, 1025, 2049, 4097]
@@ -44,7 +44,7 @@ cases:
 
   - <<: *cat
     name: cat/ranks
-    about: Ranks up to 8, and extents past a grid's 65,535.
+    about: Ranks up to 8, and sizes over 65,535. Catches rank limits, and launches that exceed the grid's y or z limit.
     dtype: [f16, f32, s8]
     matrix:
       problem:
@@ -65,13 +65,13 @@ cases:
 
   - <<: *cat
     name: cat/one-piece
-    about: A single piece is copied, whatever its strides.
+    about: cat of a single input, which may be strided. Catches a shortcut that copies its memory and ignores the strides.
     matrix: {dim: [0, -1], view: [contiguous, transposed, padded]}
     inputs: {x: {shape: [5, 9], view: $view, fill: bits}}
 
   - <<: *cat
     name: cat/views
-    about: One piece is strided, or all are.
+    about: One input is strided, or all are. Catches a kernel that ignores strides, or uses the first input's for all.
     tags: [strided]
     matrix:
       by: *views
@@ -91,7 +91,7 @@ cases:
 
   - <<: *cat
     name: cat/misaligned
-    about: Lengths that invite vector copies, from addresses that do not allow them.
+    about: The lengths suit vector copies, but an input's address is misaligned. Catches a vector path that checks only the lengths.
     tags: [strided]
     matrix: {by: [1, 2, 4], piece: *pieces, axis: *axes, lengths: [{label: aligned, p: 16, q: 32, r: 16, a: 2, b: 16}]}
     inputs:
@@ -101,7 +101,7 @@ cases:
 
   - <<: *cat
     name: cat/formats
-    about: Pieces in channels_last, alone and mixed with row-major ones.
+    about: channels_last inputs, alone or mixed with row-major ones. Catches a kernel that assumes one memory format for all.
     tier: smoke
     tags: [strided]
     matrix:
@@ -116,13 +116,13 @@ cases:
 
   - <<: *cat
     name: cat/special-values
-    about: Zeros of both signs, infinities and the ends of each range survive. The pieces go in file order, not by name.
+    about: Signed zeros, infinities and extreme values must keep their bits, and inputs must be joined in the order given, not by name.
     matrix: {dim: [0, 1]}
     inputs: {z: &special {shape: [8, 12], fill: special}, a: *special, m: *special, b: *special, y: *special}
 
   - <<: *cat
     name: cat/empty
-    about: An empty result still has the joined shape.
+    about: Every input is empty. The output must be empty and still have the joined shape.
     tags: [empty]
     tier: smoke
     dtype: [f16, f32]

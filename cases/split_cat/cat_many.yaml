@@ -67,10 +67,10 @@ define:
 cases:
   - <<: *many
     name: cat/70-pieces
-    about: Just past a batch of 64 pieces.
+    about: cat of 70 inputs. Catches a kernel that takes 64 inputs per launch and mishandles the rest.
     inputs: *first-70
 
   - <<: *many
     name: cat/520-pieces
-    about: Past batches of 128, 256 and 512 pieces.
+    about: cat of 520 inputs. Catches a kernel that takes 128, 256 or 512 inputs per launch and mishandles the rest.
     inputs: {<<: [*first-70, *next-450]}

@@ -1,11 +1,11 @@
-# split and cat: known answers, and what must be refused.
+# split and cat: known answers, and invalid calls.
 version: 1
 define:
   - &small {tier: smoke, dtype: [f16, f32]}
 cases:
   - <<: *small
     name: split/known
-    about: Five columns in pieces of two leave a last piece of one.
+    about: Known answer. Splitting 5 columns with size=2 gives pieces of 2, 2 and 1 columns.
     op: split
     inputs: {x: {shape: [2, 5], fill: index}}
     attrs: {dim: 1, size: 2}
@@ -17,7 +17,7 @@ cases:
 
   - <<: *small
     name: cat/known
-    about: One column, then two.
+    about: Known answer. Joining a 2x1 and a 2x2 matrix along the last axis gives a 2x3 matrix.
     op: cat
     inputs:
       left: {shape: [2, 1], values: [1, 2]}
@@ -27,7 +27,7 @@ cases:
 
   - <<: *small
     name: split/invalid
-    about: Each problem breaks one rule.
+    about: The sizes or the axis are invalid for the input's shape, so the backend must reject the call.
     tags: [invalid]
     op: split
     matrix:
@@ -48,7 +48,7 @@ cases:
 
   - <<: *small
     name: cat/invalid
-    about: Each problem breaks one rule.
+    about: The inputs' shapes do not match, or the axis is out of range, so the backend must reject the call.
     tags: [invalid]
     op: cat
     matrix:

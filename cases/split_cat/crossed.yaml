@@ -1,4 +1,4 @@
-# Long pieces, many pieces and high ranks against each view, for faults that need two conditions at once.
+# Long pieces, many pieces and high ranks against each view, for bugs that need two conditions at once.
 version: 1
 define:
   - &crossed {dtype: [f16, bf16, f32, u8, s32], cross: pairwise}
@@ -7,7 +7,7 @@ define:
 cases:
   - <<: *crossed
     name: split/crossed
-    about: Each class of size and piece count meets each view.
+    about: Long pieces, many pieces and high ranks combined with strided inputs, to find bugs that need two conditions at once.
     op: split
     matrix:
       problem:
@@ -25,7 +25,7 @@ cases:
 
   - <<: *crossed
     name: cat/crossed
-    about: Each class of size meets each piece count, with one strided piece among plain ones.
+    about: 2 to 18 inputs of many sizes, one of them strided, to find bugs that need two conditions at once.
     op: cat
     matrix:
       problem:

@@ -23,7 +23,7 @@ define:
 cases:
   - <<: *fusion
     name: fusion/pair-cancels
-    about: The cat rebuilds the split's input for another operator, so both go.
+    about: A cat undoes a split and feeds another operator. A backend that declares this fusion must launch neither split nor cat.
     tier: smoke
     graph: [*cut, *join, *use]
     outputs: [z]
@@ -31,7 +31,7 @@ cases:
 
   - <<: *fusion
     name: fusion/cat-is-the-output
-    about: The cat stays as the copy into the graph's result, even if another operator reads it too.
+    about: A cat undoes a split, but its result is a graph output. The split can be fused away, and the cat must still write the output.
     matrix: {axis: *axes, sizes: *sizes, place: *places, outputs: [[y, z], [z, y]]}
     graph: [*cut, *join, *use]
     outputs: $outputs
@@ -39,14 +39,14 @@ cases:
 
   - <<: *fusion
     name: fusion/pair-alone
-    about: The whole graph is a copy.
+    about: The whole graph is a split and a cat that undoes it. The split can be fused away, and the cat must still copy the input.
     tier: smoke
     graph: [*cut, *join]
     expect: *split-goes
 
   - <<: *fusion
     name: fusion/pieces-rearranged
-    about: Permuted, repeated, dropped or mixed pieces do not rebuild the input, though equal ones give its shape.
+    about: A cat reorders, repeats, drops or mixes the pieces of a split. Catches a fusion that wrongly cancels the two.
     matrix:
       pieces: [[c, b, a], [b, c, a], [a, c, b], [a, a, c], [a, b, c, a], [a, b], [b, c], [c], [a, b, c, w],
                [w, a, b, c], [a, w, c], [a, x, c]]
@@ -60,7 +60,7 @@ cases:
 
   - <<: *fusion
     name: fusion/swapped-halves
-    about: The cat reads long pieces in place, from odd offsets.
+    about: A cat swaps the two long pieces of a split. Catches wrong offsets when a fused cat reads them straight from the input.
     tier: smoke
     matrix: {axis: [{dim: 0, x: [512, 24]}, {dim: 1, x: [24, 512]}], sizes: [[139, 373], [256, 256]]}
     inputs: {x: {shape: $x, fill: bits}}
@@ -69,14 +69,14 @@ cases:
 
   - <<: *fusion
     name: fusion/several-cats
-    about: One cat takes all the pieces in order, but another needs some too.
+    about: One cat undoes a split, but a second cat needs some pieces too. Catches a fusion that cancels the pair and loses them.
     graph: [*cut, *join, *use, {<<: *join, name: again, inputs: [c, a], outputs: [w]}]
     outputs: [z, w]
     expect: {plan: {eliminated: [cut], kept: [join, again], needs: [split_into_cat]}}
 
   - <<: *fusion
     name: fusion/two-splits
-    about: The cat takes a first, a second and a third piece, but not all of one split.
+    about: A cat takes pieces 0, 1 and 2, but from two different splits. Catches a fusion that checks only their positions.
     inputs: {x: *x, w: {shape: $x, fill: bits}}
     graph: [*cut, {<<: *cut, name: other, inputs: [w], outputs: [d, e, f]}, {<<: *join, inputs: [a, e, c]}, *use]
     outputs: [z]
@@ -84,7 +84,7 @@ cases:
 
   - <<: *fusion
     name: fusion/pair-after-pair
-    about: The second split reads what the first pair left in place.
+    about: A split and cat that cancel feed a second split and cat. Catches a fusion that reads the tensor it has just removed.
     graph:
       - *cut
       - *join
@@ -95,7 +95,7 @@ cases:
 
   - <<: *fusion
     name: fusion/piece-is-an-output
-    about: A piece that the graph returns has to be written.
+    about: A piece of a split is also a graph output, so it must be written. Catches a fusion that removes the split anyway.
     tier: smoke
     matrix: {axis: *axes, sizes: *sizes, outputs: [[z, a], [c, z], [a, b, c, z]]}
     inputs: {x: {shape: $x, fill: bits}}
@@ -105,7 +105,7 @@ cases:
 
   - <<: *fusion
     name: fusion/cat-on-another-axis
-    about: All the pieces in order, but joined along another axis.
+    about: A cat joins all pieces of a split in order, but on another axis. Catches a fusion that cancels them without comparing axes.
     matrix: {axis: *axes, sizes: [[4, 4, 4]], place: *places}
     graph: [*cut, {<<: *join, attrs: {dim: $other}}, *use]
     outputs: [z]
@@ -113,7 +113,7 @@ cases:
 
   - <<: *fusion
     name: fusion/piece-has-another-use
-    about: The cat would let the split go, but one piece also goes to another operator.
+    about: A piece of a split goes to both a cat and a permute. Catches a fusion that removes the split and leaves permute no input.
     graph: [*cut, *join, {<<: *use, inputs: [c]}]
     outputs: [y, z]
     expect: {plan: {kept: [cut, join, use]}}

@@ -18,7 +18,7 @@ define:
 cases:
   - <<: *columns
     name: fusion/aligned-columns
-    about: Even starts and an even row pitch, which for a strided input is its real one.
+    about: A split feeds two matmuls, and every row of each piece is 4-byte aligned. The matmuls can read the input in place.
     tier: smoke
     dtype: [f16, bf16, f32]
     matrix:
@@ -33,7 +33,7 @@ cases:
 
   - <<: *columns
     name: fusion/unaligned-columns
-    about: One 16-bit start or pitch is odd. Forgetting the pitch was a real bug in AITemplate.
+    about: A split feeds two matmuls, but some row of a piece is not 4-byte aligned, so it must not be fused. AITemplate missed the pitch.
     tier: smoke
     matrix:
       input: &odd
@@ -47,14 +47,14 @@ cases:
 
   - <<: *columns
     name: fusion/f32-is-always-aligned
-    about: The rule counts bytes, so the same odd numbers of f32 elements are aligned.
+    about: A split of f32 at odd offsets feeds two matmuls, and can be fused. Catches alignment counted in elements instead of bytes.
     dtype: f32
     matrix: {input: *odd}
     expect: *split-goes
 
   - <<: *fusion
     name: fusion/outer-axes
-    about: On an outer axis, a start counts whole rows or matrices.
+    about: A split on an outer axis feeds two matmuls. Catches an alignment check that omits the size of the inner axes.
     matrix:
       input:
         - {label: odd-start-even-rows, x: [7, 6], k: 6, dim: 0, p: 3, q: 4, expect: *split-goes}
@@ -68,7 +68,7 @@ cases:
 
   - <<: *fusion
     name: fusion/pieces-on-the-right
-    about: The pieces are the second operands, plain and transposed.
+    about: The pieces of a split are the b operands of two matmuls, one transposed. Catches a fusion that offsets only a.
     matrix:
       cut: [{label: aligned, dim: 1, p: 4, q: 6, expect: *split-goes},
             {label: unaligned, dim: 1, p: 5, q: 5, expect: *split-stays}]
@@ -78,7 +78,7 @@ cases:
 
   - <<: *fusion
     name: fusion/three-pieces
-    about: Each piece starts at the sum of the lengths before it, and every start counts for alignment.
+    about: A split into three feeds three matmuls. Catches a wrong start for the third piece, or not checking its alignment.
     matrix:
       cut:
         - {label: longest-first, p: 8, q: 2, r: 4, expect: *split-goes}
@@ -95,7 +95,7 @@ cases:
 
   - <<: *fusion
     name: fusion/packed-qkv
-    about: Both operands of one matmul are pieces of a packed projection, and the third piece goes to another.
+    about: A packed QKV tensor is split and multiplied. Catches a fusion that fails when both operands of a matmul are pieces.
     dtype: [f16, f32]
     inputs: {x: {shape: [2, 19, 48]}}
     graph:
@@ -106,7 +106,7 @@ cases:
 
   - <<: *fusion
     name: fusion/mixed-uses
-    about: With a matmul and something else, the split goes only if both allow it.
+    about: A split feeds a matmul and also a cat or softmax. It may be fused away only if both of them can read the input in place.
     matrix:
       use:
         - {label: cat, p: 4, q: 6, op: cat, reads: [b, a], dim: 1,
@@ -123,7 +123,7 @@ cases:
 
   - <<: *columns
     name: fusion/aligned-piece-is-an-output
-    about: The matmuls would let the split go, but the graph returns a piece.
+    about: A split feeds two matmuls, but one piece is also a graph output. Catches a fusion that leaves that piece unwritten.
     matrix: {input: [{<<: *dense, label: even, x: [9, 10], p: 4, q: 6}]}
     outputs: [y, z, b]
     expect: *split-stays

@@ -15,21 +15,21 @@ define:
 cases:
   - <<: *far
     name: split/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     op: split
     inputs: {x: $x}
     attrs: {dim: $dim, size: 2}
 
   - <<: *far
     name: cat/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     op: cat
     inputs: {near: {shape: $y, fill: bits}, far: $x}
     attrs: {dim: $dim}
 
   - <<: *huge
     name: fusion/far-offsets
-    about: The eliminated split's pieces start past 2^31 and 2^32 elements.
+    about: A fused split's pieces start more than 2^31 and 2^32 elements into the input. Catches offsets that are computed in 32 bits.
     tags: [far_offsets, fusion]
     inputs: {x: {shape: [6, 40], strides: [1073741888, 1]}, w: {shape: [40, 8]}}
     graph:
@@ -41,7 +41,7 @@ cases:
 
   - <<: *huge
     name: split/model
-    about: A packed QKV projection.
+    about: Splits a model-sized packed QKV projection, to reach the large-size paths.
     tags: [model]
     op: split
     inputs: {x: {shape: [4, 2048, 6144], fill: bits}}
@@ -49,7 +49,7 @@ cases:
 
   - <<: *huge
     name: cat/model
-    about: One token joins a K/V cache.
+    about: Appends one token to a model-sized KV cache, to reach the large-size paths.
     tags: [model]
     op: cat
     inputs: {cache: {shape: [8, 8, 4095, 128], fill: bits}, token: {shape: [8, 8, 1, 128], fill: bits}}
@@ -57,7 +57,7 @@ cases:
 
   - <<: *huge
     name: split/past-2^31-elements
-    about: A dense tensor that a 32-bit element index cannot cover.
+    about: The input has more than 2^31 elements. Catches 32-bit element indices.
     tags: [dense]
     op: split
     dtype: u8
@@ -66,7 +66,7 @@ cases:
 
   - <<: *huge
     name: cat/past-2^31-elements
-    about: Each piece fits a 32-bit index, and the result does not.
+    about: Each input has fewer than 2^31 elements, but the output has more. Catches an index width chosen from the inputs alone.
     tags: [dense]
     op: cat
     dtype: u8

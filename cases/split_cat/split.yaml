@@ -29,13 +29,13 @@ define:
 cases:
   - <<: *split
     name: split/cuts
-    about: Each way to cut, on each axis in both signs.
+    about: Equal, uneven and empty pieces on each axis. Catches wrong piece offsets, a wrong last piece, and bad negative axes.
     tier: smoke
     matrix: {cut: *cuts, axis: *axes, others: [{a: 3, b: 5}, {a: 2, b: 8}, {a: 1, b: 1}, {a: 4, b: 33}]}
 
   - <<: *split
     name: split/edges
-    about: Pieces whose length is at a tile edge.
+    about: Piece lengths just below, at and above each tile size. Catches a vectorised copy that drops or overruns its tail.
     dtype: [f16, bf16, f32, u8]
     matrix:
       size: [3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 513]
@@ -44,7 +44,7 @@ cases:
 
   - <<: *split
     name: split/ranks
-    about: Ranks up to 8.
+    about: Inputs of rank 1 to 8, contiguous and strided. Catches rank limits, and axes that are merged when they cannot be.
     matrix:
       axis: [{dim: -1, x: [7]}, {dim: 0, x: [7, 7]}, {dim: 1, x: [7, 7]}, {dim: 1, x: [2, 7, 3, 4]},
              {dim: 3, x: [2, 3, 4, 7]}, {dim: -2, x: [2, 3, 7, 4]}, {dim: 2, x: [2, 3, 7, 2, 3]},
@@ -57,7 +57,7 @@ cases:
 
   - <<: *split
     name: split/large
-    about: Extents past the limits of a block and of a grid, and hundreds of pieces.
+    about: Sizes over 65,535, or up to 1,030 pieces. Catches grid limits, and a limit on the number of pieces per launch.
     dtype: [f16, f32, u8]
     matrix:
       problem:
@@ -75,7 +75,7 @@ cases:
 
   - <<: *split
     name: split/views
-    about: A strided input.
+    about: The input is strided. Catches a kernel that ignores the strides or offset of x.
     tags: [strided]
     matrix:
       view: [transposed, interleaved, reversed, padded, pitched, gapped, stepped, broadcast_first, broadcast_last,
@@ -88,7 +88,7 @@ cases:
 
   - <<: *split
     name: split/formats
-    about: Dense inputs in either memory format, at any alignment.
+    about: The input is channels_last, misaligned, or both. Catches a kernel that assumes row-major data, or aligned vector loads.
     tier: smoke
     tags: [strided]
     matrix:
@@ -101,14 +101,14 @@ cases:
 
   - <<: *split
     name: split/special-values
-    about: Zeros of both signs, infinities and the ends of each range survive.
+    about: Signed zeros, infinities and extreme values must keep their bits. Catches a copy that converts values on the way.
     matrix: {dim: [0, 1]}
     inputs: {x: {shape: [13, 24], fill: special}}
     attrs: {dim: $dim, size: 8}
 
   - <<: *split
     name: split/empty
-    about: An empty axis gives one empty piece. An empty tensor with a full axis gives all its pieces.
+    about: The input is empty. The number and shapes of the pieces must still be right, with one piece if size splits an empty axis.
     tags: [empty]
     tier: smoke
     dtype: [f16, f32]

@@ -1,11 +1,11 @@
-# weight_norm: answers that can be worked out by hand, and what must be refused.
+# weight_norm: answers that can be worked out by hand, and invalid calls.
 version: 1
 define:
   - &small {op: weight_norm, tier: smoke, dtype: [f16, bf16, f32]}
 cases:
   - <<: *small
     name: weight_norm/known
-    about: Both rows are multiples of (3, 4), whose norm is 5.
+    about: Known answer. The rows of v are (3, 4) and (-6, 8), with norms 5 and 10.
     inputs:
       v: {shape: [2, 2], values: [[3, 4], [-6, 8]]}
       g: {shape: [2, 1], values: [10, 2.5]}
@@ -13,7 +13,7 @@ cases:
 
   - <<: *small
     name: weight_norm/known-full-gain
-    about: Each norm is the root of 2. Reading only the first two gains is wrong under either rule.
+    about: Known answer. g has one gain per element and broadcasts. Catches a kernel that reads only one gain per row.
     inputs:
       v: {shape: [2, 2], fill: {constant: 1}}
       g: {shape: [2, 2], values: [[1, 2], [3, 4]]}
@@ -22,7 +22,7 @@ cases:
 
   - <<: *small
     name: weight_norm/known-norm-past-f16
-    about: The norm, 84853, overflows f16. PyTorch 2.10 gives 0.
+    about: Known answer. The norm, 84853, overflows f16, though the result does not. PyTorch 2.10 gives 0.
     matrix: {kept: [{dim: 1, v: [1, 1, 2]}, {dim: 0, v: [1, 1, 2]}, {dim: 2, v: [2, 1, 1]}]}
     inputs:
       v: {shape: $v, fill: {constant: 60000}}
@@ -32,7 +32,7 @@ cases:
 
   - <<: *small
     name: weight_norm/invalid
-    about: Each problem breaks one rule.
+    about: The shape of g or the axis is invalid for v, so the backend must reject the call.
     tags: [invalid]
     matrix:
       fault:

@@ -5,7 +5,7 @@ define:
 cases:
   - <<: *huge
     name: weight_norm/far-offsets
-    about: A few elements, whose offsets need 64 bits.
+    about: A small input has a huge stride or starting offset. Catches offsets that are computed in 32 bits.
     tags: [far_offsets]
     dtype: [f16, f32]
     matrix:
@@ -20,7 +20,7 @@ cases:
 
   - <<: *huge
     name: weight_norm/model
-    about: An embedding, a wide linear layer, and convolutions of a vocoder and a speech encoder.
+    about: Model-sized weights of an embedding, a linear layer and 1-D convolutions, to reach the large-size paths.
     tags: [model]
     matrix:
       layer:
@@ -33,7 +33,7 @@ cases:
 
   - <<: *huge
     name: weight_norm/past-2^31-elements
-    about: A dense tensor that a 32-bit element index cannot cover.
+    about: v has more than 2^31 elements. Catches 32-bit element indices.
     tags: [dense]
     dtype: f16
     inputs: {v: {shape: [524500, 4096]}, g: {shape: [524500, 1]}}

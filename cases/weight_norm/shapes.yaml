@@ -12,7 +12,7 @@ define:
 cases:
   - <<: *plain
     name: weight_norm/rows
-    about: A norm for each row, at every tile edge of its length.
+    about: One norm per row, with row lengths just below, at and above each tile size. Catches a reduction that drops its tail.
     tier: smoke
     matrix: {n: *lengths, rows: [1, 3, 8]}
     inputs: {v: {shape: [$rows, $n]}, g: {shape: [$rows, 1]}}
@@ -20,13 +20,13 @@ cases:
 
   - <<: *plain
     name: weight_norm/columns
-    about: A norm for each column, at every tile edge of its length.
+    about: One norm per column, with column lengths just below, at and above each tile size. Catches a reduction that drops its tail.
     matrix: {n: *lengths, columns: [2, 8, 33], dim: [1, -1]}
     inputs: {v: {shape: [$n, $columns]}, g: {shape: [1, $columns]}}
 
   - <<: *plain
     name: weight_norm/slice-count
-    about: The number of slices at every tile edge, on the first, a middle and the last axis.
+    about: The number of norms is just below, at or above a tile size. Catches a last partial block that is skipped or overrun.
     matrix:
       n: *lengths
       kept:
@@ -36,13 +36,13 @@ cases:
 
   - <<: *plain
     name: weight_norm/middle-axis
-    about: A slice of a middle axis is many runs, of any length.
+    about: dim is a middle axis, so each norm covers several separate runs of memory. Catches kernels for only the first or last axis.
     matrix: {inner: [1, 2, 7, 8, 9, 32, 33, 65, 257], outer: [1, 2, 5, 33], g: [[1, 3, 1], [3]], dim: [1, -2]}
     inputs: {v: {shape: [$outer, 3, $inner]}, g: {shape: $g}}
 
   - <<: *plain
     name: weight_norm/every-axis
-    about: Each axis in both signs and each form of g. Equal extents hide nothing behind a shape check.
+    about: Each value of dim and each shape of g on a 4-D v, some with equal sizes. Catches a norm or gain on the wrong axis.
     cross: all
     matrix:
       extents: [{a: 3, b: 4, c: 5, d: 6}, {a: 4, b: 4, c: 4, d: 4}, {a: 8, b: 6, c: 1, d: 1}]
@@ -66,7 +66,7 @@ cases:
 
   - <<: *plain
     name: weight_norm/ranks
-    about: The lowest ranks and the highest. In a vector, each element is its own slice.
+    about: v has rank 0 to 8. For a vector with dim=0, each element has its own norm. Catches kernels that assume a rank.
     tier: smoke
     matrix:
       problem:
@@ -90,7 +90,7 @@ cases:
 
   - <<: *plain
     name: weight_norm/large
-    about: Extents past a grid's 65,535, split reductions, and enough slices for the test of bias.
+    about: Sizes over 65,535, or many long reductions. Catches grid limits, bad split reductions and rounding bias.
     matrix:
       problem:
         - {v: [65539, 2], g: [65539, 1], dim: 0}
@@ -107,7 +107,7 @@ cases:
 
   - <<: *plain
     name: weight_norm/broadcast-gain
-    about: Under the broadcast rule, g may vary within a slice and may enlarge the result.
+    about: With g_rule=broadcast, g broadcasts against v and may enlarge the output. Catches reading only one gain per norm.
     matrix:
       dim: [0, 1, -1, all]
       shapes:
@@ -127,7 +127,7 @@ cases:
 
   - <<: *plain
     name: weight_norm/empty
-    about: No slices, or slices of nothing. PyTorch 2.10 dies of SIGFPE on 0x3.
+    about: v has a size of 0, so the output must be empty with the right shape. PyTorch 2.10 dies of SIGFPE on 0x3.
     tags: [empty]
     tier: smoke
     matrix:

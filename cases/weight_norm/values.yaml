@@ -1,4 +1,4 @@
-# weight_norm on values that aim at its sum of squares.
+# weight_norm on values that stress its sum of squares.
 version: 1
 define:
   - &kept
@@ -14,12 +14,12 @@ define:
 cases:
   - <<: *filled
     name: weight_norm/same-sign
-    about: Long sums of similar squares stall a narrow accumulator.
+    about: Each norm sums hundreds or thousands of similar squares. Catches a 16-bit accumulator, which stops growing.
     matrix: {kept: *kept, n: [600, 9001], fill: [{uniform: [0.5, 1]}, {constant: -0.3}]}
 
   - <<: *filled
     name: weight_norm/deciding-element
-    about: One element makes most of the norm, so the result shows if it is dropped or counted twice.
+    about: One element, first, last or next to a tile edge, dominates the norm. Catches it being dropped or counted twice.
     cross: pairwise
     matrix:
       place: [{n: 33, at: -1}, {n: 130, at: 0}, {n: 130, at: 31}, {n: 130, at: 32}, {n: 130, at: 63}, {n: 130, at: 64},
@@ -32,7 +32,7 @@ cases:
 
   - <<: *filled
     name: weight_norm/last-of-a-long-slice
-    about: The deciding element lies past 65,535.
+    about: The last of 66,001 elements dominates the norm. Catches a reduction loop or an index that stops at 16 bits.
     matrix:
       kept:
         - {label: rows, v: [2, 66001], g: [2, 1], dim: 0, one: [all, -1]}
@@ -41,7 +41,7 @@ cases:
 
   - <<: *filled
     name: weight_norm/f16-range
-    about: Squares or norms that overflow f16, and subnormals, all of which f32 arithmetic holds easily.
+    about: The squares or the norm overflow or underflow f16, but fit f32. Catches intermediates kept in f16.
     tier: smoke
     dtype: f16
     matrix:
@@ -51,13 +51,13 @@ cases:
 
   - <<: *filled
     name: weight_norm/wide-range
-    about: Tiny slices show any epsilon, and large ones any pass through f16. The squares stay within f32.
+    about: Very small and very large v, whose squares still fit f32. Catches an added epsilon, or a conversion to f16 on the way.
     dtype: [bf16, f32]
     matrix: {kept: *kept, n: [5, 300], fill: [{normal: [0, 1e-4]}, {normal: [0, 1e-15]}, {normal: [0, 1e15]}]}
 
   - <<: *filled
     name: weight_norm/least-f16-slices
-    about: Norms of a few millionths, against which even an epsilon of 1e-12 shows.
+    about: f16 inputs with norms of about 1e-6. Catches an epsilon as small as 1e-12 that is added to the sum of squares.
     dtype: f16
     matrix: {kept: *kept, n: [3]}
     inputs:
@@ -66,7 +66,7 @@ cases:
 
   - <<: *filled
     name: weight_norm/uneven-slices
-    about: One slice is far smaller than the rest, so a scale shared between slices loses it.
+    about: One norm is millions of times smaller than the others. Catches a rescaling factor that is shared between norms.
     matrix: {kept: *kept, n: [70]}
     inputs:
       v: {shape: $v, fill: {normal: [0, 3000]}, overwrite: {at: $slice, fill: {normal: [0, 0.001]}}}
@@ -74,13 +74,13 @@ cases:
 
   - <<: *filled
     name: weight_norm/gains
-    about: Gains whose product with v overflows f16, gains that make subnormal results, and negative gains.
+    about: Very large, very small and negative g. Catches g * v overflowing f16 before the division, flushed subnormals and lost signs.
     matrix: {kept: *kept, n: [48], gain: [{uniform: [10000, 60000]}, {uniform: [1e-4, 2e-4]}, {uniform: [-3, -1]}]}
     inputs: {v: {shape: $v, fill: {normal: [0, 30]}}, g: {shape: $g, fill: $gain}}
 
   - <<: *filled
     name: weight_norm/zeros-within
-    about: A zero gain or element gives zero, and disturbs nothing else.
+    about: Some elements of v and one gain are 0. They must give 0 and affect nothing else. Catches dividing by v or by g.
     inputs:
       v: {shape: [5, 40], fill: {choice: [0, -0.0, 1.5, -2]}, overwrite: {at: [all, -1], fill: {constant: 3}}}
       g: {shape: [5, 1], overwrite: {at: [2], fill: {constant: 0}}}
@@ -88,13 +88,13 @@ cases:
 
   - <<: *filled
     name: weight_norm/nan-stays-in-its-slice
-    about: A NaN spoils its own slice and no other.
+    about: A NaN in v must make exactly the outputs that share its norm NaN. Catches a NaN that is dropped or spreads further.
     matrix: {kept: [{dim: 0, g: [5, 1]}, {dim: 1, g: [1, 37]}]}
     inputs: {v: {shape: [5, 37], overwrite: {at: [2, 33], fill: {constant: .nan}}}, g: {shape: $g}}
 
   - <<: *filled
     name: weight_norm/zero-slice
-    about: With no epsilon, a slice of zeros is 0/0.
+    about: Where the norm is 0, the output must be NaN (0/0). Libraries differ, as some add an epsilon and return 0.
     tags: [convention, zero_slice]
     tier: smoke
     matrix: {kept: *kept, n: [3, 300]}
@@ -102,7 +102,7 @@ cases:
 
   - <<: *filled
     name: weight_norm/squares-outside-f32
-    about: The sum of squares overflows or underflows f32, though the result is ordinary.
+    about: The sum of squares overflows or underflows f32, though the result is ordinary. Libraries differ, as this needs rescaling.
     tags: [convention, norm_range]
     dtype: [bf16, f32]
     matrix: {kept: *kept, n: [70], fill: [{normal: [0, 1e30]}, {normal: [0, 1e-30]}, tiny]}

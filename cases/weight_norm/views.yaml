@@ -21,21 +21,21 @@ define:
 cases:
   - <<: *strided
     name: weight_norm/view-of-v
-    about: Only v is strided.
+    about: v is strided, and g is contiguous. Catches a kernel that ignores the strides of v.
     tier: smoke
     matrix: {view: *views, kept: *kept, extents: *extents}
     inputs: {v: {shape: [$a, $b, $c], view: $view}, g: {shape: $g}}
 
   - <<: *strided
     name: weight_norm/view-of-g
-    about: Only g is strided.
+    about: g is strided, and v is contiguous. Catches a kernel that ignores the strides of g.
     matrix: {view: [reversed, padded, stepped, broadcast_first, broadcast_last, unit_zero, unit_odd], kept: *kept,
              extents: *extents}
     inputs: {v: {shape: [$a, $b, $c]}, g: {shape: $g, view: $view}}
 
   - <<: *strided
     name: weight_norm/misaligned
-    about: Contiguous inputs that start between vector boundaries, with lengths that invite vector loads.
+    about: v or g is contiguous but misaligned, with lengths that suit vector loads. Catches a vector path that checks only the lengths.
     matrix:
       offsets: [{ov: 1, og: 0}, {ov: 2, og: 0}, {ov: 4, og: 0}, {ov: 0, og: 1}, {ov: 3, og: 5}]
       kept: *kept
@@ -44,7 +44,7 @@ cases:
 
   - <<: *strided
     name: weight_norm/views-of-both
-    about: Both inputs are strided, from any offset.
+    about: v and g are both strided and start partway into their buffers. Catches ignored strides or offsets.
     matrix: {v_view: *views, g_view: [contiguous, padded, stepped], offset: [1, 8], kept: *kept, extents: *extents}
     inputs:
       v: {shape: [$a, $b, $c], view: $v_view, offset: $offset}
@@ -52,7 +52,7 @@ cases:
 
   - <<: *strided
     name: weight_norm/matrix-views
-    about: A linear layer's weight, transposed or cut from a wider one, with short and long slices.
+    about: v is a matrix that is transposed or cut from a wider one. Catches 2-D fast paths that assume dense rows.
     matrix:
       view: [transposed, padded, pitched, stepped]
       kept: [{label: rows, dim: 0, g: [$a, 1]}, {label: columns, dim: 1, g: [1, $b]}]
@@ -62,7 +62,7 @@ cases:
 
   - <<: *strided
     name: weight_norm/channels-last
-    about: A convolution's weight in channels_last.
+    about: v is a convolution weight in channels_last. Catches a kernel that takes any dense tensor as row-major.
     matrix:
       kept:
         - {label: 0, dim: 0, g: [6, 1, 1, 1]}
@@ -77,7 +77,7 @@ cases:
 
   - <<: *strided
     name: weight_norm/crossed
-    about: Many and long slices, and other ranks, meet each view, rule and kind of value.
+    about: Many or long reductions and unusual ranks combined with strides and value ranges, to find bugs that need two conditions.
     tier: smoke
     matrix:
       problem:
@@ -106,7 +106,7 @@ cases:
       g: {shape: $g, view: $vg, offset: $og, fill: {uniform: [0.5, 2]}}
 
   - name: weight_norm/distant-rows
-    about: Two aligned rows lie far apart, so a tile that is loaded whole, past the last of them, leaves mapped memory.
+    about: v has two aligned rows, far apart in memory. A kernel that loads a whole tile past the last row hits unmapped memory.
     tags: [strided]
     op: weight_norm
     dtype: [f16, f32]

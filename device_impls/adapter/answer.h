@@ -13,10 +13,10 @@ struct Stop : std::runtime_error {
   ConformStatus status;
 };
 
-// The problem cannot be put to the library as it is. That says nothing of whether it is valid, and the
+// The call cannot be passed to the library as it is. That says nothing of whether it is valid, and the
 // message says that the library was not asked.
 [[noreturn]] inline void cannot_ask(const std::string& why) {
-  throw Stop(CONFORM_UNSUPPORTED, "the adapter cannot put this to the library: " + why);
+  throw Stop(CONFORM_UNSUPPORTED, "the adapter cannot pass this call to the library: " + why);
 }
 
 // `listener` is the ConformHost or the ConformSetup.

@@ -20,7 +20,7 @@ Dims align(Product& product) {
   View& a = product.a;
   View& b = product.b;
   if ((a.is_tiled() || b.is_tiled()) && (a.rank() != 2 || b.rank() != 2))
-    cannot_ask("a batch has a tiled operand");
+    cannot_ask("a batched operand has a tiled layout");
   while (a.rank() < b.rank()) insert_axis(a, 0);
   while (b.rank() < a.rank()) insert_axis(b, 0);
   Dims shape = a.shape;
@@ -51,7 +51,7 @@ Product matmul_of(const ConformNode& node, const ConformTensor* const* inputs) {
   if (b_is_vector || conform_attr(&node, "transpose_b")->integer != 0) transpose_b(product);
   const std::string_view rule = conform_attr(&node, "broadcast")->string;
   if (rule == "none" && batch_of(product.a) != batch_of(product.b))
-    cannot_ask("the batch shapes differ, and it cannot be told not to broadcast");
+    cannot_ask("the batch shapes differ, and the library always broadcasts them");
 
   Dims shape = align(product);
   product.c = planned_output(product.a.dtype, shape);
@@ -69,7 +69,7 @@ DLDataType dtype_named(const std::string& name) {
   if (name == "f32") return {kDLFloat, 32, 1};
   if (name == "f16") return {kDLFloat, 16, 1};
   if (name == "bf16") return {kDLBfloat, 16, 1};
-  cannot_ask("it has no type " + name);
+  cannot_ask("the library has no dtype " + name);
 }
 
 Product int8_gemm_of(const ConformNode& node, const ConformTensor* const* inputs) {

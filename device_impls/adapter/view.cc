@@ -23,7 +23,7 @@ int64_t smallest_ld(const std::string& layout, const Dims& shape) {
   if (layout == "col32") return times(32, shape[0]);
   if (layout == "col4_4r2_8c") return times(256, groups_of(8, shape[0]));
   if (layout == "col32_2r_4r4") return times(1024, groups_of(32, shape[0]));
-  cannot_ask("it knows no name there for layout " + layout);
+  cannot_ask("the library has no layout " + layout);
 }
 
 }  // namespace

@@ -16,14 +16,14 @@ cudaDataType type_of(const adapter::View& view) {
   if (view.is(kDLInt, 32)) return CUDA_R_32I;
   if (view.is(kDLInt, 8)) return CUDA_R_8I;
   if (view.is(kDLUInt, 8)) return CUDA_R_8U;
-  cannot_ask("it has no type bool");
+  cannot_ask("cuBLASLt has no bool dtype");
 }
 
 cublasLtOrder_t tiled_order(const std::string& layout) {
   if (layout == "col32") return CUBLASLT_ORDER_COL32;
   if (layout == "col4_4r2_8c") return CUBLASLT_ORDER_COL4_4R2_8C;
   if (layout == "col32_2r_4r4") return CUBLASLT_ORDER_COL32_2R_4R4;
-  cannot_ask("it knows no name there for layout " + layout);
+  cannot_ask("cuBLASLt has no layout " + layout);
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ Matrix matrix_of(const adapter::View& view) {
     return in_order(CUBLASLT_ORDER_ROW, std::max<int64_t>(columns, 1));
   if (columns == 1 && down > 0) return in_order(CUBLASLT_ORDER_ROW, down);
   if (rows == 1 && across > 0) return in_order(CUBLASLT_ORDER_COL, across);
-  cannot_ask("it takes only matrices whose rows or columns are contiguous and apart");
+  cannot_ask("cuBLASLt needs rows or columns that are contiguous and do not overlap");
 }
 
 Owned<cublasLtMatrixLayout_t> layout_of(const Matrix& matrix) {

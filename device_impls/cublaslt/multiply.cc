@@ -69,7 +69,7 @@ Operand operand_of(const View& view, const Product& product) {
       continue;
     }
     const int64_t count = broadcasts ? product.c.shape[axis] : view.shape[axis];
-    if (!std::in_range<int32_t>(count)) cannot_ask("it counts a batch in 32 bits");
+    if (!std::in_range<int32_t>(count)) cannot_ask("cuBLASLt's batch count is limited to 32 bits");
     matrix.batch_count = static_cast<int32_t>(count);
     matrix.batch_stride = stride;
   }
@@ -104,7 +104,7 @@ class Gemm {
         scales_by_integers_(product.is_int8 && product.c.is(kDLInt, 32) && !product.scale),
         alpha_(scales_by_integers_ ? 1 : std::bit_cast<int32_t>(1.0F)) {
     if (product.a_zero_point || product.b_zero_point || product.out_zero_point != 0)
-      cannot_ask("it has no zero points");
+      cannot_ask("cuBLASLt has no zero points");
     b_.transposed = b_.transposed != product.b_is_transposed;
     // An output cannot be transposed, so a row-major one is the product of the transposes in reverse.
     if (d_.transposed) {
@@ -128,7 +128,7 @@ class Gemm {
                                          d.get(), describe_preference().get(), 1, &best, &found),
           "cublasLtMatmulAlgoGetHeuristic");
     if (found == 0)
-      throw adapter::Stop(CONFORM_UNSUPPORTED, "cuBLASLt: its heuristic has no algorithm for this");
+      throw adapter::Stop(CONFORM_UNSUPPORTED, "cuBLASLt's heuristic finds no algorithm for this call");
     host.note(&host, describe_algorithm(best.algo).c_str());
 
     void* workspace = adapter::allocate_scratch(host, best.workspaceSize);
@@ -149,7 +149,7 @@ class Gemm {
   // The bias epilogue adds after scaling, and in floats. A c whose ld is 0 adds exactly.
   void add_bias(const View& bias) {
     if (!scales_by_integers_ || !d_.transposed || !bias.is_dense_vector())
-      cannot_ask("it adds an integer bias only as a dense vector, to a row-major s32 output");
+      cannot_ask("cuBLASLt adds an integer bias only as a dense vector, to a row-major s32 output");
     View row = bias;
     adapter::insert_axis(row, 0);
     c_.matrix.type = matrix_of(row).type;
@@ -168,7 +168,8 @@ class Gemm {
     }
     if (!scale.is(kDLFloat, 32) || !scale.is_dense_vector() || scale.shape[0] != d_.matrix.rows ||
         !d_.transposed)
-      cannot_ask("it takes scales only as the address of one float for each column of a row-major output");
+      cannot_ask(
+          "cuBLASLt takes scales only as a dense vector with one float per column of a row-major output");
     alphas_ = scale.data;
   }
 

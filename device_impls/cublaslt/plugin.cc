@@ -31,7 +31,7 @@ ConformStatus run_op(void* self, const ConformNode* node, const ConformTensor* c
     if (op == "unpack") return unpack(library, *node, *inputs[0], *host);
     if (op == "reorder") return reorder(library, *node, *inputs[0], *host);
     const std::optional<adapter::Product> product = adapter::product_of(*node, inputs);
-    if (!product) adapter::cannot_ask("it covers only matmul, int8_gemm, pack, unpack and reorder");
+    if (!product) adapter::cannot_ask("it supports only matmul, int8_gemm, pack, unpack and reorder");
     multiply(library, *product, *host);
   });
 }

@@ -11,7 +11,7 @@ using adapter::planned_output;
 using adapter::View;
 
 View in_layout(DLDataType dtype, const adapter::Dims& shape, const ConformNode& node) {
-  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) cannot_ask("it transforms only matrices");
+  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) cannot_ask("cuBLASLt transforms only matrices");
   return planned_output(dtype, shape, conform_attr(&node, "layout")->string);
 }
 
@@ -49,7 +49,7 @@ void unpack(const Library& library, const ConformNode& node, const ConformTensor
   const ConformAttr& shape = *conform_attr(&node, "shape");
   View from = in_layout(buffer.dtype, {shape.ints, shape.ints + shape.num_ints}, node);
   if (!buffer.is_dense_vector() || buffer.shape[0] != adapter::buffer_length(from))
-    cannot_ask("it takes only the buffer's address, and this buffer has gaps or another length");
+    cannot_ask("cuBLASLt needs a contiguous buffer of exactly the packed length");
   from.data = buffer.data;
   const View to = planned_output(from.dtype, from.shape);
   transform(library, from, to, to, host);

@@ -30,11 +30,11 @@ Memory::data_type type_of(const View& view) {
   if (view.is(kDLInt, 32)) return Memory::data_type::s32;
   if (view.is(kDLInt, 8)) return Memory::data_type::s8;
   if (view.is(kDLUInt, 8)) return Memory::data_type::u8;
-  cannot_ask("it has no type bool");
+  cannot_ask("oneDNN has no bool dtype");
 }
 
 Memory::desc describe(const View& view) {
-  if (view.is_tiled()) cannot_ask("it knows no name there for layout " + view.layout);
+  if (view.is_tiled()) cannot_ask("oneDNN has no layout " + view.layout);
   try {
     return {view.shape, type_of(view), view.strides};
   } catch (const dnnl::error& error) {
@@ -45,7 +45,7 @@ Memory::desc describe(const View& view) {
 
 // A vector as one row of a tensor of this rank.
 View as_row(View vector, size_t rank) {
-  if (vector.rank() != 1) cannot_ask("a value per column is not a vector");
+  if (vector.rank() != 1) cannot_ask("a per-column input is not a vector");
   while (vector.rank() < rank) adapter::insert_axis(vector, 0);
   return vector;
 }
@@ -113,7 +113,7 @@ class Call {
   int bind_parameter(int argument, View values, size_t axis) {
     const bool is_scalar = values.rank() == 0;
     if (is_scalar) adapter::insert_axis(values, 0);
-    if (!values.is_dense_vector()) cannot_ask("it takes scales and zero points only as dense vectors");
+    if (!values.is_dense_vector()) cannot_ask("oneDNN takes scales and zero points only as dense vectors");
     bind(argument, values);
     return is_scalar ? 0 : 1 << axis;
   }

@@ -51,7 +51,7 @@ ConformStatus run_op(void* /*self*/, const ConformNode* node, const ConformTenso
                      const ConformHost* host) {
   return adapter::answer(*host, [&] {
     const std::optional<adapter::Product> product = adapter::product_of(*node, inputs);
-    if (!product) adapter::cannot_ask("it covers only matmul and int8_gemm");
+    if (!product) adapter::cannot_ask("it supports only matmul and int8_gemm");
     multiply(*product, *host);
   });
 }

@@ -8,14 +8,14 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "harness/system/suggest.h"
-#include "harness/yaml/scalars.h"
+#include "harness/formats/yaml_scalars.h"
+#include "references/tensor/suggest.h"
 
 namespace conform {
 namespace {
 
 constexpr std::string_view kExitStatuses =
-    "Exit status: 0 the gate holds; 1 it does not; 2 wrong usage or a bad file; 3 a backend is unavailable;\n"
+    "Exit status: 0 passed; 1 failed; 2 wrong usage or a bad file; 3 a backend is unavailable;\n"
     "4 the run was interrupted, or conform itself failed.";
 
 // CLI11 reports a misspelt command or option as a stray argument.
@@ -49,12 +49,12 @@ void Command::add_flag(const std::string& name, const std::string& help, bool& v
 
 void Command::add_text(const OptionHelp& help, std::string& value, Presence presence) const {
   // An unset variable in a script must not switch an option off.
-  const auto refuse_empty = [help](const std::string& text) {
+  const auto reject_empty = [help](const std::string& text) {
     if (text.empty())
       throw InputError(fmt::format("{} takes {}, but its value is empty", help.name, help.value));
   };
   app_->add_option(help.name, value, help.text)
-      ->each(refuse_empty)
+      ->each(reject_empty)
       ->type_name(help.value)
       ->capture_default_str()
       ->required(presence == Presence::required);
@@ -117,7 +117,7 @@ ExitStatus CommandLine::run() {
     app_->parse(static_cast<int>(argv.size()), argv.data());
   } catch (const CLI::Success& request) {
     app_->exit(request);
-    return ExitStatus::holds;
+    return ExitStatus::passed;
   } catch (const CLI::ParseError& error) {
     reject_unknown_words(*app_);
     throw InputError(fmt::format("{}; see --help", error.what()));

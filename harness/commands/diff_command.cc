@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "harness/commands/commands.h"
+#include "harness/gate/diff.h"
 #include "harness/gate/results_file.h"
 #include "harness/system/files.h"
-#include "reports/diff.h"
 
 namespace conform {
 namespace {
@@ -31,8 +31,8 @@ ExitStatus diff_command(const DiffArguments& arguments) {
 
   const Diff diff = diff_runs(before, after, static_cast<double>(arguments.margin_percent) / 100);
   if (!arguments.markdown.empty()) write_file(arguments.markdown, render_diff_markdown(diff));
-  fmt::print("{}", render_diff(diff, detect_style(stdout), arguments.all));
-  return diff.has_findings() ? ExitStatus::fails : ExitStatus::holds;
+  fmt::print("{}", render_diff(diff, detect_style(stdout, arguments.all)));
+  return diff.passed ? ExitStatus::passed : ExitStatus::failed;
 }
 
 }  // namespace
@@ -46,10 +46,10 @@ void add_diff_command(CommandLine& line) {
                  "conform diff old_driver.json new_driver.json --all --markdown changes.md"}},
                [&given] { return diff_command(given); });
   command.add_arguments("OLD_AND_NEW", "Two files from --json", given.files, Presence::required);
-  command.add_whole_number("--margin",
-                           "A pass is less accurate if the percentage of its budget that it uses doubles, "
-                           "and grows by more than N",
-                           given.margin_percent, 0, 100);
+  command.add_whole_number(
+      "--margin",
+      "A passing case counts as less accurate if its worst error/bound doubles, and grows by more than N/100",
+      given.margin_percent, 0, 100);
   command.add_flag("--all", "List every case that changed", given.all);
   command.add_text({"--markdown", "FILE", "Write the changes as Markdown"}, given.markdown);
 }

@@ -1,13 +1,14 @@
 // conform export: writes inputs and the manifest, and never removes or replaces any other file.
 #include <fmt/core.h>
 
+#include "harness/backends/offline/manifest.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"
-#include "harness/npy/npy.h"
-#include "harness/offline/manifest.h"
+#include "harness/formats/npy.h"
 #include "harness/run/scheduler.h"
 #include "harness/system/files.h"
 #include "reports/text.h"
+#include "reports/wording.h"
 
 namespace conform {
 namespace {
@@ -39,7 +40,7 @@ void write_inputs(const fs::path& directory, const ExportedCase& files, const Ta
 }
 
 ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const std::string& directory) {
-  const std::vector<Case> cases = load_selected(arguments).cases;
+  const std::vector<Case> cases = load_selected(arguments, seed).cases;
   require_memory_for(cases, 1);
   const Manifest earlier = claim_folder(directory);
   require_writable(manifest_path(directory));
@@ -49,25 +50,25 @@ ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const 
   std::vector<std::string> entries;
   int64_t changed = 0;
   for (const Case& problem : cases) {
-    const StagedCase staged(problem, seed);
-    const ExportedCase files = exported_case(staged.task());
-    write_inputs(directory, files, staged.task());
-    entries.push_back(manifest_entry(staged.task(), files));
+    const Task task = task_to_export(problem, seed);
+    const ExportedCase files = exported_case(task);
+    write_inputs(directory, files, task);
+    entries.push_back(manifest_entry(task, files));
     const auto before = earlier.stamps.find(files.folder);
     if (before != earlier.stamps.end() && before->second != files.stamp) ++changed;
   }
   write_file(manifest_path(directory), render_manifest(seed, entries));
 
-  fmt::print("Exported {} case(s). {} says what to compute, and which files to write.\n", cases.size(),
-             terminal_safe(manifest_path(directory).string()));
+  fmt::print("Exported {}. {} says what to compute, and which files to write.\n",
+             counted(std::ssize(cases), "case"), terminal_safe(manifest_path(directory).string()));
   if (changed > 0)
     fmt::print(
-        "{} differ from the earlier export. Their old answers are left in place, and will be refused.\n",
+        "{} differ from the earlier export. Their old answers are left in place, and will be rejected.\n",
         changed);
   fmt::print(
-      "To judge the answers, give `conform run` the same paths, selection and seed, and --backend {}\n",
+      "To check the answers, give `conform run` the same paths, selection and seed, and --backend {}\n",
       terminal_safe(shell_quote("files:" + directory)));
-  return ExitStatus::holds;
+  return ExitStatus::passed;
 }
 
 }  // namespace

@@ -1,30 +1,51 @@
-// Gives a run's results to the user: as files, on the terminal, and as the exit status.
+// What `run` and `report` share: applying a baseline, and giving the results as files, on the terminal and as
+// the exit status.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/commands/command_line.h"
-#include "reports/results.h"
+#include "harness/gate/baseline/apply.h"
 
 namespace conform {
 
-// An empty path means no such report.
-struct ReportPaths {
+// An empty path means that the option was not given.
+struct PublishOptions {
+  bool allow_inconclusive = false;
+  bool verbose = false;
+  std::string baseline;
+  std::string write_baseline;
   std::string json;
   std::string junit;
   std::string markdown;
   std::string html;
+
+  // Of the reports that are wanted, the JSON file's first.
+  [[nodiscard]] std::vector<std::string> report_paths() const;
 };
 
-void add_report_options(const Command& command, ReportPaths& paths);
+void add_publish_options(const Command& command, PublishOptions& options);
 
-// Of the reports that are wanted, the JSON file's first.
-std::vector<std::string> paths_of(const ReportPaths& paths);
+class Publisher {
+ public:
+  // Reads the baselines, and checks that every output can be written. Throws InputError.
+  explicit Publisher(PublishOptions options);
 
-// Throws InputError if a report could not be written.
-void require_writable(const ReportPaths& paths);
+  // Does nothing without --baseline.
+  void apply_baseline(Result& result) const;
 
-ExitStatus publish(const Run& run, const ReportPaths& paths);
+  // Decides the verdict, and writes the baseline and the reports. Precondition: the baseline has been applied
+  // to each result.
+  ExitStatus publish(Run& run) const;
+
+ private:
+  void write_baseline(const Run& run) const;
+
+  PublishOptions options_;
+  std::optional<BaselineJudge> judge_;
+  Baseline to_rewrite_;
+};
 
 }  // namespace conform

@@ -1,4 +1,4 @@
-// conform run: everything that can be refused is refused before the first case starts.
+// conform run: bad input is rejected before the first case starts.
 #include <algorithm>
 #include <ctime>
 #include <unordered_map>
@@ -7,16 +7,18 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 
-#include "harness/cases/write_case.h"
 #include "harness/commands/commands.h"
-#include "harness/commands/gate.h"
+#include "harness/commands/publish.h"
 #include "harness/commands/shared_options.h"
 #include "harness/gate/fingerprint.h"
 #include "harness/gate/journal.h"
 #include "harness/gate/same_run.h"
 #include "harness/gate/shard.h"
-#include "harness/judge/known_answers.h"
+#include "harness/gate/verdict.h"
 #include "harness/run/scheduler.h"
+#include "harness/suite/derive/suite.h"
+#include "harness/suite/known_answers.h"
+#include "harness/suite/write_case.h"
 #include "harness/system/destination.h"
 #include "harness/system/files.h"
 #include "harness/system/interrupts.h"
@@ -34,23 +36,21 @@ struct RunCommand {
   std::optional<Shard> shard;
   std::string journal;
   bool resume = false;
-  BaselinePaths baselines;
-  ReportPaths reports;
+  PublishOptions publish;
 };
 
 std::unique_ptr<Backend> open_default_backend(const std::vector<Case>& cases, const RunOptions& options) {
-  for (const char* gpu : {"cuda", "hip"}) {
+  const std::vector<std::string> names = default_backends();
+  for (size_t i = 0;; ++i) {
     try {
-      std::unique_ptr<Backend> backend = open_backend(gpu, cases, options);
-      fmt::print("No --backend was given, so this runs conform's own kernels on the GPU, with {}.\n", gpu);
+      std::unique_ptr<Backend> backend = open_backend(names.at(i), cases, options);
+      fmt::print("No --backend was given, so this tests conform's own kernels: --backend {} ({}).\n",
+                 names[i], terminal_safe(backend->start().device));
       return backend;
     } catch (const BackendUnavailable&) {
-      continue;
+      if (i + 1 == names.size()) throw;
     }
   }
-  fmt::print(
-      "No --backend was given and no GPU backend is available, so this runs conform's own kernels on sim.\n");
-  return open_backend("sim", cases, options);
 }
 
 Backends open_chosen_backends(const RunCommand& command, const std::vector<Case>& cases) {
@@ -81,9 +81,9 @@ Run describe_run(const RunArguments& arguments, const LoadedSuite& suite) {
 BackendInfo describe_backend(Backend& backend) {
   const BackendSpec& spec = backend.spec();
   try {
-    const Hello& hello = backend.start();
-    return {spec.label,   hello.name,   hello.version, hello.device,
-            hello.driver, spec.options, hello.fusions, hello.exact_plan};
+    const Capabilities& capabilities = backend.start();
+    return {spec.label,          capabilities.name, capabilities.version, capabilities.device,
+            capabilities.driver, spec.options,      capabilities.fusions, capabilities.exact_plan};
   } catch (const BackendUnavailable& error) {
     return {.label = spec.label, .options = spec.options, .unavailable = error.reason};
   }
@@ -102,7 +102,7 @@ std::string build_of(const Backends& backends) {
 
 // The one that was asked for, else one beside the first report that goes to a file, else none.
 std::optional<Journal> open_journal(const RunCommand& command) {
-  std::vector<std::string> outputs = paths_of(command.reports);
+  std::vector<std::string> outputs = command.publish.report_paths();
   const auto is_file = [](const std::string& path) {
     return destination_of(path).kind == Destination::Kind::file;
   };
@@ -112,7 +112,7 @@ std::optional<Journal> open_journal(const RunCommand& command) {
   if (path.empty() && command.resume)
     throw InputError("--resume needs the journal: give the --json or the --journal that the first run had");
   if (path.empty()) return std::nullopt;
-  outputs.insert(outputs.end(), {command.baselines.write, path});
+  outputs.insert(outputs.end(), {command.publish.write_baseline, path});
   require_distinct(outputs);
   require_writable(path);
   if (!is_file(path)) throw InputError(fmt::format("--journal {}: a journal must be an ordinary file", path));
@@ -123,11 +123,20 @@ class Runner {
  public:
   explicit Runner(RunCommand command) : command_(std::move(command)) {
     RunArguments& arguments = command_.run;
-    if (command_.shard && !command_.baselines.write.empty())
+    if (command_.shard && !command_.publish.write_baseline.empty())
       throw InputError("--write-baseline needs every shard: give it to `conform report`, with their results");
-    arguments.options.tolerances = ToleranceTable::named(arguments.tolerance);
-    LoadedSuite suite = load_selected(arguments.suite);
+    LoadedSuite suite = load_selected(arguments.suite, arguments.options.seed);
+    arguments.options.tolerances = suite.tolerances(arguments);
+    if (arguments.tolerance != "budget") {
+      const int64_t dropped =
+          drop_inconclusive(suite.cases, arguments.options.seed, arguments.options.tolerances);
+      if (dropped > 0)
+        fmt::print(stderr, "conform: warning: skipping {}, which this --tolerance makes inconclusive\n",
+                   counted(dropped, "derived case"));
+      suite.excluded += dropped;
+    }
     run_ = describe_run(arguments, suite);
+    run_.allow_inconclusive = command_.publish.allow_inconclusive;
     cases_ = std::move(suite.cases);
     for (const Case& problem : cases_) positions_.emplace(problem.id, positions_.size());
     if (command_.shard) {
@@ -136,7 +145,7 @@ class Runner {
       run_.cases_selected = std::ssize(cases_);
     }
     require_memory_for(cases_, std::max<size_t>(command_.backends.size(), 1));
-    gate_.emplace(command_.baselines, command_.reports);
+    publisher_.emplace(command_.publish);
     journal_ = open_journal(command_);
   }
 
@@ -155,8 +164,8 @@ class Runner {
     run_.seconds = stopwatch_.elapsed();
     const bool can_go_on = run_.interrupted || has_unavailable_backend(run_);
     if (can_go_on && journal_ && journal_->is_open())
-      fmt::print("The same command with --resume goes on from here.\n");
-    const ExitStatus status = gate_->conclude(run_);
+      fmt::print("To continue from here, run the same command with --resume.\n");
+    const ExitStatus status = publisher_->publish(run_);
     if (!can_go_on && journal_) journal_->remove();
     return status;
   }
@@ -165,14 +174,15 @@ class Runner {
   void require_known_answers() const {
     for (const Case& problem : cases_) {
       if (interrupt_requested()) throw Interrupted();
-      if (const auto finding = check_known_answers(problem, command_.run.options.seed, {}))
-        throw InputError(describe_disagreement(problem, *finding));
+      const Judgement judgement = judge_known_answers(problem, command_.run.options.seed);
+      if (judgement.status == Status::fail) throw InputError(describe_disagreement(problem, judgement));
     }
   }
 
   void run_remaining(Backends backends) {
     std::vector<Result> earlier = journal_ ? start_journal(build_of(backends)) : std::vector<Result>();
-    Progress progress(stdout, detect_style(stdout), std::ssize(cases_) * std::ssize(backends));
+    Progress progress(stdout, detect_style(stdout, command_.publish.verbose),
+                      std::ssize(cases_) * std::ssize(backends));
     const auto on_result = [&](const Case& problem, Result& result) {
       complete(problem, result);
       // A case that a backend was not there for is still to be run.
@@ -211,10 +221,11 @@ class Runner {
 
   void complete(const Case& problem, Result& result) const {
     result.position = positions_.at(problem.id);
-    const bool failed = result.status == Status::fail;
-    gate_->judge(result);
-    result.rerun = failed || breaks_gate(result) ? rerun_command(command_.run, problem, result.backend) : "";
-    if (failed) result.yaml = write_case(problem);
+    const bool is_shown = result.status == Status::fail || result.status == Status::inconclusive;
+    publisher_->apply_baseline(result);
+    result.rerun =
+        is_shown || is_unexpected(result) ? rerun_command(command_.run, problem, result.backend) : "";
+    if (is_shown) result.yaml = write_case(problem);
   }
 
   const Stopwatch stopwatch_;
@@ -222,7 +233,7 @@ class Runner {
   Run run_;
   std::vector<Case> cases_;                             // Those that this process is to run.
   std::unordered_map<std::string, int64_t> positions_;  // By id, among the cases of all shards.
-  std::optional<Gate> gate_;
+  std::optional<Publisher> publisher_;
   std::optional<Journal> journal_;
 };
 
@@ -246,16 +257,16 @@ void add_run_command(CommandLine& line) {
   add_suite_options(command, given.run.suite);
   command.add_repeatable({"--backend", "B", kBackendHelp}, given.backends);
   add_jobs(command, given.run.options);
-  add_trial_options(command, given.run);
+  add_call_options(command, given.run);
   command.add_flag("--fail-fast", "Stop at the first failure", given.run.options.fail_fast);
-  command.add_parsed({"--shard", "I/N", "Only the Ith of N parts, from 1, for `conform report` to merge"}, "",
-                     [&given](const std::string& text) { given.shard = parse_shard(text); });
-  command.add_text(
-      {"--journal", "FILE", "Keep results here as they finish (default: beside the first report)"},
-      given.journal);
-  command.add_flag("--resume", "Go on from the journal, if there is one", given.resume);
-  add_baseline_options(command, given.baselines);
-  add_report_options(command, given.reports);
+  command.add_parsed(
+      {"--shard", "I/N", "Run only part I of N, counting from 1; `conform report` merges the parts"}, "",
+      [&given](const std::string& text) { given.shard = parse_shard(text); });
+  command.add_text({"--journal", "FILE",
+                    "Save each result here as it finishes, for --resume (default: beside the first report)"},
+                   given.journal);
+  command.add_flag("--resume", "Continue an interrupted run from its journal, if there is one", given.resume);
+  add_publish_options(command, given.publish);
 }
 
 }  // namespace conform

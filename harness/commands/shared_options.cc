@@ -4,14 +4,17 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "harness/baseline/patterns.h"
-#include "harness/cases/suite.h"
+#include "harness/formats/yaml_scalars.h"
+#include "harness/gate/baseline/patterns.h"
+#include "harness/suite/derive/suite.h"
+#include "harness/suite/load/load_suite.h"
+#include "harness/suite/read_tolerance.h"
 #include "harness/system/installation.h"
-#include "harness/system/suggest.h"
-#include "harness/yaml/scalars.h"
-#include "references/core/parallel.h"
+#include "references/tensor/parallel.h"
+#include "references/tensor/suggest.h"
 #include "reports/text.h"
 
 namespace conform {
@@ -26,13 +29,42 @@ std::map<std::string, int64_t> count_by_name(const std::vector<Case>& cases) {
   return counts;
 }
 
+// `names` are those of the enumeration's values, in order.
+template <class Choice>
+void add_choice(const Command& command, const std::string& name, const std::string& help,
+                const std::vector<std::string_view>& names, Choice& value) {
+  command.add_parsed({"--" + name, fmt::format("{}", fmt::join(names, "|")), help},
+                     std::string(names[static_cast<size_t>(value)]),
+                     [name, names, &value](const std::string& text) {
+                       const auto found = std::ranges::find(names, text);
+                       if (found == names.end())
+                         throw InputError(fmt::format("--{}: {}", name, unknown_name(name, text, names)));
+                       value = static_cast<Choice>(found - names.begin());
+                     });
+}
+
 }  // namespace
 
-LoadedSuite load_selected(const SuiteArguments& arguments) {
+ToleranceTable LoadedSuite::tolerances(const RunArguments& arguments) const {
+  return read_tolerances(arguments.tolerance, arguments.rounding,
+                         {own_operators.begin(), own_operators.end()});
+}
+
+LoadedSuite load_selected(const SuiteArguments& arguments, uint64_t seed) {
+  std::vector<std::string> warnings;
   LoadedSuite suite{
-      load_suite(arguments.paths.empty() ? std::vector{stock_suite_directory().string()} : arguments.paths)};
+      load_suite(arguments.paths.empty() ? std::vector{stock_suite_directory().string()} : arguments.paths,
+                 arguments.selection, &warnings)};
+  for (const std::string& warning : warnings)
+    fmt::print(stderr, "conform: warning: {}\n", terminal_safe(warning));
   const std::map<std::string, int64_t> loaded = count_by_name(suite.cases);
+  std::set<const OwnOperators*> files = {nullptr};
+  for (const Case& problem : suite.cases) {
+    if (!files.insert(problem.operators.get()).second) continue;
+    for (const auto& [name, op] : *problem.operators) suite.own_operators.insert(name);
+  }
   suite.excluded = apply_selection(arguments.selection, suite.cases);
+  redraw_inconclusive(suite.cases, seed);
   std::set<std::string> partial;
   for (const auto& [name, count] : count_by_name(suite.cases)) {
     // A name with an @ is of one case that was saved from a matrix.
@@ -46,17 +78,11 @@ void add_suite_options(const Command& command, SuiteArguments& suite) {
   Selection& selection = suite.selection;
   command.add_arguments("PATH", "Case files, or folders of them (default: the stock suite)", suite.paths);
   command.add_repeatable({"--filter", "GLOB", "Only cases whose id or name matches"}, selection.filters);
-  command.add_repeatable({"--exclude", "GLOB", "No cases whose id or name matches"}, selection.excludes);
+  command.add_repeatable({"--exclude", "GLOB", "Skip cases whose id or name matches"}, selection.excludes);
   command.add_repeatable({"--tag", "T", "Only cases with this tag"}, selection.tags);
-  command.add_repeatable({"--exclude-tag", "T", "No cases with this tag"}, selection.excluded_tags);
-  const auto read_tier = [&selection](const std::string& text) {
-    const std::vector<std::string_view> names = tier_names();
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) throw InputError("--tier: " + unknown_name("tier", text, names));
-    selection.tier = static_cast<Tier>(found - names.begin());
-  };
-  command.add_parsed({"--tier", "smoke|full|huge", "Each tier includes the one before"},
-                     std::string(tier_names()[static_cast<size_t>(selection.tier)]), read_tier);
+  command.add_repeatable({"--exclude-tag", "T", "Skip cases with this tag"}, selection.excluded_tags);
+  add_choice(command, "tier", "How many cases to run; each tier includes the one before", tier_names(),
+             selection.tier);
 }
 
 void add_seed(const Command& command, uint64_t& seed) {
@@ -71,31 +97,36 @@ void add_jobs(const Command& command, RunOptions& options) {
 
 void add_tolerance(const Command& command, std::string& tolerance) {
   command.add_text(
-      {"--tolerance", "budget|torch|FILE", "The error budget, PyTorch's defaults, or a tolerance file"},
+      {"--tolerance", "budget|torch|FILE",
+       "conform's error bounds (budget), PyTorch's default atol and rtol (torch), or a tolerance file"},
       tolerance);
 }
 
-void add_trial_options(const Command& command, RunArguments& arguments) {
+void add_call_options(const Command& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   add_seed(command, options.seed);
-  command.add_seconds("--timeout", "The longest that one call of a backend may take",
-                      options.timeout_seconds);
+  command.add_seconds("--timeout", "Time limit on each call of a backend", options.timeout_seconds);
   add_tolerance(command, arguments.tolerance);
+  add_choice(command, "rounding",
+             "Whether a correct kernel may round to 16 bits at any step, or only where the formula casts",
+             rounding_names(), arguments.rounding);
   command.add_parsed(
-      {"--explain", "SECONDS", "The longest search for one failure's cause; 0 for none"},
+      {"--explain", "SECONDS", "Time limit on the search for each failure's cause; 0 turns it off"},
       fmt::format("{}", options.explain_seconds), [&options](const std::string& text) {
         options.explain_seconds = parse_real(text).value_or(-1);
         if (!(options.explain_seconds >= 0))
           throw InputError(fmt::format("--explain takes a number of seconds, or 0, not '{}'", text));
       });
   command.add_flag("--deterministic",
-                   "Fail results that vary between identical calls, even within the budget",
+                   "Fail results that vary between identical calls, even within the error bound",
                    options.deterministic);
-  command.add_flag("--single-call", "Leave out the extra calls that find stale and varying results",
-                   options.single_call);
+  command.add_flag(
+      "--single-call",
+      "Call the backend once for each case, skipping the checks for stale data and nondeterminism",
+      options.single_call);
   command.add_whole_number(
       "--guard-bytes",
-      "The guard on each side of a tensor; 0 gives a memory checker exact device allocations",
+      "Bytes on each side of a tensor that are watched for out-of-bounds writes; use 0 with a memory checker",
       options.guard_bytes, 0, 1 << 18);
 }
 
@@ -106,19 +137,26 @@ std::string shell_line(const std::vector<std::string>& words) {
 }
 
 std::string rerun_command(const RunArguments& arguments, const Case& problem, const std::string& backend) {
+  if (backend.starts_with('-')) return rerun_command(arguments, problem, "run", {"--backend=" + backend});
+  return rerun_command(arguments, problem, "run", {"--backend", backend});
+}
+
+std::string rerun_command(const RunArguments& arguments, const Case& problem, const std::string& command,
+                          const std::vector<std::string>& own) {
   const RunOptions& options = arguments.options;
   const std::string& file = *problem.location.file;
-  std::vector<std::string> words = {arguments.command_line[0], "run"};
+  std::vector<std::string> words = {arguments.command_line[0], command};
   if (!arguments.suite.paths.empty()) words.push_back(file.starts_with('-') ? "./" + file : file);
   const auto add = [&](bool needed, const std::string& option, const std::string& value) {
     if (needed && value.starts_with('-')) words.push_back(option + "=" + value);
     if (needed && !value.starts_with('-')) words.insert(words.end(), {option, value});
   };
   add(true, "--filter", problem.id);
-  add(true, "--backend", backend);
+  words.insert(words.end(), own.begin(), own.end());
   add(problem.tier == Tier::huge, "--tier", "huge");
   add(options.seed != 0, "--seed", std::to_string(options.seed));
   add(arguments.tolerance != "budget", "--tolerance", arguments.tolerance);
+  add(arguments.rounding == RoundingRule::as_written, "--rounding", "as_written");
   add(options.timeout_seconds != kDefaultTimeoutSeconds, "--timeout",
       fmt::format("{}", options.timeout_seconds));
   add(options.guard_bytes != kDefaultGuardBytes, "--guard-bytes", std::to_string(options.guard_bytes));

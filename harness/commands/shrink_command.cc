@@ -5,9 +5,8 @@
 #include "harness/commands/shared_options.h"
 #include "harness/commands/small_cases.h"
 #include "harness/run/scheduler.h"
-#include "harness/shrink/save.h"
-#include "harness/shrink/search.h"
-#include "harness/shrink/shrink.h"
+#include "harness/search/shrink/search.h"
+#include "harness/search/shrink/shrink.h"
 #include "harness/system/files.h"
 #include "harness/system/interrupts.h"
 #include "reports/text.h"
@@ -23,15 +22,14 @@ struct ShrinkCommand {
   double seconds = 120;
 };
 
-Case load_one(SuiteArguments suite) {
-  suite.selection.tier = Tier::huge;
-  std::vector<Case> cases = load_selected(suite).cases;
+Case only_case(const std::vector<Case>& cases, const SuiteArguments& suite) {
   // An id may also be the name of a whole matrix.
   for (const Case& problem : cases) {
     if (cases.size() == 1 || suite.selection.filters == std::vector{problem.id}) return problem;
   }
-  throw InputError(fmt::format("shrink takes one case, but {} are selected; choose one, as with --filter {}",
-                               with_commas(std::ssize(cases)), shell_quote(cases[0].id)));
+  throw InputError(
+      fmt::format("shrink takes one case, but {} are selected; choose one, for example with --filter {}",
+                  with_commas(std::ssize(cases)), shell_quote(cases[0].id)));
 }
 
 Case labelled(Shrunk shrunk, const ShrinkCommand& command) {
@@ -49,8 +47,9 @@ Case labelled(Shrunk shrunk, const ShrinkCommand& command) {
 }
 
 std::string_view ending(Shrunk::End end) {
-  if (end == Shrunk::End::out_of_time) return "Out of time, and it may shrink further with more --seconds";
-  return end == Shrunk::End::interrupted ? "Interrupted, and it may shrink further" : "Shrunk";
+  if (end == Shrunk::End::out_of_time)
+    return "Out of time (a larger --seconds may shrink it further). Shrunk";
+  return end == Shrunk::End::interrupted ? "Interrupted (it may shrink further). Shrunk" : "Shrunk";
 }
 
 void print_rerun(ShrinkCommand command, Case saved) {
@@ -61,20 +60,24 @@ void print_rerun(ShrinkCommand command, Case saved) {
 
 ExitStatus shrink_command(ShrinkCommand command) {
   RunOptions& options = command.run.options;
-  options.tolerances = ToleranceTable::named(command.run.tolerance);
-  const Case problem = load_one(command.run.suite);
+  command.run.suite.selection.tier = Tier::huge;
+  const LoadedSuite suite = load_selected(command.run.suite, options.seed);
+  options.tolerances = suite.tolerances(command.run);
+  const Case problem = only_case(suite.cases, command.run.suite);
   require_memory_for({problem}, 1);
   require_outputs({command.output});
 
   catch_interrupts();
-  const std::unique_ptr<Backend> backend = open_live_backend(command.backend, options);
+  const std::unique_ptr<Backend> backend =
+      open_live_backend(command.backend, operators_in({&problem, 1}), options);
   const Tester test = tester_of(*backend, options);
   const Result failure = test(problem, {});
   const std::string subject = terminal_safe(problem.id);
   if (failure.status != Status::fail) {
     fmt::print("Nothing to shrink: {} {} on {}.\n", subject,
-               failure.status == Status::pass ? "passes" : "is unsupported", terminal_safe(command.backend));
-    return ExitStatus::fails;
+               failure.status == Status::pass ? "passes" : fmt::format("is {}", name_of(failure.status)),
+               terminal_safe(command.backend));
+    return ExitStatus::failed;
   }
   fmt::print("{} fails:\n{}\n", subject, describe_failure(problem, failure));
   std::fflush(stdout);
@@ -88,16 +91,16 @@ ExitStatus shrink_command(ShrinkCommand command) {
   status.erase();
   const Case saved = labelled(shrunk, command);
   save_cases({saved}, command.output);
-  fmt::print("{}: from {} to {} in {}, {}.\n{}\nWrote {}\n", ending(shrunk.end),
+  fmt::print("{} from {} to {} in {}, {}.\n{}\nWrote {}\n", ending(shrunk.end),
              with_commas(element_total(problem)), counted(element_total(shrunk.problem), "element"),
-             counted(shrunk.trials, "trial"), duration_text(stopwatch.elapsed()),
+             counted(shrunk.runs, "run"), duration_text(stopwatch.elapsed()),
              describe_failure(shrunk.problem, shrunk.result), terminal_safe(command.output));
   if (is_kept_file(command.output)) print_rerun(command, saved);
-  if (shrunk.met_state)
+  if (shrunk.depends_on_history)
     fmt::print(
         "A smaller case failed too, but not in a fresh process: the backend's results depend on earlier "
-        "calls, or vary.\n");
-  return shrunk.end == Shrunk::End::interrupted ? ExitStatus::broken : ExitStatus::holds;
+        "calls, or vary from run to run.\n");
+  return shrunk.end == Shrunk::End::interrupted ? ExitStatus::broken : ExitStatus::passed;
 }
 
 }  // namespace
@@ -111,12 +114,14 @@ void add_shrink_command(CommandLine& line) {
                                    [&given] { return shrink_command(std::move(given)); });
   SuiteArguments& suite = given.run.suite;
   command.add_arguments("PATH", "Case files, or folders of them (default: the stock suite)", suite.paths);
-  command.add_repeatable({"--filter", "ID", "The case, unless there is only one"}, suite.selection.filters);
+  command.add_repeatable({"--filter", "ID", "The id of the case to shrink, if the files have several"},
+                         suite.selection.filters);
   command.add_text({"--backend", "B", kBackendHelp}, given.backend, Presence::required);
   command.add_text({"--output", "F.yaml", "Where to write the shrunk case"}, given.output,
                    Presence::required);
-  command.add_seconds("--seconds", "Stop after this long, with the smallest so far", given.seconds);
-  add_trial_options(command, given.run);
+  command.add_seconds("--seconds", "Stop after this long, and keep the smallest failing case so far",
+                      given.seconds);
+  add_call_options(command, given.run);
 }
 
 }  // namespace conform

@@ -2,48 +2,55 @@
 
 #include <cstdio>
 
-#include "harness/cases/suite.h"
-#include "harness/cases/write_case.h"
-#include "harness/cases/write_tensor.h"
-#include "harness/offline/files_backend.h"
+#include "harness/backends/offline/files_backend.h"
+#include "harness/formats/npy.h"
+#include "harness/suite/write_case.h"
+#include "harness/suite/write_tensor.h"
+#include "harness/system/destination.h"
 #include "harness/system/errors.h"
+#include "harness/system/files.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
 
 namespace conform {
-namespace {
 
-// An edited case's words for its fills are out of date, and the reader makes them anew.
-std::vector<std::string> problem_lines(Case problem) {
-  std::vector<TensorSpec> inputs = problem.inputs;
-  for (TensorSpec& input : problem.inputs) input.literal.reset();
-  const Case reread = parse_suite(write_case(problem), "a shrunk case").at(0);
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    constexpr int64_t kMostShown = 8;
-    const bool is_short = inputs[i].literal && inputs[i].desc.count() <= kMostShown;
-    problem.inputs[i].origin = inputs[i].literal ? "literal values" : reread.inputs[i].origin;
-    if (is_short) problem.inputs[i].origin = yaml_values(literal_view(inputs[i]));
-  }
-  return describe(problem);
-}
-
-}  // namespace
-
-std::unique_ptr<Backend> open_live_backend(const std::string& text, const RunOptions& options) {
+std::unique_ptr<Backend> open_live_backend(const std::string& text,
+                                           const std::vector<const Operator*>& operators,
+                                           const RunOptions& options) {
   if (text.starts_with(kFilesPrefix))
-    throw InputError(
-        fmt::format("--backend {} holds answers to exported cases, and cannot answer new ones", text));
-  return open_backend(text, {}, options)->twin();
+    throw InputError(fmt::format(
+        "--backend {} only holds saved outputs of exported cases, so it cannot run new ones", text));
+  return open_backend_for(text, operators, options)->clone();
 }
 
-std::string describe_failure(const Case& problem, const Result& result) {
-  std::vector<std::string> lines = problem_lines(problem);
+std::string describe_failure(Case problem, const Result& result) {
+  constexpr int64_t kMostShown = 8;
+  for (TensorSpec& input : problem.inputs)
+    input.origin = input.literal && input.desc.count() <= kMostShown ? yaml_values(literal_view(input)) : "";
+  std::vector<std::string> lines = describe(problem);
   lines.push_back(fmt::format("{}: {}", name_of(result.kind.value_or(FailureKind::error)),
                               result.message.substr(0, result.message.find('\n'))));
   if (!result.cause.empty()) lines.push_back("cause: " + result.cause);
   std::string text;
   for (const std::string& line : lines) text += "    " + terminal_safe(line) + "\n";
   return text;
+}
+
+bool is_kept_file(const std::filesystem::path& path) {
+  return destination_of(path).kind == Destination::Kind::file;
+}
+
+void save_cases(std::vector<Case> cases, const std::filesystem::path& path) {
+  int files = 0;
+  for (Case& problem : cases) {
+    for (TensorSpec& input : problem.inputs) {
+      input.file.clear();
+      if (!input.literal || is_spellable(literal_view(input)) || !is_kept_file(path)) continue;
+      input.file = fmt::format("{}.{}.npy", path.filename().string(), files++);
+      write_file(path.parent_path() / input.file, encode_npy(literal_view(input)));
+    }
+  }
+  write_file(path, write_cases(cases));
 }
 
 void StatusLine::show(const std::string& text) {

@@ -3,15 +3,15 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"
-#include "harness/judge/known_answers.h"
+#include "harness/suite/known_answers.h"
 #include "reports/text.h"
+#include "reports/wording.h"
 
 namespace conform {
 namespace {
 
 ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
-  const std::vector<Case> cases = load_selected(arguments).cases;
-  const ToleranceTable tolerances;
+  const std::vector<Case> cases = load_selected(arguments, seed).cases;
   int64_t with_answers = 0;
   int64_t with_errors = 0;
   int64_t disagreements = 0;
@@ -19,29 +19,31 @@ ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
   for (const Case& problem : cases) {
     with_answers += problem.known_outputs.empty() ? 0 : 1;
     with_errors += problem.inference.refusal ? 1 : 0;
-    const Judgement judgement = judge_known_answers(problem, seed, tolerances);
-    if (judgement.finding) {
+    const Judgement judgement = judge_known_answers(problem, seed);
+    if (judgement.status == Status::fail) {
       ++disagreements;
-      fmt::print("{}\n", terminal_safe(describe_disagreement(problem, *judgement.finding)));
-    } else if (judgement.elements_undefined > 0) {
+      fmt::print("{}\n", terminal_safe(describe_disagreement(problem, judgement)));
+    } else if (judgement.elements_unjudged > 0) {
       ++unconfirmed;
-      fmt::print(
-          "{}\n",
-          terminal_safe(fmt::format(
-              "{}: {} expected element(s) of {} cannot be confirmed, since correct kernels differ on them",
-              problem.location.file_and_line(), judgement.elements_undefined, problem.id)));
+      fmt::print("{}\n", terminal_safe(fmt::format(
+                             "{}: {} of {} cannot be confirmed, as there is no single right value there",
+                             problem.location.file_and_line(),
+                             counted(judgement.elements_unjudged, "expected element"), problem.id)));
     }
   }
-  fmt::print(
-      "{} case(s) are well formed. The reference refuses the {} that expect an error, and agrees with {} of "
-      "the {} that give outputs.\n",
-      cases.size(), with_errors, with_answers - disagreements - unconfirmed, with_answers);
-  return disagreements == 0 ? ExitStatus::holds : ExitStatus::fails;
+  fmt::print("The files are well formed, with {}.\n", counted(std::ssize(cases), "case"));
+  if (with_errors > 0)
+    fmt::print("The reference rejects the call in {}, as the file expects.\n", counted(with_errors, "case"));
+  if (with_answers > 0) {
+    fmt::print("The reference agrees with {} of the {} with expected outputs.\n",
+               with_commas(with_answers - disagreements - unconfirmed), counted(with_answers, "case"));
+  }
+  return disagreements == 0 ? ExitStatus::passed : ExitStatus::failed;
 }
 
 ExitStatus list_command(const SuiteArguments& arguments) {
-  for (const Case& problem : load_selected(arguments).cases) fmt::print("{}\n", terminal_safe(problem.id));
-  return ExitStatus::holds;
+  for (const Case& problem : load_selected(arguments, 0).cases) fmt::print("{}\n", terminal_safe(problem.id));
+  return ExitStatus::passed;
 }
 
 }  // namespace
@@ -49,10 +51,11 @@ ExitStatus list_command(const SuiteArguments& arguments) {
 void add_check_command(CommandLine& line) {
   SuiteArguments& suite = line.keep(SuiteArguments{.selection = {.tier = Tier::huge}});
   uint64_t& seed = line.keep(uint64_t{0});
-  const Command command = line.add({"check",
-                                    "Validate case files, and hold the reference to their `expect`",
-                                    {"conform check my_cases.yaml", "conform check cases/ --tag gqa"}},
-                                   [&suite, &seed] { return check_command(suite, seed); });
+  const Command command =
+      line.add({"check",
+                "Validate case files, and compare any expected outputs in them with the reference",
+                {"conform check my_cases.yaml", "conform check cases/ --tag gqa"}},
+               [&suite, &seed] { return check_command(suite, seed); });
   add_suite_options(command, suite);
   add_seed(command, seed);
 }

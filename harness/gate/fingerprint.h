@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/cases/case.h"
+#include "harness/suite/case.h"
 
 namespace conform {
 

@@ -40,8 +40,8 @@ std::string describe_part(const Run& run) {
   for (const BackendInfo& backend : run.backends) labels.push_back(backend.label);
   std::ranges::sort(labels);
   const std::string shard =
-      run.shard ? fmt::format("shard {}/{}", run.shard->index, run.shard->count) : "whole";
-  return fmt::format("{} on the backend(s) {}", shard, fmt::join(labels, " and "));
+      run.shard ? fmt::format("shard {}/{}", run.shard->index, run.shard->count) : "unsharded";
+  return fmt::format("{} on {}", shard, fmt::join(labels, " and "));
 }
 
 // Stricter than for shards, since nothing in the results would show that the machine had changed.
@@ -53,8 +53,8 @@ std::optional<std::string> why_not_resumable(const Run& run, const Run& earlier)
     const BackendInfo& then = *std::ranges::find(earlier.backends, now.label, &BackendInfo::label);
     if (auto difference = find_difference(now, then)) return difference;
     if (!now.name.empty() && !then.name.empty() && (now.device != then.device || now.driver != then.driver)) {
-      return fmt::format("the backend {} is on '{}' with driver '{}', not on '{}' with driver '{}'",
-                         now.label, now.device, now.driver, then.device, then.driver);
+      return fmt::format("the backend {} is on '{}' ({}), not on '{}' ({})", now.label, now.device,
+                         now.driver, then.device, then.driver);
     }
   }
   return std::nullopt;
@@ -90,7 +90,7 @@ Journal::Journal(std::string path) : path_(std::move(path)) {
 std::vector<Result> Journal::earlier_results(const Run& run, const std::string& build) const {
   const std::vector<std::string_view> lines = whole_lines(earlier_);
   if (lines.size() < 2) return {};
-  const auto refuse = [&](const std::string& why) {
+  const auto reject = [&](const std::string& why) {
     throw InputError(fmt::format("{}; leave out --resume to start again", why));
   };
   const auto place = [&](size_t index) { return fmt::format("{}:{}", path_, index + 1); };
@@ -98,11 +98,11 @@ std::vector<Result> Journal::earlier_results(const Run& run, const std::string& 
   try {
     std::optional<std::string> why = why_not_resumable(run, parse_run_line(lines[1], place(1)));
     if (!why && lines[0] != first_line(build)) why = "a backend's file has changed";
-    if (why) refuse(fmt::format("{} is the journal of another run: {}", path_, *why));
+    if (why) reject(fmt::format("{} is the journal of another run: {}", path_, *why));
     results.reserve(lines.size());
     for (size_t i = 2; i < lines.size(); ++i) results.push_back(parse_result_line(lines[i], place(i)));
   } catch (const BadResults& error) {
-    refuse(error.what());
+    reject(error.what());
   }
   keep_finished_cases(run, results);
   return results;

@@ -7,14 +7,16 @@
 #include <fmt/ranges.h>
 
 #include "harness/gate/same_run.h"
+#include "harness/gate/verdict.h"
 #include "harness/system/errors.h"
+#include "reports/wording.h"
 
 namespace conform {
 namespace {
 
 constexpr size_t kMissingShardsNamed = 10;
 
-[[noreturn]] void refuse_pair(const RunFile& file, const RunFile& other, const std::string& why) {
+[[noreturn]] void reject_pair(const RunFile& file, const RunFile& other, const std::string& why) {
   throw InputError(fmt::format("{} cannot be merged with {}: {}", file.path, other.path, why));
 }
 
@@ -60,12 +62,12 @@ void require_every_shard(const std::vector<Part>& parts) {
   for (const Part& part : parts) {
     const Shard shard = shard_of(part.file->run);
     if (shard.count != count) {
-      refuse_pair(
-          *part.file, first,
-          fmt::format("it divides the cases on {} into {} shard(s), not {}", label, shard.count, count));
+      reject_pair(*part.file, first,
+                  fmt::format("it divides the cases on {} into {}, not {}", label,
+                              counted(shard.count, "shard"), count));
     }
     if (const auto [earlier, is_new] = by_index.emplace(shard.index, part.file); !is_new) {
-      refuse_pair(*part.file, *earlier->second,
+      reject_pair(*part.file, *earlier->second,
                   count == 1 ? fmt::format("the backend {} is repeated", label)
                              : fmt::format("shard {}/{} on {} is repeated", shard.index, count, label));
     }
@@ -93,9 +95,9 @@ BackendInfo merge_backend(std::vector<Part> parts) {
   std::vector<std::string> drivers;
   for (const auto& [file, backend] : parts) {
     if (const auto difference = find_difference(*backend, merged))
-      refuse_pair(*file, *model.file, *difference);
+      reject_pair(*file, *model.file, *difference);
     if (baseline_hash(file->run, merged.label) != baseline_hash(model.file->run, merged.label))
-      refuse_pair(*file, *model.file, "their baselines differ; give `report` a --baseline for them all");
+      reject_pair(*file, *model.file, "their baselines differ; give `report` a --baseline for them all");
     if (!backend->device.empty()) add_distinct({backend->device}, devices);
     if (!backend->driver.empty()) add_distinct({backend->driver}, drivers);
     if (merged.unavailable.empty()) merged.unavailable = backend->unavailable;
@@ -128,7 +130,7 @@ void require_distinct_results(const std::vector<RunFile>& files) {
     for (const Result& result : file.run.results) {
       const auto [holder, is_new] = holders.try_emplace({result.case_id, result.backend}, &file);
       if (!is_new)
-        refuse_pair(file, *holder->second,
+        reject_pair(file, *holder->second,
                     fmt::format("{} on {} is repeated", result.case_id, result.backend));
     }
   }
@@ -167,6 +169,7 @@ void absorb(Run part, Run& whole) {
   whole.seconds = std::max(whole.seconds, part.seconds);
   whole.timeout_seconds = std::max(whole.timeout_seconds, part.timeout_seconds);
   whole.interrupted = whole.interrupted || part.interrupted;
+  whole.allow_inconclusive = whole.allow_inconclusive && part.allow_inconclusive;
   if (whole.stopped_early.empty()) whole.stopped_early = part.stopped_early;
   add_distinct(part.partly_selected, whole.partly_selected);
   for (const BaselineUse& use : part.baselines) merge_baseline(use, whole.baselines);
@@ -179,9 +182,9 @@ Run merge_runs(std::vector<RunFile> files) {
   size_t results = 0;
   for (const RunFile& file : files) {
     if (const auto difference = find_difference(file.run, files.front().run))
-      refuse_pair(file, files.front(), *difference);
+      reject_pair(file, files.front(), *difference);
     if (shard_of(file.run).cases_in_all != shard_of(files.front().run).cases_in_all)
-      refuse_pair(file, files.front(), "they select different numbers of cases");
+      reject_pair(file, files.front(), "they select different numbers of cases");
     require_finished(file);
     results += file.run.results.size();
   }

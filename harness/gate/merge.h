@@ -14,7 +14,8 @@ struct RunFile {
 };
 
 // Throws InputError unless the files are of one suite, seed and tolerance, and each backend is in one whole
-// run or in every shard of one, finished and under one baseline. Precondition: there is a file.
+// run or in every shard of one, finished and under one baseline. The whole allows inconclusive results only
+// if every part did. Precondition: there is a file.
 Run merge_runs(std::vector<RunFile> files);
 
 }  // namespace conform

@@ -1,8 +1,8 @@
 #include "harness/gate/results_file.h"
 
+#include "harness/formats/encoding.h"
 #include "harness/system/errors.h"
 #include "harness/system/files.h"
-#include "harness/yaml/encoding.h"
 #include "reports/json.h"
 
 namespace conform {

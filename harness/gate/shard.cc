@@ -18,7 +18,7 @@ constexpr int64_t kOverheadBytes = 4096;
 // Keeps any sum of costs within 64 bits.
 constexpr int64_t kMostCountedBytes = int64_t{1} << 36;
 
-// A whole number, so that every machine finds the same. A refused problem computes nothing.
+// A whole number, so that every machine finds the same. An invalid call computes nothing.
 int64_t cost_of(const Case& problem) {
   return kOverheadBytes +
          (problem.inference.refusal ? 0 : std::min(size_of(problem).dense, kMostCountedBytes));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/cases/case.h"
+#include "harness/suite/case.h"
 #include "reports/results.h"
 
 namespace conform {

@@ -32,7 +32,7 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
   const auto zero = hn::Zero(d);
   const auto one = hn::Set(d, 1.0);
   const auto largest = hn::Set(d, grid.largest);
-  auto used = zero;
+  auto ratio = zero;
   auto doubts = zero;
   auto rms_sum = zero;
   auto rms_count = zero;
@@ -48,11 +48,13 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
     const auto excess = hn::Sub(error, half_ulp);
     const auto has_bound = hn::Gt(bound, zero);
     // Every comparison with NaN is false, which leaves a doubt.
-    const auto within = hn::Or(hn::And(has_bound, hn::Le(excess, bound)), hn::Eq(error, zero));
+    const auto signs = hn::And(hn::Xor(hn::LoadU(d, got + i), value), bound);  // See kKeepsBits.
+    const auto is_equal = hn::And(hn::Eq(error, zero), hn::Gt(hn::CopySign(one, signs), zero));
+    const auto within = hn::Or(hn::And(has_bound, hn::Le(excess, bound)), is_equal);
     doubts = hn::Add(doubts, hn::IfThenZeroElse(hn::And(within, hn::Le(reach, largest)), one));
     // Most elements are rounded correctly, and a division is slow.
-    if (!hn::AllFalse(d, hn::Gt(excess, hn::Mul(used, bound))))
-      used = hn::Max(used, hn::IfThenElseZero(has_bound, hn::Div(excess, bound)));
+    if (!hn::AllFalse(d, hn::Gt(excess, hn::Mul(ratio, bound))))
+      ratio = hn::Max(ratio, hn::IfThenElseZero(has_bound, hn::Div(excess, bound)));
     if (!with_rms) continue;
     const auto variance = hn::MulAdd(hn::Mul(half_ulp, half_ulp), hn::Set(d, 1.0 / 3),
                                      hn::Mul(hn::Mul(bound, bound), hn::Set(d, 1.0 / 64)));
@@ -60,7 +62,7 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
     rms_count = hn::Add(rms_count, hn::IfThenElseZero(has_bound, one));
   }
   screen.all_pass = screen.all_pass && hn::GetLane(hn::SumOfLanes(d, doubts)) == 0;
-  screen.used = std::max(screen.used, hn::GetLane(hn::MaxOfLanes(d, used)));
+  screen.ratio = std::max(screen.ratio, hn::GetLane(hn::MaxOfLanes(d, ratio)));
   screen.rms_sum += hn::GetLane(hn::SumOfLanes(d, rms_sum));
   screen.rms_count += static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(d, rms_count)));
   return i;
@@ -124,11 +126,11 @@ HWY_EXPORT(outward_errors_simd);
 
 namespace {
 
-ElementVerdict within(double distance, double free, double budget) {
-  const bool passes = distance - free <= budget;
+ElementVerdict within(double distance, double free, double allowance) {
+  const bool passes = distance - free <= allowance;
   const double excess = std::max(distance - free, 0.0);
-  if (passes) return {true, free + budget, excess > 0 ? excess / budget : 0};
-  return {false, free + budget, std::isfinite(excess) && budget > 0 ? excess / budget : INFINITY};
+  if (passes) return {true, free + allowance, excess > 0 ? excess / allowance : 0};
+  return {false, free + allowance, std::isfinite(excess) && allowance > 0 ? excess / allowance : INFINITY};
 }
 
 ElementVerdict only_if(bool passes) { return {passes, 0, passes ? 0 : INFINITY}; }
@@ -152,11 +154,13 @@ ElementVerdict judge_element(double got, double exact, double bound, DType dtype
 
   const FloatFormat& format = format_of(dtype);
   const double ulp = format.ulp(std::abs(exact) + bound);
-  const double budget = bound + tolerance.ulps * ulp;
-  if (budget == 0) return only_if(got == format.round(exact));
-  if (std::isinf(got) && format.round(exact + std::copysign(budget, got)) == got)
-    return {true, ulp / 2 + budget, 0};
-  return within(std::abs(got - exact), ulp / 2, budget);
+  const double allowance = bound + tolerance.ulps * ulp;
+  if (allowance == 0)
+    return only_if(got == format.round(exact) &&
+                   (!std::signbit(bound) || std::signbit(got) == std::signbit(exact)));
+  if (std::isinf(got) && format.round(exact + std::copysign(allowance, got)) == got)
+    return {true, ulp / 2 + allowance, 0};
+  return within(std::abs(got - exact), ulp / 2, allowance);
 }
 
 Screen screen_block(const double* got, std::span<const double> exact, const double* bounds, DType dtype,

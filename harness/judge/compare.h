@@ -11,7 +11,7 @@ namespace conform {
 struct ElementVerdict {
   bool passes = false;
   double allowed = 0;  // The largest passing distance from the exact value.
-  double used = 0;     // The share of the bound, beyond correct rounding. Over 1 exactly if it fails.
+  double ratio = 0;    // Error/bound, beyond correct rounding. Over 1 exactly if it fails.
 };
 
 // The plain form of the rule. `bound` is as OutputSink::values gives it.
@@ -19,7 +19,7 @@ ElementVerdict judge_element(double got, double exact, double bound, DType dtype
 
 struct Screen {
   bool all_pass = false;  // If not, the other members mean nothing and judge_element must decide.
-  double used = 0;        // The largest share.
+  double ratio = 0;       // The largest error/bound.
   // For the RMS test: the sum of err^2 / (ulp^2/12 + (B/8)^2) over the elements whose bound is not 0.
   double rms_sum = 0;
   int64_t rms_count = 0;

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "references/core/shape.h"
+#include "references/tensor/shape.h"
 
 namespace conform {
 namespace {

@@ -10,7 +10,7 @@
 
 namespace conform {
 
-// The level of a wrong element that is off by this many units. Infinity means that it had no budget.
+// The level of a wrong element that is off by this many units. Infinity means that its bound was 0.
 ErrorMap::Level level_of_error(double units);
 
 // Takes no memory until it is given a block, and then a few kilobytes. The blocks may come from several

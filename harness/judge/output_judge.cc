@@ -10,38 +10,42 @@
 #include <fmt/core.h>
 
 #include "harness/judge/compare.h"
-#include "references/simd/convert.h"
+#include "harness/judge/judgement.h"
+#include "references/tensor/convert.h"
 
 namespace conform {
 namespace {
 
 constexpr size_t kMostWorst = 8;
+constexpr size_t kMostOutputsShown = 4;
 constexpr size_t kStep = 2048;
 
 double distance_between(double a, double b) { return std::isnan(a - b) ? INFINITY : std::abs(a - b); }
 
-// The error of a wrong element that has no budget, in its dtype's own steps.
+// The error of a wrong element that has no error bound, in its dtype's own steps.
 double steps_off(const WrongElement& element, DType dtype) {
   const double distance = std::abs(element.actual - element.expected);
-  return is_float(dtype) ? distance / format_of(dtype).ulp(std::abs(element.expected)) : distance;
+  // Two s64 values may round to one double.
+  return is_float(dtype) ? distance / format_of(dtype).ulp(std::abs(element.expected))
+                         : std::max(distance, 1.0);
 }
 
-// `used` is the element's share of its budget, in an output that has one.
-ErrorMap::Level level_of(const WrongElement& element, DType dtype, std::optional<double> used) {
+// `ratio` is the element's error/bound, in an output that has bounds.
+ErrorMap::Level level_of(const WrongElement& element, DType dtype, std::optional<double> ratio) {
   if (element.unwritten) return ErrorMap::kUnwritten;
   if (!std::isfinite(element.actual) || !std::isfinite(element.expected)) return ErrorMap::kNotFinite;
-  return level_of_error(used ? *used : steps_off(element, dtype));
+  return level_of_error(ratio ? *ratio : steps_off(element, dtype));
 }
 
-ErrorMap::Unit unit_of(DType dtype, bool has_budget) {
-  if (has_budget) return ErrorMap::Unit::budget;
+ErrorMap::Unit unit_of(DType dtype, bool has_bounds) {
+  if (has_bounds) return ErrorMap::Unit::budget;
   return is_float(dtype) ? ErrorMap::Unit::ulp : ErrorMap::Unit::integer;
 }
 
 }  // namespace
 
 void OutputJudge::Tally::add_wrong(Wrong wrong) {
-  const auto rank = [](const Wrong& x) { return std::tuple(-x.used, -x.distance, x.position); };
+  const auto rank = [](const Wrong& x) { return std::tuple(-x.ratio, -x.distance, x.position); };
   if (worst.size() == kMostWorst && rank(wrong) > rank(worst.back())) return;
   const auto place = std::ranges::upper_bound(worst, rank(wrong), {}, rank);
   worst.insert(place, std::move(wrong));
@@ -52,14 +56,14 @@ void OutputJudge::Tally::merge(const Tally& other) {
   seen += other.seen;
   wrong += other.wrong;
   unwritten += other.unwritten;
-  undefined += other.undefined;
-  has_budget = has_budget || other.has_budget;
-  used = std::max(used, other.used);
+  unbounded += other.unbounded;
+  has_bounds = has_bounds || other.has_bounds;
+  ratio = std::max(ratio, other.ratio);
   for (const Wrong& element : other.worst) add_wrong(element);
 }
 
 OutputJudge::OutputJudge(std::string name, const TensorView& got, const OutputRule& rule,
-                         std::optional<uint32_t> poison)
+                         std::optional<Poison> poison)
     : name_(std::move(name)),
       got_(got),
       dtype_(got.desc.dtype),
@@ -74,7 +78,7 @@ void OutputJudge::allow(const WholeTensorTests& tests) {
 }
 
 bool OutputJudge::is_poison(const std::byte* element) const {
-  return poison_ && std::memcmp(element, &*poison_, static_cast<size_t>(size_of(dtype_))) == 0;
+  return poison_ && load_bits(dtype_, element) == poison_bits(poison_pattern(*poison_, dtype_), dtype_);
 }
 
 void OutputJudge::commit(const Tally& tally) {
@@ -107,7 +111,8 @@ void OutputJudge::bits(int64_t first, int64_t count, const std::byte* expected) 
   }
   if (tally.wrong > 0) mapper_.add(first, levels);
   for (Wrong& wrong : tally.worst) {
-    if (!is_float(dtype_)) break;
+    // A double shows any other integer exactly.
+    if (!is_float(dtype_) && dtype_ != DType::s64) break;
     const int64_t back = (first + count - wrong.position) * size;
     wrong.element.expected_bits = fmt::format("0x{:0{}x}", load_bits(dtype_, expected - back), 2 * size);
     wrong.element.actual_bits = fmt::format("0x{:0{}x}", load_bits(dtype_, got - back), 2 * size);
@@ -125,26 +130,26 @@ void OutputJudge::judge_each(int64_t first, const double* got, std::span<const d
     // A float's poison is NaN, which would otherwise pass where NaN is right.
     const bool unwritten = is_poison(bits) && (!verdict.passes || is_float(dtype_));
     if (verdict.passes && !unwritten) {
-      tally.undefined += std::isinf(bounds[i]) ? 1 : 0;
-      tally.used = std::max(tally.used, verdict.used);
+      tally.unbounded += std::isinf(bounds[i]) ? 1 : 0;
+      tally.ratio = std::max(tally.ratio, verdict.ratio);
       continue;
     }
-    const double used = unwritten ? INFINITY : verdict.used;
+    const double ratio = unwritten ? INFINITY : verdict.ratio;
     ++tally.wrong;
     tally.unwritten += unwritten ? 1 : 0;
-    tally.used = std::max(tally.used, used);
+    tally.ratio = std::max(tally.ratio, ratio);
     const WrongElement element{
         .expected = exact[i], .actual = got[i], .allowed = verdict.allowed, .unwritten = unwritten};
-    tally.add_wrong({first + static_cast<int64_t>(i), used, distance_between(got[i], exact[i]), element});
+    tally.add_wrong({first + static_cast<int64_t>(i), ratio, distance_between(got[i], exact[i]), element});
     levels.resize(exact.size());
-    levels[i] = level_of(element, dtype_, tally.has_budget ? std::optional(used) : std::nullopt);
+    levels[i] = level_of(element, dtype_, tally.has_bounds ? std::optional(ratio) : std::nullopt);
   }
   mapper_.add(first, levels);
 }
 
 void OutputJudge::values(int64_t first, std::span<const double> exact, std::span<const double> bounds) {
   const bool can_screen = !rule_.tolerance.fixed && rule_.tolerance.ulps == 0;
-  Tally tally{.seen = std::ssize(exact), .has_budget = is_float(dtype_) || !can_screen};
+  Tally tally{.seen = std::ssize(exact), .has_bounds = is_float(dtype_) || !can_screen};
   alignas(64) std::array<double, kStep> got;
   for (size_t done = 0; done < exact.size(); done += kStep) {
     const std::span<const double> part = exact.subspan(done, std::min(kStep, exact.size() - done));
@@ -157,7 +162,7 @@ void OutputJudge::values(int64_t first, std::span<const double> exact, std::span
       judge_each(at, got.data(), part, &bounds[done], tally);
       continue;
     }
-    tally.used = std::max(tally.used, screen.used);
+    tally.ratio = std::max(tally.ratio, screen.ratio);
     if (!whole_) continue;
     whole_->add_rms(screen.rms_sum, screen.rms_count);
     whole_->add_bias(at, got.data(), part);
@@ -165,29 +170,45 @@ void OutputJudge::values(int64_t first, std::span<const double> exact, std::span
   commit(tally);
 }
 
-OutputVerdict OutputJudge::verdict() const {
-  const TensorDesc& desc = got_.desc();
-  if (total_.seen != desc.count()) {
-    throw std::logic_error(
-        fmt::format("the reference gave {} of the {} elements of {}", total_.seen, desc.count(), name_));
+Discrepancy OutputJudge::discrepancy() const {
+  const Shape& shape = got_.desc().shape;
+  Discrepancy found{name_, std::string(name_of(dtype_)), shape, total_.wrong};
+  for (const Wrong& wrong : total_.worst)
+    found.worst.emplace_back(wrong.element).index = coordinates_of(wrong.position, shape);
+  found.map = mapper_.map(unit_of(dtype_, total_.has_bounds));
+  return found;
+}
+
+std::string OutputJudge::describe_wrong() const {
+  const auto some = [&](int64_t count, std::string_view one, std::string_view several) {
+    return fmt::format("{} of {} elements of {} {}", count, total_.seen, name_, count == 1 ? one : several);
+  };
+  if (total_.unwritten == 0) return some(total_.wrong, "is wrong", "are wrong");
+  const std::string text = some(total_.unwritten, "was never written", "were never written");
+  const int64_t others = total_.wrong - total_.unwritten;
+  return others == 0 ? text
+                     : fmt::format("{}, and {} more {} wrong", text, others, others == 1 ? "is" : "are");
+}
+
+void OutputJudge::add_to(Judgement& judgement) const {
+  if (total_.seen != got_.desc().count()) {
+    throw std::logic_error(fmt::format("the reference gave {} of the {} elements of {}", total_.seen,
+                                       got_.desc().count(), name_));
   }
-  OutputVerdict verdict{.discrepancy = {name_, std::string(name_of(dtype_)), desc.shape, total_.wrong},
-                        .unwritten = total_.unwritten,
-                        .compared = total_.seen - total_.undefined,
-                        .undefined = total_.undefined};
-  if (total_.seen > 0) verdict.checks.emplace_back(total_.has_budget ? "values" : "exact");
-  if (total_.has_budget) verdict.budget_used = total_.used;
-  for (const Wrong& wrong : total_.worst) {
-    verdict.discrepancy.worst.push_back(wrong.element);
-    verdict.discrepancy.worst.back().index = coordinates_of(wrong.position, desc.shape);
-  }
-  if (total_.wrong > 0) verdict.discrepancy.map = mapper_.map(unit_of(dtype_, total_.has_budget));
-  if (whole_ && total_.wrong == 0) {
-    WholeTensorVerdict whole = whole_->verdict();
-    verdict.checks.insert(verdict.checks.end(), whole.checks.begin(), whole.checks.end());
-    verdict.whole_tensor_failure = std::move(whole.failure);
-  }
-  return verdict;
+  if (total_.seen > total_.unbounded || total_.seen == 0) ++judgement.outputs_compared;
+  judgement.elements_compared += total_.seen - total_.unbounded;
+  judgement.elements_unjudged += total_.unbounded;
+  if (total_.has_bounds) judgement.budget_used = std::max(judgement.budget_used.value_or(0), total_.ratio);
+  if (total_.seen > 0) add_check(judgement, total_.has_bounds ? "values" : "exact");
+
+  const std::string message = total_.wrong > 0 ? describe_wrong() : whole_ ? whole_->test(judgement) : "";
+  if (message.empty()) return;
+  judgement.status = Status::fail;
+  judgement.kind =
+      total_.unwritten > 0 ? FailureKind::unwritten : judgement.kind.value_or(FailureKind::mismatch);
+  if (judgement.discrepancies.size() >= kMostOutputsShown) return;
+  judgement.message += judgement.message.empty() ? message : "; " + message;
+  if (total_.wrong > 0) judgement.discrepancies.push_back(discrepancy());
 }
 
 }  // namespace conform

@@ -1,4 +1,4 @@
-// Holds one output of a backend to the reference's blocks.
+// Compares one output of a kernel with the reference, block by block.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,8 @@
 #include "harness/judge/error_mapper.h"
 #include "harness/judge/tolerance.h"
 #include "harness/judge/whole_tensor.h"
-#include "references/core/tensor.h"
+#include "harness/memory/allocation.h"
+#include "references/tensor/tensor.h"
 #include "reports/results.h"
 
 namespace conform {
@@ -21,34 +22,24 @@ struct OutputRule {
   bool loosens_bits = false;  // The tolerance also applies where data is only moved.
 };
 
-struct OutputVerdict {
-  Discrepancy discrepancy;
-  int64_t unwritten = 0;
-  int64_t compared = 0;   // Without the next.
-  int64_t undefined = 0;  // Elements on which correct kernels disagree.
-  std::optional<double> budget_used;
-  std::vector<std::string> checks;
-  std::optional<std::string> whole_tensor_failure;
-};
-
-// The blocks may come from several threads, and the verdict does not depend on their order.
+// The blocks may come from several threads, and the result does not depend on their order.
 class OutputJudge {
  public:
   // An element that holds `poison` counts as unwritten, unless that is its right value.
-  OutputJudge(std::string name, const TensorView& got, const OutputRule& rule,
-              std::optional<uint32_t> poison);
+  OutputJudge(std::string name, const TensorView& got, const OutputRule& rule, std::optional<Poison> poison);
 
   void allow(const WholeTensorTests& tests);
   void bits(int64_t first, int64_t count, const std::byte* expected);
   void values(int64_t first, std::span<const double> exact, std::span<const double> bounds);
 
-  // Throws std::logic_error unless the reference covered every element.
-  [[nodiscard]] OutputVerdict verdict() const;
+  // To that of the call's earlier outputs. Throws std::logic_error unless the reference covered every
+  // element.
+  void add_to(Judgement& judgement) const;
 
  private:
   struct Wrong {
     int64_t position;
-    double used;
+    double ratio;
     double distance;
     WrongElement element;
   };
@@ -60,9 +51,9 @@ class OutputJudge {
     int64_t seen = 0;
     int64_t wrong = 0;
     int64_t unwritten = 0;
-    int64_t undefined = 0;
-    bool has_budget = false;
-    double used = 0;
+    int64_t unbounded = 0;
+    bool has_bounds = false;
+    double ratio = 0;
     std::vector<Wrong> worst;
   };
 
@@ -70,12 +61,14 @@ class OutputJudge {
   void judge_each(int64_t first, const double* got, std::span<const double> exact, const double* bounds,
                   Tally& tally);
   void commit(const Tally& tally);
+  [[nodiscard]] Discrepancy discrepancy() const;
+  [[nodiscard]] std::string describe_wrong() const;
 
   std::string name_;
   TensorReader got_;
   DType dtype_;
   OutputRule rule_;
-  std::optional<uint32_t> poison_;
+  std::optional<Poison> poison_;
   std::optional<WholeTensorJudge> whole_;
   ErrorMapper mapper_;
   std::mutex mutex_;

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include "harness/yaml/field.h"
-#include "references/core/precision.h"
+#include "references/primitives/precision.h"
 
 namespace conform {
 
@@ -20,14 +20,13 @@ struct FixedTolerance {
   bool operator==(const FixedTolerance&) const = default;
 };
 
-FixedTolerance read_fixed_tolerance(const Field& field);
 std::string to_string(const FixedTolerance& tolerance);
 
 struct Tolerance {
   double ulps = 0;  // On the output, beyond correct rounding.
   const FloatFormat* accumulator = &kF32;
   const FloatFormat* intermediate = nullptr;  // Null for the dtype itself.
-  std::optional<FixedTolerance> fixed;        // In place of the budget.
+  std::optional<FixedTolerance> fixed;        // In place of the error bound.
 
   bool operator==(const Tolerance&) const = default;
   [[nodiscard]] Precision precision(DType dtype) const;
@@ -36,20 +35,24 @@ struct Tolerance {
 // As the keys of a tolerance file: "ulps: 0, accumulator: f32, intermediate: f16".
 std::string to_string(const Tolerance& tolerance, DType dtype);
 
-class ToleranceTable {
- public:
-  // `budget`, `torch`, or the path of a tolerance file. Throws InputError.
-  static ToleranceTable named(const std::string& name);
+// Where a correct kernel may round to 16 bits: at any step, or only at a formula's casts and a graph's
+// tensors.
+enum class RoundingRule : uint8_t { anywhere, as_written };
+inline std::vector<std::string_view> rounding_names() { return {"anywhere", "as_written"}; }
+
+// As constructed, it gives every operator its default error bound.
+struct ToleranceTable {
+  // With a case's own rule in place of the run's, if it has one.
+  [[nodiscard]] ToleranceTable with(std::optional<RoundingRule> own) const;
 
   [[nodiscard]] Tolerance at(std::string_view op, DType dtype) const;
   // A tolerance file that gives this table.
   [[nodiscard]] std::string to_yaml() const;
 
- private:
-  void read_dtypes(const Field& map, const std::string& op);
-
   // An empty operator name stands for all the others.
-  std::map<std::pair<std::string, DType>, Tolerance> entries_;
+  std::map<std::pair<std::string, DType>, Tolerance> entries;
+  RoundingRule rounding = RoundingRule::anywhere;
+  bool is_from_file = false;
 };
 
 }  // namespace conform

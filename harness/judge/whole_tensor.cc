@@ -6,7 +6,8 @@
 #include <fmt/core.h>
 
 #include "harness/judge/compare.h"
-#include "references/simd/vector_math.h"
+#include "harness/judge/judgement.h"
+#include "references/primitives/simd/vector_math.h"
 
 namespace conform {
 namespace {
@@ -54,17 +55,17 @@ void WholeTensorJudge::add_bias(int64_t first, const double* got, std::span<cons
   }
 }
 
-WholeTensorVerdict WholeTensorJudge::verdict() const {
+std::string WholeTensorJudge::test(Judgement& judgement) const {
   const auto mean_of = [](const Sum& sum) {
     return static_cast<double>(sum.total) / kFixedPoint / static_cast<double>(sum.count);
   };
-  WholeTensorVerdict verdict;
+  std::string failure;
   if (rms_.count >= kLeastRmsElements) {
-    verdict.checks.emplace_back("rms");
+    add_check(judgement, "rms");
     if (const double rms = std::sqrt(mean_of(rms_)); rms > kMostRms) {
-      verdict.failure = fmt::format(
-          "every element is within its bound, but together the errors are {:.2f} times those of honest "
-          "rounding (the limit is {})",
+      failure = fmt::format(
+          "every element is within its error bound, but the RMS error is {:.2f} times that of a correct "
+          "kernel (the limit is {})",
           rms, kMostRms);
     }
   }
@@ -77,18 +78,18 @@ WholeTensorVerdict WholeTensorJudge::verdict() const {
     total += mean_of(group);
     squares += mean_of(group) * mean_of(group);
   }
-  if (groups < kLeastGroups) return verdict;
-  verdict.checks.emplace_back("bias");
+  if (groups < kLeastGroups) return failure;
+  add_check(judgement, "bias");
   const double mean = total / groups;
   const double deviation = std::sqrt(std::max(squares - groups * mean * mean, 0.0) / (groups - 1));
   const double limit = kMostBias + (mean < 0 ? tests_.drift / format_of(dtype_).unit_roundoff() : 0);
   if (std::abs(mean) - 4 * deviation / std::sqrt(groups) > limit) {
-    verdict.failure = fmt::format(
-        "every element is within its bound, but on average the results are {:.2f} ulp {} zero (the limit is "
-        "{:.2f})",
+    failure = fmt::format(
+        "every element is within its error bound, but the rounding is biased: on average the results are "
+        "{:.2f} ulp {} zero (the limit is {:.2f})",
         std::abs(mean), mean < 0 ? "toward" : "away from", limit);
   }
-  return verdict;
+  return failure;
 }
 
 }  // namespace conform

@@ -3,20 +3,15 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "references/core/dtype.h"
-#include "references/core/sink.h"
+#include "references/primitives/sink.h"
+#include "references/tensor/dtype.h"
+#include "reports/results.h"
 
 namespace conform {
-
-struct WholeTensorVerdict {
-  std::vector<std::string> checks;  // Those with enough data to apply.
-  std::optional<std::string> failure;
-};
 
 // Safe to feed from several threads. It sums in fixed point, so that their order does not matter.
 class WholeTensorJudge {
@@ -28,7 +23,8 @@ class WholeTensorJudge {
   // Precondition: every element of the block passed, and is finite.
   void add_bias(int64_t first, const double* got, std::span<const double> exact);
 
-  [[nodiscard]] WholeTensorVerdict verdict() const;
+  // Lists the tests that had enough data in `judgement.checks`. Says how one fails, or is empty.
+  [[nodiscard]] std::string test(Judgement& judgement) const;
 
  private:
   struct Sum {

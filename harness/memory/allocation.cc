@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "references/core/errors.h"
+#include "references/tensor/errors.h"
 
 namespace conform {
 namespace {
@@ -53,6 +53,18 @@ class PatternBlock {
   std::array<uint32_t, kBytes / 4 + 4> words_;
 };
 
+// The first byte in the range that is not the pattern's.
+std::optional<int64_t> find_damage(const std::byte* memory, ByteRange range, uint32_t pattern) {
+  const PatternBlock block(pattern);
+  for (int64_t at = range.begin; at < range.end; at += PatternBlock::kBytes) {
+    const int64_t length = std::min(PatternBlock::kBytes, range.end - at);
+    if (std::memcmp(memory + at, block.at(at), static_cast<size_t>(length)) != 0) {
+      return std::mismatch(memory + at, memory + at + length, block.at(at)).first - memory;
+    }
+  }
+  return std::nullopt;
+}
+
 // Equally spaced runs of bytes.
 struct Runs {
   int64_t count;
@@ -70,12 +82,6 @@ Runs owned_runs(const TensorDesc& desc) {
 }
 
 }  // namespace
-
-int64_t Allocation::live_bytes() const {
-  int64_t total = 0;
-  for (const ByteRange& range : live) total += range.end - range.begin;
-  return total;
-}
 
 Allocation plan_allocation(const TensorDesc& desc, int64_t offset, int64_t guard_bytes) {
   const int64_t size = size_of(desc.dtype);
@@ -110,10 +116,11 @@ Allocation plan_scratch(int64_t bytes, int64_t guard_bytes) {
 }
 
 uint32_t poison_pattern(Poison poison, DType dtype) {
-  // Each half of a float pattern is a quiet NaN in f16 and in bf16, and the whole is one in f32.
-  constexpr std::array<uint32_t, 4> kFloats = {0x7fdb7fdb, 0xffe5ffe5, 0x7fec7fec, 0xffd3ffd3};
-  constexpr std::array<uint32_t, 4> kIntegers = {0x5b5b5b5b, 0xa5a5a5a5, 0x3c3c3c3c, 0xffd3ffd3};
-  return (is_float(dtype) ? kFloats : kIntegers)[static_cast<size_t>(poison)];
+  return row_of(dtype).poison[static_cast<size_t>(poison)];
+}
+
+uint64_t poison_bits(uint32_t pattern, DType dtype) {
+  return (uint64_t{pattern} << 32 | pattern) & (UINT64_MAX >> (64 - row_of(dtype).bits));
 }
 
 void fill_poison(std::byte* memory, ByteRange range, uint32_t pattern) {
@@ -122,17 +129,6 @@ void fill_poison(std::byte* memory, ByteRange range, uint32_t pattern) {
     std::memcpy(memory + at, block.at(at),
                 static_cast<size_t>(std::min(PatternBlock::kBytes, range.end - at)));
   }
-}
-
-std::optional<int64_t> find_damage(const std::byte* memory, ByteRange range, uint32_t pattern) {
-  const PatternBlock block(pattern);
-  for (int64_t at = range.begin; at < range.end; at += PatternBlock::kBytes) {
-    const int64_t length = std::min(PatternBlock::kBytes, range.end - at);
-    if (std::memcmp(memory + at, block.at(at), static_cast<size_t>(length)) != 0) {
-      return std::mismatch(memory + at, memory + at + length, block.at(at)).first - memory;
-    }
-  }
-  return std::nullopt;
 }
 
 std::optional<int64_t> find_damage_outside(const std::byte* memory, const Allocation& allocation,

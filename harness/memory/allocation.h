@@ -1,4 +1,5 @@
-// The memory around a tensor: guard bands, gaps, and the poison that fills them.
+// The memory around a tensor: guard bytes and gaps. They, and outputs before a call, hold "poison": a pattern
+// that is NaN in float types, so that a write or a read shows.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "references/core/layout.h"
+#include "references/tensor/layout.h"
 
 namespace conform {
 
@@ -24,8 +25,6 @@ struct Allocation {
   int64_t first = 0;  // The first element.
   // What is poisoned, moved and checked: everything but the inside of gaps over 1 MiB. In rising order.
   std::vector<ByteRange> live;
-
-  [[nodiscard]] int64_t live_bytes() const;
 };
 
 // Throws TooLarge.
@@ -36,14 +35,13 @@ Allocation plan_scratch(int64_t bytes, int64_t guard_bytes);
 // Each has its own pattern, so that poison copied from one place is not mistaken for another's.
 enum class Poison : uint8_t { input, output, repeated_output, scratch };
 
-// NaN for a float type. An element's bits are the low bytes.
 uint32_t poison_pattern(Poison poison, DType dtype);
+// What load_bits gives for an element that holds the pattern.
+uint64_t poison_bits(uint32_t pattern, DType dtype);
 
 void fill_poison(std::byte* memory, ByteRange range, uint32_t pattern);
-// The first byte in the range that is not the pattern's.
-std::optional<int64_t> find_damage(const std::byte* memory, ByteRange range, uint32_t pattern);
 
-// The first damaged byte of the guards and gaps. Precondition: the layout is not `strided`.
+// The first damaged byte among the guard bytes and gaps. Precondition: the layout is not `strided`.
 std::optional<int64_t> find_damage_outside(const std::byte* memory, const Allocation& allocation,
                                            const TensorDesc& desc, uint32_t pattern);
 

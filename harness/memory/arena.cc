@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "harness/memory/mapping.h"
-#include "references/core/shape.h"
+#include "references/tensor/shape.h"
 
 namespace conform {
 namespace {

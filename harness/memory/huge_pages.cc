@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "references/core/pages.h"
-#include "references/core/parallel.h"
+#include "references/tensor/pages.h"
+#include "references/tensor/parallel.h"
 
 namespace conform {
 namespace {

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "harness/system/file_descriptor.h"
-#include "references/core/pages.h"
+#include "references/tensor/pages.h"
 
 namespace conform {
 

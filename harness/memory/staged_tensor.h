@@ -1,24 +1,26 @@
-// The harness's own copy of an input, with its guards, which no backend can reach.
+// An input with the memory around it. This is the harness's own copy, which no backend can reach.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <optional>
-#include <span>
-#include <vector>
 
-#include "harness/inputs/tensor_spec.h"
 #include "harness/memory/allocation.h"
-#include "references/core/operator.h"
+#include "references/primitives/operand.h"
 
 namespace conform {
 
 class StagedTensor {
  public:
-  static StagedTensor generate(const TensorSpec& spec, uint64_t stream_key, int64_t guard_bytes);
+  // Fills the guard bytes and gaps with poison, and a tile's padding with zeros. `write` is then given the
+  // address of the first element, and writes the elements.
+  StagedTensor(const TensorDesc& desc, int64_t offset, int64_t guard_bytes,
+               const std::function<void(std::byte* first)>& write);
+  // A caller's tensor where it lies, with no guard bytes.
+  explicit StagedTensor(const TensorView& view);
   // A backend's output as the input of a later node.
-  static StagedTensor copy_of(const TensorView& output, int64_t guard_bytes, Draw draw = Draw::arbitrary);
+  static StagedTensor copy_of(const TensorView& output, int64_t guard_bytes);
 
   [[nodiscard]] const Operand& operand() const { return operand_; }
   [[nodiscard]] const TensorDesc& desc() const { return operand_.view.desc; }
@@ -30,16 +32,14 @@ class StagedTensor {
   // These take an allocation of the same plan in an arena, and touch only its live ranges.
   void copy_to(std::byte* memory) const;
   [[nodiscard]] std::optional<int64_t> first_difference(const std::byte* memory) const;
+  // For an output in place: returns a copy of the elements that are there, and puts this tensor's back.
+  [[nodiscard]] TensorView swap_out(std::byte* memory) const;
 
  private:
-  // Poisons the guards and gaps, and zeroes a tile's padding.
-  StagedTensor(const TensorDesc& desc, int64_t offset, int64_t guard_bytes);
+  [[nodiscard]] const std::byte* start() const { return operand_.view.data - allocation_.first; }
 
   Allocation allocation_;
-  std::shared_ptr<std::byte> memory_;
   Operand operand_;
 };
-
-std::vector<Operand> operands_of(std::span<const StagedTensor> tensors);
 
 }  // namespace conform

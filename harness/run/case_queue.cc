@@ -4,7 +4,7 @@ namespace conform {
 
 std::optional<size_t> CaseQueue::take() {
   std::unique_lock lock(mutex_);
-  room_.wait(lock, [&] { return is_over() || reserved_ == 0 || costs_[next_] <= budget_ - reserved_; });
+  room_.wait(lock, [&] { return is_over() || reserved_ == 0 || costs_[next_] <= limit_ - reserved_; });
   if (is_over()) return std::nullopt;
   reserved_ += costs_[next_];
   return next_++;

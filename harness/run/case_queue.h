@@ -11,8 +11,8 @@ namespace conform {
 
 class CaseQueue {
  public:
-  // A case that costs more than the whole budget runs alone.
-  CaseQueue(std::vector<int64_t> costs, int64_t budget) : costs_(std::move(costs)), budget_(budget) {}
+  // A case that costs more than the limit runs alone.
+  CaseQueue(std::vector<int64_t> costs, int64_t limit) : costs_(std::move(costs)), limit_(limit) {}
 
   // Nothing once every case is taken or the run is stopping.
   std::optional<size_t> take();
@@ -24,7 +24,7 @@ class CaseQueue {
   [[nodiscard]] bool is_over() const { return stopped_ || next_ == costs_.size(); }
 
   std::vector<int64_t> costs_;
-  int64_t budget_;
+  int64_t limit_;
   std::mutex mutex_;
   std::condition_variable room_;
   size_t next_ = 0;

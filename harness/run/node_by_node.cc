@@ -1,27 +1,28 @@
 #include "harness/run/node_by_node.h"
 
 #include <algorithm>
+#include <array>
 
-#include "harness/judge/digest.h"
-#include "harness/judge/plan_check.h"
-#include "harness/run/recording.h"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/backends/digest.h"
+#include "harness/backends/fusion_check.h"
+#include "harness/judge/judgement.h"
+#include "harness/run/run_case.h"
 #include "harness/system/stopwatch.h"
 
 namespace conform {
 namespace {
 
-// One node of a graph as a problem of its own.
-struct Step {
-  Graph graph;
-  Inference inference;
-  std::vector<StagedTensor> inputs;
-};
-
 using Values = std::vector<std::optional<StagedTensor>>;
 
-Step step_of(const Case& problem, size_t index, const Values& values) {
-  Step step{.graph = {.nodes = {problem.graph.nodes[index]}}};
-  Node& node = step.graph.nodes[0];
+// Calls and judges one node as a graph of its own.
+Response run_node(const Task& whole, size_t index, const Values& values, Backend& backend,
+                  const RunOptions& options) {
+  Graph graph{.nodes = {whole.graph.nodes[index]}};
+  Inference inference;
+  Task task{{graph, inference, {}, whole.tolerances, whole.case_tolerance}, whole.origin, false};
   std::vector<ValueId> originals;
   const auto renumber = [&](ValueId& value, const OutputDesc& desc) {
     const auto found = std::ranges::find(originals, value);
@@ -29,32 +30,21 @@ Step step_of(const Case& problem, size_t index, const Values& values) {
     const ValueId original = std::exchange(value, static_cast<ValueId>(found - originals.begin()));
     if (!is_new) return false;
     originals.push_back(original);
-    step.graph.value_names.push_back(problem.graph.value_names[original]);
-    step.inference.values.push_back(desc);
+    graph.value_names.push_back(whole.graph.value_names[original]);
+    inference.values.push_back(desc);
     return true;
   };
+  Node& node = graph.nodes[0];
   for (std::optional<ValueId>& input : node.inputs) {
     if (!input) continue;
     const std::optional<StagedTensor>& tensor = values[*input];
-    if (tensor && renumber(*input, {tensor->desc()})) step.inputs.push_back(*tensor);
+    if (tensor && renumber(*input, {tensor->desc()})) task.inputs.push_back(*tensor);
   }
-  for (ValueId& output : node.outputs) renumber(output, problem.inference.values[output]);
-  step.graph.outputs = node.outputs;
-  if (const auto& refusal = problem.inference.refusal; refusal && refusal->node == index)
-    step.inference.refusal = {0, refusal->reason};
-  return step;
-}
-
-// A backend chooses the layout of most outputs, but a later node's meaning must not depend on that choice.
-StagedTensor restage(const TensorView& output, const OutputDesc& expected, Draw draw, int64_t guard_bytes) {
-  return StagedTensor::copy_of(expected.layout_is_fixed ? output : contiguous(output), guard_bytes, draw);
-}
-
-// A graph that was declined or refused part of the way gave none of its outputs.
-void forget_comparisons(Result& result) {
-  result.outputs_compared = 0;
-  result.elements_compared = 0;
-  result.budget_used.reset();
+  for (ValueId& output : node.outputs) renumber(output, whole.inference.values[output]);
+  graph.outputs = node.outputs;
+  if (const auto& refusal = whole.inference.refusal; refusal && refusal->node == index)
+    inference.refusal = {0, refusal->reason};
+  return std::move(call_and_judge(task, std::array{&backend}, options).front());
 }
 
 // So that the reports can show where in the graph a failing node lies.
@@ -66,47 +56,54 @@ Plan unfused_plan(const Graph& graph) {
 
 }  // namespace
 
-void run_node_by_node(const Case& problem, std::span<const StagedTensor> inputs, Backend& backend,
-                      const RunOptions& options, Result& result) {
-  Values values(inputs.begin(), inputs.end());
-  values.resize(problem.graph.value_names.size());
-  for (size_t index = 0; index < problem.graph.nodes.size(); ++index) {
-    const Node& node = problem.graph.nodes[index];
-    const Step step = step_of(problem, index, values);
-    const Task task{problem.id, step.graph, step.inference, step.inputs, {}, false};
-    const Trial trial = backend.attempt(task, options);
-    record_trial(trial, result);
-    if (!trial.submissions.empty()) {
-      const Problem asked{step.graph, step.inference, operands_of(step.inputs), options.tolerances,
-                          problem.tolerance};
-      const JuryVerdict verdict = judge_submissions(asked, trial.submissions);
-      record_judgements(verdict, verdict.judgements, options, result);
-      record_cause(task, asked, trial, verdict.judgements, options, result);
-    }
-    result.digest.clear();
-    if (result.status != Status::fail && trial.submissions.empty()) forget_comparisons(result);
-    if (result.status != Status::pass) {
-      if (result.status == Status::fail) result.plan = unfused_plan(problem.graph);
+std::string node_prefix(const Node& node) {
+  return fmt::format("at node '{}' ({}), ", node.name, node.op->name);
+}
+
+Result run_node_by_node(const Task& task, Backend& backend, const RunOptions& options) {
+  Result result;
+  std::vector<std::string> notes;
+  Values values(task.inputs.begin(), task.inputs.end());
+  values.resize(task.graph.value_names.size());
+  for (size_t index = 0; index < task.graph.nodes.size(); ++index) {
+    const Node& node = task.graph.nodes[index];
+    const auto [part, outputs] = run_node(task, index, values, backend, options);
+    const Status before = result.status;
+    add_part(result, part);
+    result.log = part.log;
+    if (!part.note.empty() && std::ranges::count(notes, part.note) == 0) notes.push_back(part.note);
+    result.note = fmt::format("{}", fmt::join(notes, "; "));
+    if (result.status != before) {
       result.node = node.name;
-      result.message = fmt::format("at node '{}' ({}), {}", node.name, node.op->name, result.message);
-      return;
+      result.message = node_prefix(node) + result.message;
     }
-    if (trial.submissions.empty()) return;
+    // After an inconclusive node, a later one may still fail.
+    if (result.status == Status::fail) {
+      result.plan = unfused_plan(task.graph);
+      return result;
+    }
+    // A graph that is unsupported or rejected part of the way gives none of its outputs.
+    if (!outputs) {
+      forget_comparisons(result);
+      result.sharpness.reset();
+      return result;
+    }
     const Stopwatch stopwatch;
-    const Draw draw =
-        keeps_draw(problem.graph, problem.inference, node) ? step.inputs[0].operand().draw : Draw::arbitrary;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
-      const ValueId value = node.outputs[i];
-      values[value] = restage(trial.submissions[0].outputs[i], problem.inference.values[value], draw,
-                              options.guard_bytes);
+      // A backend chooses the layout of most outputs, but a later node's meaning must not depend on that.
+      const TensorView& output = outputs->tensors[i];
+      const bool keeps_layout = task.inference.values[node.outputs[i]].layout_is_fixed;
+      values[node.outputs[i]] =
+          StagedTensor::copy_of(keeps_layout ? output : contiguous(output), options.guard_bytes);
     }
     result.seconds.generate += stopwatch.elapsed();
   }
   std::vector<TensorView> outputs;
-  for (const ValueId output : problem.graph.outputs) {
+  for (const ValueId output : task.graph.outputs) {
     if (const std::optional<StagedTensor>& tensor = values[output]) outputs.push_back(tensor->operand().view);
   }
   result.digest = digest_of(outputs);
+  return result;
 }
 
 }  // namespace conform

@@ -8,23 +8,22 @@
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
 #include "harness/system/memory_limit.h"
-#include "references/core/parallel.h"
-#include "reports/tally.h"
+#include "references/tensor/parallel.h"
 #include "reports/text.h"
 
 namespace conform {
 namespace {
 
 // Cases under way may take half of the memory, and idle workers a quarter. A GPU has less than its host.
-int64_t budget_for_cases() { return std::min(memory_limit() / 2, int64_t{16} << 30); }
-int64_t budget_for_workers() { return memory_limit() / 4; }
+int64_t memory_for_cases() { return std::min(memory_limit() / 2, int64_t{16} << 30); }
+int64_t memory_for_workers() { return memory_limit() / 4; }
 
 std::vector<int64_t> costs_of(const std::vector<Case>& cases, int64_t backends) {
   std::vector<int64_t> costs;
   costs.reserve(cases.size());
   for (const Case& problem : cases) {
     const CaseSize size = size_of(problem);
-    const auto capped = [](int64_t bytes) { return std::min(bytes, budget_for_cases()); };
+    const auto capped = [](int64_t bytes) { return std::min(bytes, memory_for_cases()); };
     // Gaps cost the host nothing, but a device has to allocate them.
     costs.push_back(std::max((backends + 2) * capped(size.dense), (backends + 1) * capped(size.span)));
   }
@@ -37,8 +36,10 @@ size_t count_jobs(const RunOptions& options, size_t cases, const Backends& backe
   const size_t wanted = std::min(static_cast<size_t>(options.jobs), cases);
   int64_t per_job = 1;
   for (const auto& backend : backends) per_job += backend->idle_bytes();
-  const auto fitting = static_cast<size_t>(std::max<int64_t>(budget_for_workers() / per_job, 1));
-  if (fitting < wanted) warn(fmt::format("the memory holds the workers of {} jobs, not {}", fitting, wanted));
+  const auto fitting = static_cast<size_t>(std::max<int64_t>(memory_for_workers() / per_job, 1));
+  if (fitting < wanted)
+    warn(fmt::format("--jobs is lowered to {} from {}, since there is no memory for more workers", fitting,
+                     wanted));
   return std::min(wanted, fitting);
 }
 
@@ -50,18 +51,18 @@ class Scheduler {
         options_(options),
         on_result_(on_result),
         run_(run),
-        queue_(costs_of(cases, backends), budget_for_cases()),
+        queue_(costs_of(cases, backends), memory_for_cases()),
         results_(cases.size()) {}
 
   void run(Backends backends) {
     jobs_ = count_jobs(options_, cases_.size(), backends);
-    std::vector<Backends> twins(std::max<size_t>(jobs_, 1) - 1);
-    for (Backends& own : twins) {
-      for (const auto& backend : backends) own.push_back(backend->twin());
+    std::vector<Backends> clones(std::max<size_t>(jobs_, 1) - 1);
+    for (Backends& own : clones) {
+      for (const auto& backend : backends) own.push_back(backend->clone());
     }
     {
       std::vector<std::jthread> threads;
-      for (Backends& own : twins) threads.emplace_back([&] { work(own); });
+      for (Backends& own : clones) threads.emplace_back([&] { work(own); });
       work(backends);
     }
     for (std::vector<Result>& results : results_)
@@ -108,7 +109,7 @@ class Scheduler {
     const auto info = std::ranges::find(run_.backends, backend.spec().label, &BackendInfo::label);
     if (info != run_.backends.end() && !info->unavailable.empty()) return false;
     if (jobs_ > 1) {
-      warn(fmt::format("going on with one job less, since a worker of {} did not start: {}",
+      warn(fmt::format("continuing with one job fewer, since a worker of {} did not start: {}",
                        backend.spec().label, error.reason));
       --jobs_;
       return true;
@@ -121,7 +122,7 @@ class Scheduler {
     std::unique_lock lock(mutex_);
     for (Result& result : results) on_result_(cases_[index], result);
     // Only now, since `on_result` may have found the failure in a baseline.
-    const bool failed = std::ranges::any_of(results, breaks_gate);
+    const bool failed = std::ranges::any_of(results, is_unexpected);
     results_[index] = std::move(results);
     lock.unlock();
     if (failed && options_.fail_fast && index + 1 < cases_.size())

@@ -1,4 +1,4 @@
-// Runs cases in parallel jobs, each with its own twin of every backend.
+// Runs cases in parallel jobs, each with its own clone of every backend.
 #pragma once
 
 #include <functional>

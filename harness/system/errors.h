@@ -7,7 +7,7 @@
 
 namespace conform {
 
-enum class ExitStatus : uint8_t { holds = 0, fails = 1, bad_input = 2, unavailable = 3, broken = 4 };
+enum class ExitStatus : uint8_t { passed = 0, failed = 1, bad_input = 2, unavailable = 3, broken = 4 };
 
 // Wrong usage or a bad file.
 struct InputError : std::runtime_error {

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "reports/failure_groups.h"
-#include "reports/failure_text.h"
 #include "reports/markdown.h"
 #include "reports/markdown/syntax.h"
 #include "reports/tally.h"
@@ -26,62 +24,39 @@ std::string section(std::string_view heading, const std::string& blocks) {
   return blocks.empty() ? "" : fmt::format("### {}\n\n{}", heading, blocks);
 }
 
-std::string render_verdict(const Run& run) {
-  const Verdict verdict = verdict_of(run);
-  std::vector<std::string> reasons(verdict.reasons.size());
-  std::ranges::transform(verdict.reasons, reasons.begin(), prose);
+std::string list_of_sentences(std::vector<std::string> sentences) {
+  std::ranges::transform(sentences, sentences.begin(), prose);
+  return markdown::list(sentences, kShare);
+}
+
+std::string render_title(const Run& run) {
   const std::string shard =
       run.shard ? fmt::format(", shard {} of {}", run.shard->index, run.shard->count) : "";
-  return fmt::format("## conform{}: {}\n\n{} in {}.\n\n{}", shard, verdict.holds ? "PASS" : "FAIL",
-                     describe(tally_of(run)), duration_text(run.seconds), markdown::list(reasons, kShare));
+  return fmt::format("## conform{}: {}\n\n{} in {}.\n\n", shard, verdict_word(run.verdict.passed),
+                     describe(tally_of(run)), duration_text(run.seconds));
 }
 
 std::string render_backends(const Run& run) {
-  std::map<std::string, Tally> tallies;
-  for (const Result& result : run.results) tallies[result.backend].add(result);
+  const std::vector<Status> statuses = statuses_to_show(tally_of(run));
+  Row headings = {"backend", "runs on"};
+  for (const Status status : statuses) headings.emplace_back(label_of(status));
+  headings.emplace_back("worst passing error/bound");
   std::vector<Row> rows;
   for (const BackendInfo& backend : run.backends) {
-    const Tally& tally = tallies[backend.label];
+    const Tally tally = tally_of(run, backend.label);
     const char* between = backend.device.empty() || backend.driver.empty() ? "" : ", ";
-    Row row = {code(backend.label), prose(backend.device + between + backend.driver)};
-    for (const int64_t count :
-         {tally.passed, tally.failed, tally.unsupported, tally.known_failures, tally.unexpected_passes})
-      row.push_back(with_commas(count));
-    row.push_back(tally.most_budget_used ? prose(budget_text(*tally.most_budget_used)) : "");
-    rows.push_back(std::move(row));
+    Row& row = rows.emplace_back(Row{code(backend.label), prose(backend.device + between + backend.driver)});
+    for (const Status status : statuses) row.push_back(with_commas(tally[status]));
+    row.push_back(tally.worst_ratio ? prose(ratio_text(*tally.worst_ratio)) : "");
   }
-  return markdown::table(
-      {"Backend", "Device, driver", "pass", "fail", "unsupported", "xfail", "xpass", "Most budget"}, rows, 2,
-      kShare);
-}
-
-// What a reader of a green summary should still know.
-std::string render_caveats(const Run& run) {
-  std::vector<std::string> items;
-  const auto mention = [&](std::string_view what, int64_t count) {
-    if (count > 0) items.push_back(fmt::format("{}: {}", what, with_commas(count)));
-  };
-  mention("Cases that the tier, filters and tags excluded", run.cases_excluded);
-  mention("Results under an overridden tolerance",
-          std::ranges::count_if(run.results,
-                                [](const Result& result) { return !result.tolerance_override.empty(); }));
-  mention("Results whose plan was not fully checked",
-          std::ranges::count_if(run.results, [](const Result& result) {
-            return result.plan && !result.plan->not_checked.empty();
-          }));
-  mention("Passes with unjudged elements", tally_of(run).passes_with_unjudged);
-  for (const BaselineUse& baseline : run.baselines)
-    mention(fmt::format("Entries of {} that match nothing", code(baseline.path)),
-            std::ssize(baseline.unmatched));
-  return markdown::list(items, kShare);
+  return markdown::table(headings, rows, 2, kShare) + prose(kWhatRatioMeans) + "\n\n";
 }
 
 std::string render_group(const Run& run, const FailureGroup& group) {
-  std::string text = fmt::format("#### {} of {} on {}: {}\n\n", counted(std::ssize(group.results), "case"),
-                                 code(group.op), code(group.backend), code(name_of(group.kind)));
-  text += prose(group.title) + "\n\n";
-  if (!group.in_common.empty()) text += "In common: " + prose(group.in_common) + "\n\n";
-  std::string details = markdown::code_block(failure_text(run.results.at(group.results.front())), kShare);
+  std::string text = fmt::format("#### {}\n\n{}\n\n", prose(group.title), prose(describe(group)));
+  if (!group.in_common.empty()) text += "Occurs: " + prose(group.in_common) + "\n\n";
+  if (group.convention) text += "Only a convention: " + prose(kWhatConventionMeans) + "\n\n";
+  std::string details = markdown::code_block(render_result(run.results.at(group.results.front())), kShare);
   std::vector<std::string> others;
   for (size_t i = 1; i < group.results.size(); ++i)
     others.push_back(code(run.results.at(group.results[i]).case_id));
@@ -89,7 +64,9 @@ std::string render_group(const Run& run, const FailureGroup& group) {
   return text + markdown::folded(others.empty() ? "The case" : "One case in full, and the others", details);
 }
 
-std::string render_new_failures(const Run& run, const std::vector<FailureGroup>& groups, size_t most_bytes) {
+// Leaves out those that a baseline knows.
+std::string render_groups(const Run& run, const std::vector<FailureGroup>& groups, size_t most_bytes,
+                          std::string_view left_out_noun) {
   std::string text;
   size_t shown = 0;
   int64_t left_out = 0;
@@ -104,12 +81,18 @@ std::string render_new_failures(const Run& run, const std::vector<FailureGroup>&
     ++shown;
   }
   if (left_out > 0)
-    text += fmt::format("And {}, which the other reports list.\n\n", counted(left_out, "more failure"));
+    text += fmt::format("And {}, which the other reports list.\n\n", counted(left_out, left_out_noun));
   return text;
 }
 
-// Whatever fails the gate because of a baseline.
-std::string render_objections(const Run& run) {
+std::string render_inconclusive(const Run& run) {
+  const std::string groups =
+      render_groups(run, group_inconclusive(run), 3 * kShare, "more inconclusive result");
+  return groups.empty() ? "" : fmt::format("{}\n\n{}", kWhatInconclusiveMeans, groups);
+}
+
+// Whatever fails the run because of a baseline.
+std::string render_baseline_failures(const Run& run) {
   std::vector<Row> rows;
   for (const BaselineUse& baseline : run.baselines) {
     for (const BaselineNote& note : baseline.expired)
@@ -117,30 +100,29 @@ std::string render_objections(const Run& run) {
           {code(note.text), code(note.source), prose("The entry expired on " + note.expires + ".")});
   }
   for (const Result& result : run.results) {
-    if (!breaks_gate(result) || !result.baseline || result.baseline->outcome == BaselineOutcome::new_failure)
+    if (!is_unexpected(result) || !result.baseline ||
+        result.baseline->outcome == BaselineOutcome::new_failure)
       continue;
     rows.push_back({code(result.case_id) + " on " + code(result.backend), code(result.baseline->source),
                     prose(result.baseline->message)});
   }
-  return markdown::table({"Case", "Entry", "Why it fails the gate"}, rows, 3, 2 * kShare);
+  return markdown::table({"Case", "Entry", "Why it fails the run"}, rows, 3, 2 * kShare);
 }
 
 std::string render_known_failures(const Run& run, const std::vector<FailureGroup>& groups) {
   std::vector<Row> rows;
   for (const FailureGroup& group : groups) {
     if (!group.known) continue;
-    rows.push_back({code(group.backend), code(group.op), code(name_of(group.kind)), prose(group.title),
-                    with_commas(std::ssize(group.results))});
+    rows.push_back({prose(group.title), prose(describe(group))});
   }
   if (rows.empty()) return "";
-  return markdown::folded(
-      counted(tally_of(run).known_failures, "known failure"),
-      markdown::table({"Backend", "Operator", "Kind", "What is wrong", "Cases"}, rows, 4, kShare));
+  return markdown::folded(counted(tally_of(run)[Status::xfail], "known failure"),
+                          markdown::table({"What is wrong", "Where"}, rows, 2, kShare));
 }
 
 std::string render_provenance(const Run& run) {
-  return prose(fmt::format("conform {}, suite {}, tier {}, seed {}, tolerance {}.", run.conform_version,
-                           run.suite_hash, run.tier, run.seed, run.tolerance)) +
+  return prose(fmt::format("conform {}, suite hash {}, run with --tier {} --seed {} --tolerance {}.",
+                           run.conform_version, run.suite_hash, run.tier, run.seed, run.tolerance)) +
          "\n\n";
 }
 
@@ -148,14 +130,17 @@ std::string render_provenance(const Run& run) {
 
 std::string render_markdown(const Run& run) {
   const std::vector<FailureGroup> groups = group_failures(run);
-  const std::string head = render_verdict(run) + render_backends(run) + render_caveats(run);
-  const std::string tail = section("Against the baseline", render_objections(run)) +
+  const std::string head = render_title(run) + list_of_sentences(run.verdict.reasons) + render_backends(run) +
+                           list_of_sentences(caveats_of(run));
+  const std::string tail = section("Inconclusive", render_inconclusive(run)) +
+                           section("Differences from the baseline", render_baseline_failures(run)) +
                            render_known_failures(run, groups) +
                            markdown::folded("By operator, and what was unsupported",
                                             markdown::code_block(render_summary(run, {}), 2 * kShare)) +
                            render_provenance(run);
   const size_t used = std::min(head.size() + tail.size(), markdown::kMostBytes);
-  return head + section("Failures", render_new_failures(run, groups, markdown::kMostBytes - used)) + tail;
+  return head + section("Failures", render_groups(run, groups, markdown::kMostBytes - used, "more failure")) +
+         tail;
 }
 
 }  // namespace conform

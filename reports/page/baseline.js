@@ -2,20 +2,13 @@
 
 const ENTRIES_PER_PAGE = 100;
 
-const OUTCOMES = new Map([
-  ["known_failure", "Known failure"],
-  ["allowed_pass", "Allowed to pass"],
-  ["unexpected_pass", "Passed, though the baseline expects a failure"],
-  ["new_failure", "Not in the baseline"],
-  ["changed_kind", "Fails in another way than the baseline expects"],
-  ["expired", "Its baseline entry has expired"],
-  ["lost_support", "Used to run, and is now unsupported"],
-]);
-
-const hasLostSupport = (result) => result.baseline?.outcome === "lost_support";
-const breaksGate = (result) =>
-  result.status === "fail" || result.status === "xpass" || hasLostSupport(result);
-const outcomeText = (result) => OUTCOMES.get(result.baseline?.outcome) ?? STATUSES.get(result.status).words;
+const isUnexpected = (result) =>
+  result.status === "fail" || result.status === "xpass" || result.baseline?.outcome === "lost_support";
+const needsAttention = (result) =>
+  isUnexpected(result) ||
+  (result.status === "inconclusive" && result.baseline?.outcome !== "known_inconclusive");
+const outcomeText = (result) =>
+  result.baseline ? labelOf("outcome", result.baseline.outcome) : labelOf("status", result.status);
 
 // What the entry says, as far as it says anything.
 const entryParts = ({ reason, link: address, expires }) => [
@@ -36,7 +29,7 @@ function baselineNotice(result) {
   );
 }
 
-// Why failures that a baseline's entry matches still break the gate.
+// Why failures that a baseline's entry matches still fail the run.
 function baselineFlags(results) {
   const barred = results.filter((result) => ["changed_kind", "expired"].includes(result.baseline?.outcome));
   return [...groupBy(barred, outcomeText)].map(([text, members]) =>
@@ -85,15 +78,18 @@ function renderBaseline(baseline, results) {
       facts([
         ["Backends", baseline.backends.join(", ")],
         ...outcomes,
-        ["Newly supported", baseline.newly_supported && counted(baseline.newly_supported, "result")],
-        ["No record of support", baseline.unrecorded_backends?.join(", ")],
+        [
+          "Ran, but not yet listed as supported",
+          baseline.newly_supported && counted(baseline.newly_supported, "case"),
+        ],
+        ["Backends with no list of supported cases", baseline.unrecorded_backends?.join(", ")],
         ["Hash", baseline.hash],
       ]),
     ),
-    entryList("Expired entries", "Each fails the gate.", baseline.expired),
+    entryList("Expired entries", "Each fails the run.", baseline.expired),
     entryList(
-      "Entries that match nothing",
-      "They are stale, or name cases that were not selected.",
+      "Entries that match no case",
+      "They are out of date, or name cases that were not selected.",
       baseline.unmatched,
     ),
   );
@@ -106,7 +102,7 @@ function baselineSummary({ path, expired = [], unmatched = [] }) {
       [
         link({ tab: "baseline" }, {}, path),
         expired.length && span("fail", `${withCommas(expired.length)} expired`),
-        unmatched.length && `${withCommas(unmatched.length)} unmatched`,
+        unmatched.length && `${withCommas(unmatched.length)} matched no case`,
       ],
       " · ",
     ),

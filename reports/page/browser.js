@@ -93,7 +93,7 @@ class ResultBrowser {
     const peers = this.#byCase.get(this.#state.case) ?? [];
     return this.#state.on
       ? peers.find((peer) => peer.backend === this.#state.on)
-      : (peers.find(breaksGate) ?? peers[0]);
+      : (peers.find(isUnexpected) ?? peers.find(needsAttention) ?? peers[0]);
   }
 
   #showResult() {
@@ -130,7 +130,7 @@ class ResultBrowser {
       fill(
         form.elements[field],
         element("option", { value: "" }, anyValue),
-        values.map((value) => element("option", { value }, value)),
+        values.map((value) => element("option", { value }, labelOf(field, value))),
       );
     }
     const apply = () => {
@@ -171,6 +171,6 @@ const isShortcut = (event, key) => event.key === key && !event.ctrlKey && !event
 
 // The tab made for the chosen status, else the first with something in it.
 function defaultTab(tabs, { status }) {
-  const name = { xfail: "known", unsupported: "unsupported" }[status];
+  const name = { xfail: "known", inconclusive: "inconclusive", unsupported: "unsupported" }[status];
   return tabs.find((tab) => tab.name === name) ?? tabs.find((tab) => tab.shown?.length) ?? tabs[0];
 }

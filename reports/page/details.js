@@ -1,20 +1,26 @@
 // Everything known about one result.
 
-function worstRow({ index, expected, actual, allowed, expected_bits, actual_bits, unwritten }) {
-  const withBits = (value, bits) => [valueText(value), bits && span("faint", ` ${bits}`)];
-  const error = Math.abs(toNumber(actual) - toNumber(expected));
+const STAGES = { generate: "making inputs", reference: "reference", backend: "backend", compare: "comparing" };
+
+function worstRow({ index, expected, actual, allowed, expected_bits, actual_bits, unwritten }, dtype) {
+  // A JSON number rounds an s64, and its bits do not.
+  const inBits = dtype === "s64" && [expected_bits, actual_bits].every((bits) => /^0x[0-9a-f]{16}$/.test(bits));
+  const whole = (bits) => BigInt.asIntN(64, BigInt(bits));
+  const withBits = (value, bits) =>
+    inBits ? String(whole(bits)) : [valueText(value, dtype === "f64" ? 17 : undefined), bits && span("faint", ` ${bits}`)];
+  const error = Math.abs(inBits ? Number(whole(actual_bits) - whole(expected_bits)) : toNumber(actual) - toNumber(expected));
   return tableRow([
     listText(index),
     withBits(expected, expected_bits),
-    span("fail", unwritten ? "unwritten" : withBits(actual, actual_bits)),
+    span("fail", unwritten ? "not written" : withBits(actual, actual_bits)),
     !unwritten && Number.isFinite(error) && valueText(error, 3),
-    allowed === 0 ? "exact" : valueText(allowed, 3),
+    allowed === 0 ? "0 (exact)" : valueText(allowed, 3),
   ]);
 }
 
 function discrepancyBlock(discrepancy) {
   const { output, dtype, shape, wrong, worst, map } = discrepancy;
-  const elements = shape.reduce((product, extent) => product * extent, 1);
+  const elements = shape.reduce((product, size) => product * size, 1);
   return block(
     [
       span("id", `${output}: ${dtype}${listText(shape)}`),
@@ -25,25 +31,26 @@ function discrepancyBlock(discrepancy) {
     worst.length > 0 &&
       table(
         "grid numbers",
-        ["Worst elements", "Expected", "Actual", "Error", "Allowed"],
-        worst.map(worstRow),
+        ["Worst elements", "Expected", "Actual", "Error", "Error bound"],
+        worst.map((element) => worstRow(element, dtype)),
       ),
   );
 }
 
 function resultFacts(result) {
-  const times = Object.entries(result.seconds).map(([stage, seconds]) => `${stage} ${durationText(seconds)}`);
+  const times = Object.entries(STAGES).map(([key, stage]) => `${stage} ${durationText(result.seconds[key])}`);
   const compared = `${counted(result.elements_compared, "element")} in ${counted(result.outputs_compared, "output")}`;
   const tagLink = (tag) =>
     link({ search: /\s/.test(tag) ? `"tag:${tag}"` : `tag:${tag}`, tab: "results" }, {}, tag);
   return facts([
-    ["Budget used", "budget_used" in result && budgetMeter(result)],
-    ["Compared", result.outputs_compared ? compared : "no output"],
-    ["Checks", result.checks.join(", ") || "none"],
+    ["Worst error/bound", "budget_used" in result && ratioMeter(result)],
+    ["Sensitivity", result.sharpness_text && `This case ${result.sharpness_text}`],
+    ["Compared", result.outputs_compared ? compared : "nothing was compared"],
+    ["Tested whether", result.checks.map((check) => div("", labelOf("check", check)))],
     ["First wrong node", result.node],
     ["Kernel", result.note],
     ["Tags", separated((result.tags ?? []).map(tagLink), ", ")],
-    ["Source", result.source],
+    ["Defined in", result.source],
     ["Time", times.join(" · ")],
     ["Link", link(placeOf(result), {}, "This result, without the filters")],
   ]);
@@ -59,9 +66,9 @@ function renderDetails(result, peers, state) {
       {
         class: `peer ${peer.status}`,
         "aria-current": peer === result ? "true" : undefined,
-        title: peer.status,
+        title: labelOf("status", peer.status),
       },
-      `${STATUSES.get(peer.status).mark} ${peer.backend}`,
+      `${MARKS[peer.status]} ${peer.backend}`,
     );
   return [
     element(
@@ -71,17 +78,18 @@ function renderDetails(result, peers, state) {
       result.about && paragraph("faint", result.about),
       paragraph("peers", resultBadge(result), "on", peers.map(peerLink)),
     ),
+    result.status === "inconclusive" && paragraph("notice", WORDS.inconclusive),
     result.cause && labelled("cause", "Cause", result.cause),
     result.message && paragraph("message", result.message),
     baselineNotice(result),
-    result.tolerance_override && labelled("notice", "Own tolerance", result.tolerance_override),
-    result.remarks?.map((remark) => labelled("notice", "Remark", remark)),
+    result.tolerance_override && labelled("notice", "Custom tolerance", result.tolerance_override),
+    result.remarks?.map((remark) => labelled("notice", "Warning", remark)),
     result.discrepancies?.map(discrepancyBlock),
     result.plan && planBlock(result.plan, result.node),
-    result.problem && block("Problem", element("pre", {}, result.problem.join("\n"))),
+    result.problem && block("Call", element("pre", {}, result.problem.join("\n"))),
     result.log && block("Backend log", element("pre", {}, result.log)),
     result.rerun && block("Rerun", copyBox(result.rerun, "the command")),
     result.yaml && block("As a case file", copyBox(result.yaml, "the case file")),
-    block("Record", resultFacts(result)),
+    block("Details", resultFacts(result)),
   ];
 }

@@ -3,14 +3,14 @@
 const LEVEL_LETTERS = ".abcdefghijklmnopqrstuvwxyzENU";
 const LARGEST_LEVEL = 26;
 const LEVELS_WITHOUT_SIZE = new Map([
-  [27, { label: "inexact", name: "had to be exact", colour: "var(--heat-inexact)" }],
+  [27, { label: "inexact", name: "not exact, where it must be", colour: "var(--heat-inexact)" }],
   [28, { label: "NaN, inf", name: "NaN or infinite", colour: "var(--heat-nan)" }],
   [29, { label: "unwritten", name: "never written", colour: "var(--heat-unwritten)" }],
 ]);
 const UNITS = {
-  budget: { title: "Error over budget", suffix: "× the budget", tick: "×" },
-  ulp: { title: "Error in units in the last place", suffix: " ulp", tick: "" },
-  integer: { title: "Absolute error", suffix: " off", tick: "" },
+  budget: { title: "Elements by error/bound", suffix: "× the error bound", tick: "×" },
+  ulp: { title: "Elements by error, in units in the last place (ulp)", suffix: " ulp", tick: "" },
+  integer: { title: "Elements by absolute error", suffix: " off", tick: "" },
 };
 const MOST_CELLS_RINGED = 12;
 
@@ -23,7 +23,7 @@ function decodeLevels(text) {
 const powerText = (exponent) => `${2 ** (exponent % 10)}${["", "K", "M"][Math.floor(exponent / 10)]}`;
 
 function levelName(level, unit) {
-  if (level === 0) return "right";
+  if (level === 0) return "correct";
   if (level > LARGEST_LEVEL) return LEVELS_WITHOUT_SIZE.get(level).name;
   const low = withCommas(2 ** (level - 1));
   if (level === LARGEST_LEVEL) return `over ${low}${UNITS[unit].suffix}`;
@@ -120,10 +120,10 @@ function axisTicks(map, shape, axis, side) {
 // "[:, 3, 64:128]", as NumPy would slice the cell's elements.
 function sliceText(map, shape, cellByAxis) {
   return listText(
-    shape.map((extent, axis) => {
-      if (!cellByAxis.has(axis)) return extent === 1 ? "0" : ":";
+    shape.map((size, axis) => {
+      if (!cellByAxis.has(axis)) return size === 1 ? "0" : ":";
       const first = cellByAxis.get(axis) * map.steps[axis];
-      const end = Math.min(first + map.steps[axis], extent);
+      const end = Math.min(first + map.steps[axis], size);
       return end - first === 1 ? first : `${first}:${end}`;
     }),
   );
@@ -231,7 +231,7 @@ function heatMapWithChoice(discrepancy) {
   return element(
     "figure",
     {},
-    element("figcaption", {}, element("h4", {}, "Where"), span("axes", controls)),
+    element("figcaption", {}, element("h4", {}, "Where the errors are"), span("axes", controls)),
     picture,
   );
 }
@@ -251,7 +251,7 @@ function errorHistogram(map) {
   }));
   const unsized = [...LEVELS_WITHOUT_SIZE].map(([level, { label }]) => ({ ...binOf(level), label }));
   const bins = [
-    { ...binOf(0), colour: "var(--heat-right)", label: "right" },
+    { ...binOf(0), colour: "var(--heat-right)", label: "correct" },
     ...(sized.some((bin) => bin.count) ? sized : []),
     ...unsized.filter((bin) => bin.count),
   ];

@@ -1,19 +1,17 @@
 // Numbers and statuses as text.
 
-// In the order of their importance. Each has a mark, so that colour never speaks alone.
-const STATUSES = new Map([
-  ["fail", { mark: "✕", words: "failed" }],
-  ["xpass", { mark: "!", words: "passed unexpectedly" }],
-  ["xfail", { mark: "~", words: "known to fail" }],
-  ["unsupported", { mark: "○", words: "unsupported" }],
-  ["pass", { mark: "✓", words: "passed" }],
-]);
+// The labels and sentences that all reports share. reports/html.cc writes them.
+const WORDS = JSON.parse(byId("words").textContent);
+const labelOf = (field, name) => WORDS[field]?.find(([known]) => known === name)?.[1] ?? name;
+
+// In the order of their importance. Each status has a mark, so that colour never speaks alone.
+const MARKS = { fail: "✕", xpass: "!", inconclusive: "?", xfail: "~", unsupported: "○", pass: "✓" };
 
 const withCommas = (count) => count.toLocaleString("en-US");
 const counted = (count, noun) => `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
 const listText = (numbers) => `[${numbers.join(", ")}]`;
 const namesText = (names) =>
-  names.length > 3 ? `${names[0]} … ${names.at(-1)} (${names.length})` : names.join(", ");
+  names.length > 3 ? `${names[0]} and ${names.length - 1} more` : names.join(", ");
 const firstLine = (text) => text?.split("\n", 1)[0];
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -32,13 +30,13 @@ function valueText(value, digits = 9) {
     : String(rounded);
 }
 
-// Rounds up, so no overrun reads as 100%.
-function budgetText(share) {
-  if (!Number.isFinite(share)) return "∞";
-  if (share >= 10) return `${share < 1e6 ? withCommas(Math.round(share)) : share.toExponential(1)}×`;
-  if (share > 0 && share < 0.01) return "<1%";
-  const percent = Math.round(share * 100);
-  return `${percent / 100 < share ? percent + 1 : percent}%`;
+// Rounds up, so nothing above the bound reads as 1.00.
+function ratioText(ratio) {
+  if (!Number.isFinite(ratio)) return "∞";
+  if (ratio >= 10) return ratio < 1e6 ? withCommas(Math.round(ratio)) : ratio.toExponential(1);
+  if (ratio > 0 && ratio < 0.01) return "<0.01";
+  const rounded = Math.round(ratio * 100) / 100;
+  return (rounded < ratio ? rounded + 0.01 : rounded).toFixed(2);
 }
 
 function durationText(seconds) {
@@ -64,37 +62,36 @@ function groupBy(items, keyOf) {
 // [status, count] for each status that occurs, the most important first.
 function statusCounts(results) {
   const byStatus = groupBy(results, (result) => result.status);
-  return [...STATUSES.keys()]
+  return Object.keys(MARKS)
     .filter((status) => byStatus.has(status))
     .map((status) => [status, byStatus.get(status).length]);
 }
 
-const budgetsOfPasses = (results) =>
+const ratiosOfPasses = (results) =>
   results
     .filter((result) => result.status === "pass" && "budget_used" in result)
     .map((result) => toNumber(result.budget_used));
 
-const badge = (status, text = status) => span(`badge ${status}`, `${STATUSES.get(status).mark} ${text}`);
-const resultBadge = (result) =>
-  badge(result.status, (result.status === "fail" && result.kind) || result.status);
+const resultBadge = ({ status, kind }) =>
+  span(
+    `badge ${status}`,
+    `${MARKS[status]} ${status === "fail" ? labelOf("kind", kind) : labelOf("status", status)}`,
+  );
 
 function caseName(id) {
   const at = id.indexOf("@");
   return at < 0 ? span("id", id) : span("id", id.slice(0, at), span("faint", id.slice(at)));
 }
 
-function budgetMeter(result) {
+function ratioMeter(result) {
   if (!("budget_used" in result)) {
     const instead = result.checks.includes("exact")
       ? "exact"
-      : result.checks.includes("refusal") && "refused";
-    return span("budget", span("amount", result.status === "pass" && instead));
+      : result.checks.includes("refusal") && "rightly rejected";
+    return span("ratio", span("amount", result.status === "pass" && instead));
   }
-  const share = toNumber(result.budget_used);
-  const bar = element("span", { style: `width: ${share <= 1 ? share * 100 : 100}%` });
-  const attributes = {
-    class: share <= 1 ? "budget" : "budget over",
-    title: "Share of the error budget used",
-  };
-  return element("span", attributes, span("meter", bar), span("amount", budgetText(share)));
+  const ratio = toNumber(result.budget_used);
+  const bar = element("span", { style: `width: ${ratio <= 1 ? ratio * 100 : 100}%` });
+  const attributes = { class: ratio <= 1 ? "ratio" : "ratio over", title: WORDS.ratio };
+  return element("span", attributes, span("meter", bar), span("amount", ratioText(ratio)));
 }

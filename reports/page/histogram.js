@@ -37,13 +37,13 @@ function histogram(bins, noun) {
 
 const shortCount = (count) => count.toLocaleString("en-US", { notation: "compact" });
 
-function budgetHistogram(shares) {
-  const tenths = groupBy(shares, (share) => Math.min(Math.floor(share * 10), 9));
+function ratioHistogram(ratios) {
+  const tenths = groupBy(ratios, (ratio) => Math.min(Math.floor(ratio * 10), 9));
   const binOf = (tenth) => ({
     count: tenths.get(tenth)?.length ?? 0,
     colour: "var(--pass-fill)",
-    name: `${tenth * 10}–${tenth * 10 + 10}% of the budget`,
-    tick: `${tenth * 10}%`,
+    name: `error/bound ${tenth / 10}–${(tenth + 1) / 10}`,
+    tick: String(tenth / 10),
   });
   return histogram(range(10).map(binOf), "result");
 }

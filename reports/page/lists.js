@@ -3,7 +3,6 @@
 const ROWS_PER_PAGE = 100;
 const ROWS_PER_GROUP_PAGE = 10;
 const GROUPS_PER_PAGE = 30;
-const MOST_DETAILS_IN_TITLE = 6;
 
 function resultRow(result, state, gist) {
   return element(
@@ -20,40 +19,29 @@ function resultRow(result, state, gist) {
         span("gist one-line", gist),
       ),
       span("backend one-line", result.backend),
-      budgetMeter(result),
+      ratioMeter(result),
       span("time", durationText(totalSeconds(result))),
     ),
   );
 }
 
-// A title has # for each detail in which its results differ. It reads better with one result's details in it.
-function titleWithExample(title, example) {
-  const fixed = title.split("#");
-  if (fixed.length === 1 || fixed.length > MOST_DETAILS_IN_TITLE + 1) return title;
-  const pattern = fixed.map((part) => part.replace(/[^\w ]/g, "\\$&")).join("(.+?)");
-  const details = firstLine(example.cause ?? example.message)?.match(`^${pattern}$`);
-  if (!details) return title;
-  const detail = (text) =>
-    text === "#" ? text : element("span", { class: "varies", title: "Differs between the cases" }, text);
-  return fixed.map((part, i) => [i > 0 && detail(details[i]), part]);
-}
-
-// A group has a `status`, a `label` for its badge, a `title`, its `results`, and optionally what is `inCommon`.
-function groupCard({ status, label, title, inCommon, results }, state) {
+// A group has a `title` and `results`. One of failures may also have the other keys of the JSON's `groups`.
+function groupCard({ title, in_common: inCommon, convention, results }, state) {
   const [first] = results;
   const ops = namesText([...new Set(results.map((result) => result.op))]);
   const summary = element(
     "summary",
     {},
-    span(`size ${breaksGate(first) ? "fail" : status}`, withCommas(results.length)),
+    span(`size ${isUnexpected(first) ? "fail" : first.status}`, withCommas(results.length)),
     span(
       "title",
-      span("headline", titleWithExample(title, first)),
-      inCommon && span("common", inCommon),
+      span("headline", title),
+      inCommon && span("common", `Occurs: ${inCommon}`),
+      convention && span("common", element("strong", {}, "Only a convention: "), WORDS.convention),
       baselineReasons(results),
       span(
         "where",
-        badge(status, label),
+        resultBadge(first),
         `${ops} on ${first.backend}`,
         baselineFlags(results),
         link({ ...state, ...placeOf(first) }, { class: "example one-line" }, first.case),
@@ -70,15 +58,12 @@ function groupCard({ status, label, title, inCommon, results }, state) {
   return card;
 }
 
-// The run's own groups of failures, cut down to the results shown.
+// The run's own groups of results with this status, cut down to those shown.
 function groupsByCause(run, shown, status) {
   const chosen = new Set(shown);
-  return (run.groups ?? [])
+  return ((status === "inconclusive" ? run.inconclusive_groups : run.groups) ?? [])
     .map((group) => ({
-      status,
-      label: group.kind,
-      title: group.title,
-      inCommon: group.in_common,
+      ...group,
       results: group.results
         .map((index) => run.results[index])
         .filter((result) => result.status === status && chosen.has(result)),
@@ -92,12 +77,7 @@ function groupsByTitle(results, titleOf) {
       JSON.stringify([result.backend, result.status, titleOf(result)]),
     ).values(),
   ]
-    .map((members) => ({
-      status: members[0].status,
-      label: members[0].status,
-      title: titleOf(members[0]),
-      results: members,
-    }))
+    .map((members) => ({ title: titleOf(members[0]), results: members }))
     .sort((a, b) => b.results.length - a.results.length);
 }
 
@@ -114,15 +94,15 @@ function listView(shown, state) {
   const results = ordered(shown, state.order);
   const row = (result) => resultRow(result, state, firstLine(result.cause ?? result.message));
   function render() {
-    const shares = budgetsOfPasses(results);
-    const title = `Budget used, by the ${withCommas(shares.length)} passes that have one`;
+    const ratios = ratiosOfPasses(results);
+    const title = `Worst error/bound of ${withCommas(ratios.length)} passing cases`;
     return [
-      shares.length > 1 &&
+      ratios.length > 1 &&
         element(
           "figure",
-          { class: "panel budgets" },
+          { class: "panel ratios" },
           element("figcaption", {}, element("h4", {}, title)),
-          budgetHistogram(shares),
+          ratioHistogram(ratios),
         ),
       paged(element("ul", { class: "panel rows" }), results, row, ROWS_PER_PAGE),
     ];
@@ -130,12 +110,17 @@ function listView(shown, state) {
   return { results, render };
 }
 
+function inconclusiveView(run, shown, state) {
+  const { results, render } = groupedView(groupsByCause(run, shown, "inconclusive"), state);
+  return { results, render: () => [paragraph("explanation faint", WORDS.inconclusive), render()] };
+}
+
 // A tab lists the results that it `takes`.
 const TABS = [
   {
     name: "failures",
     title: "Failures by cause",
-    takes: breaksGate,
+    takes: isUnexpected,
     view: (run, shown, state) =>
       groupedView(
         [
@@ -148,6 +133,7 @@ const TABS = [
         state,
       ),
   },
+  { name: "inconclusive", title: "Inconclusive", takes: hasStatus("inconclusive"), view: inconclusiveView },
   {
     name: "results",
     title: "All results",

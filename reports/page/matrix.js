@@ -1,24 +1,24 @@
 // A row for each operator, and under each backend a column for each dtype.
 
-const DTYPE_ORDER = ["f16", "bf16", "f32", "s8", "u8", "s32", "bool"];
+const DTYPE_ORDER = ["f16", "bf16", "f32", "f64", "s8", "u8", "s32", "s64", "bool"];
 const MOST_ROWS_UNFOLDED = 8;
 
 // A link to its results, unless it is given something else to do.
 function matrixCell(results, filters, onclick) {
   if (results.length === 0) return element("span", { class: "none", title: "No case" }, "·");
   const counts = statusCounts(results);
-  const shares = budgetsOfPasses(results);
+  const ratios = ratiosOfPasses(results);
   const label =
     `${Object.values(filters).join(" ")}: ` +
-    counts.map(([status, count]) => `${withCommas(count)} ${STATUSES.get(status).words}`).join(", ") +
-    (shares.length ? `. Passes used up to ${budgetText(largest(shares))} of the budget` : "");
-  const tone = results.some(breaksGate)
+    counts.map(([status, count]) => `${withCommas(count)} ${labelOf("status", status)}`).join(", ") +
+    (ratios.length ? `. Worst passing error/bound: ${ratioText(largest(ratios))}` : "");
+  const tone = results.some(isUnexpected)
     ? "fail"
-    : ["xfail", "pass", "unsupported"].find((status) => results.some(hasStatus(status)));
+    : ["inconclusive", "xfail", "pass", "unsupported"].find((status) => results.some(hasStatus(status)));
   return link(
     filters,
     { class: `cell ${tone}`, title: visible(label), "aria-label": label, tabindex: -1, onclick },
-    counts.map(([status, count]) => span(status, `${STATUSES.get(status).mark}${withCommas(count)}`)),
+    counts.map(([status, count]) => span(status, `${MARKS[status]}${withCommas(count)}`)),
   );
 }
 
@@ -39,10 +39,10 @@ function moveInMatrix(event) {
   }
 }
 
-// Operators that break the gate come first. Past a few rows the others share one, which leaves room for the causes.
+// Operators that need attention come first. Past a few rows the others share one, which leaves room for the causes.
 function splitOperators(results) {
   const all = [...new Set(results.map((result) => result.op))].sort();
-  const broken = new Set(results.filter(breaksGate).map((result) => result.op));
+  const broken = new Set(results.filter(needsAttention).map((result) => result.op));
   const [first, rest] = [all.filter((op) => broken.has(op)), all.filter((op) => !broken.has(op))];
   const folds = first.length > 0 && rest.length > 1 && all.length > MOST_ROWS_UNFOLDED;
   return folds ? { shown: first, folded: rest } : { shown: [...first, ...rest], folded: [] };
@@ -85,14 +85,14 @@ function renderMatrix(run) {
       ),
     );
   const operatorRow = (op) =>
-    rowOf(link({ op }, { tabindex: -1 }, op), (column) =>
+    rowOf(link({ op }, { tabindex: -1, title: WORDS.operators }, op), (column) =>
       matrixCell(cells.get(keyOf({ op, ...column })) ?? [], { op, ...column }),
     );
 
   const { shown, folded } = splitOperators(run.results);
   const foldedRow =
     folded.length > 0 &&
-    rowOf(button({ onclick: unfold }, `${folded.length} others`), (column) =>
+    rowOf(button({ onclick: unfold }, `${folded.length} other operators`), (column) =>
       matrixCell(
         folded.flatMap((op) => cells.get(keyOf({ op, ...column })) ?? []),
         column,

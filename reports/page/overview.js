@@ -1,5 +1,10 @@
 // Beside the verdict: the counts, and what ran on what.
 
+const TOLERANCE_KEYS =
+  "The error bounds as a file for --tolerance. For each dtype, `accumulator` and `intermediate` are the lowest " +
+  "precisions in which a kernel may keep sums and other partial results. `ulps` is any extra error allowed on " +
+  "top of the bound, in units in the last place.";
+
 function renderTally(run) {
   const counts = statusCounts(run.results);
   const missing = run.cases_selected * run.backends.length - run.results.length;
@@ -15,15 +20,7 @@ function renderTally(run) {
     paragraph(
       "counts",
       counts.map(([status, count]) =>
-        link(
-          { status },
-          { class: status },
-          STATUSES.get(status).mark,
-          " ",
-          amount(count),
-          " ",
-          STATUSES.get(status).words,
-        ),
+        link({ status }, { class: status }, MARKS[status], " ", amount(count), " ", labelOf("status", status)),
       ),
       missing > 0 && span("faint", amount(missing), " not run"),
     ),
@@ -50,7 +47,7 @@ function casesSummary({ shard, cases_selected: selected, cases_excluded: exclude
       `${withCommas(selected)} selected`,
       shard && `shard ${shard.index} of ${shard.count}, of ${withCommas(shard.cases_in_all)} in all`,
       excluded && `${withCommas(excluded)} excluded`,
-      tier && `tier ${tier}`,
+      tier && `--tier ${tier}`,
     ],
     " · ",
   );
@@ -59,11 +56,12 @@ function casesSummary({ shard, cases_selected: selected, cases_excluded: exclude
 function settingsSummary(run) {
   return separated(
     [
-      run.tolerance && `tolerance ${run.tolerance}`,
+      run.tolerance === "budget" ? "default error bounds" : run.tolerance && `--tolerance ${run.tolerance}`,
       // JavaScript would round a 64-bit seed that it read from the JSON.
       `seed ${document.body.dataset.seed}`,
-      run.single_call && "single call",
-      run.deterministic && "deterministic",
+      run.single_call && "one call for each case",
+      run.deterministic && "repeated calls must give the same bits",
+      run.allow_inconclusive && "inconclusive results allowed",
     ],
     " · ",
   );
@@ -80,8 +78,9 @@ function flagLinks(results) {
 }
 
 function renderRunFacts(run) {
-  const shares = budgetsOfPasses(run.results);
+  const ratios = ratiosOfPasses(run.results);
   const closest = { status: "pass", order: "budget" };
+  const [loosest] = ordered(run.results.filter(hasStatus("pass")), "loosest");
   const started = run.started?.replace("T", " ").replace("Z", " UTC");
   return [
     facts([
@@ -90,8 +89,15 @@ function renderRunFacts(run) {
       ["Settings", settingsSummary(run)],
       ["Baseline", run.baselines?.map(baselineSummary)],
       ["Run", separated([started, durationText(run.seconds)], " · ")],
-      ["Closest pass", shares.length && link(closest, {}, `${budgetText(largest(shares))} of its budget`)],
-      ["Flagged", flagLinks(run.results)],
+      [
+        "Worst passing error/bound",
+        ratios.length && [link(closest, {}, ratioText(largest(ratios))), div("faint", WORDS.ratio)],
+      ],
+      [
+        "Least sensitive passing case",
+        loosest?.sharpness_text && link({ status: "pass", order: "loosest" }, {}, loosest.sharpness_text),
+      ],
+      ["Caveats", flagLinks(run.results)],
     ]),
     element(
       "details",
@@ -100,11 +106,11 @@ function renderRunFacts(run) {
       run.command && copyBox(run.command, "the run's command"),
       facts([
         ["Version", run.conform_version],
-        ["Suite hash", run.suite_hash && span("id", run.suite_hash)],
+        ["Hash of the cases", run.suite_hash && span("id", run.suite_hash)],
         ["Timeout", run.timeout && `${valueText(run.timeout)} s`],
-        ["Guards", run.guard_bytes && counted(run.guard_bytes, "byte")],
+        ["Watched for out-of-bounds writes", run.guard_bytes && `${counted(run.guard_bytes, "byte")} each side`],
       ]),
-      run.tolerances && copyBox(run.tolerances, "the tolerances"),
+      run.tolerances && run.tolerance !== "budget" && [paragraph("faint", TOLERANCE_KEYS), copyBox(run.tolerances, "the tolerances")],
     ),
   ];
 }

@@ -1,11 +1,11 @@
-// A graph's plan: a drawing from left to right, and a table.
+// Which of a graph's nodes were fused away: a drawing from left to right, and a table.
 
 const MOST_NODES_DRAWN = 60;
 const DRAWING = { letter: 7.3, height: 46, row: 62, gap: 44, margin: 4 };
 
 const isKept = (node) => node.launched || node.scratch_bytes > 0;
 const departs = (node) => "expected_kept" in node && node.expected_kept !== isKept(node);
-const fateText = (kept) => (kept ? "kept" : "eliminated");
+const fateText = (kept) => (kept ? "executed" : "fused away");
 
 function shortened(text, most) {
   const letters = [...visible(text)];
@@ -61,7 +61,7 @@ function linesOf(box, wrongNode) {
     node.name === wrongNode
       ? "✕ first wrong node"
       : departs(node)
-        ? `✕ wrongly ${fateText(isKept(node))}`
+        ? `✕ should be ${fateText(node.expected_kept)}`
         : fateText(isKept(node));
   return [shortened(node.name === node.op ? node.op : `${node.name}: ${node.op}`, 28), state];
 }
@@ -105,7 +105,7 @@ function drawEdge(from, to) {
 function drawBox({ node, names, lines, x, y, width }, wrongNode) {
   const height = node ? DRAWING.height : 26;
   const kind = node
-    ? `node ${fateText(isKept(node))}${departs(node) || node.name === wrongNode ? " wrong" : ""}`
+    ? `node ${isKept(node) ? "kept" : "eliminated"}${departs(node) || node.name === wrongNode ? " wrong" : ""}`
     : "tensor";
   return svg(
     "g",
@@ -138,7 +138,8 @@ function planDrawing(nodes, wrongNode) {
 }
 
 function planRow(node) {
-  const scratch = `${node.launched ? "" : "no launch, but "}${counted(node.scratch_bytes, "byte")} of scratch`;
+  const launch = node.launched ? "" : "no kernel launched, but ";
+  const scratch = `${launch}${counted(node.scratch_bytes, "byte")} of scratch memory`;
   return tableRow(
     [
       node.name,
@@ -156,7 +157,7 @@ function planRow(node) {
 
 function planBlock({ nodes, not_checked: notChecked }, wrongNode) {
   return block(
-    "Plan",
+    "Fusion",
     nodes.length > 0 && nodes.length <= MOST_NODES_DRAWN && planDrawing(nodes, wrongNode),
     nodes.length > 0 && table("grid", ["Node", "Computes", "Expected", "Actual"], nodes.map(planRow)),
     notChecked && paragraph("notice", notChecked),

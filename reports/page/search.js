@@ -5,23 +5,23 @@ const SELECT_FIELDS = new Map([
   ["op", "Any operator"],
   ["dtype", "Any dtype"],
   ["status", "Any status"],
-  ["kind", "Any kind"],
+  ["kind", "Any failure"],
 ]);
 
 // Results that deserve a second look, though they may pass. A search for the word finds them.
 const FLAGS = [
-  { word: "is:own-tolerance", label: "own tolerance", applies: (result) => result.tolerance_override },
-  { word: "is:plan-unchecked", label: "plan unchecked", applies: (result) => result.plan?.not_checked },
-  { word: "is:remarked", label: "remark", applies: (result) => result.remarks?.length },
+  { word: "is:own-tolerance", label: "custom tolerance", applies: (result) => result.tolerance_override },
+  { word: "is:plan-unchecked", label: "values checked, but not which kernels were fused", applies: ({ plan }) => plan?.not_checked },
+  { word: "is:remarked", label: "has a warning", applies: (result) => result.remarks?.length },
 ];
 
 const flagsOf = (result) => FLAGS.filter((flag) => flag.applies(result));
 
+const sortKey = (field) => (result) =>
+  field in result ? Math.min(toNumber(result[field]), Number.MAX_VALUE) : -1;
 const SORT_KEYS = new Map([
-  [
-    "budget",
-    (result) => ("budget_used" in result ? Math.min(toNumber(result.budget_used), Number.MAX_VALUE) : -1),
-  ],
+  ["budget", sortKey("budget_used")],
+  ["loosest", sortKey("sharpness")],
   ["time", totalSeconds],
 ]);
 
@@ -29,14 +29,16 @@ const SEARCHED_FIELDS = "case op dtype backend kind message cause about note sou
 
 function searchableText(result) {
   const { reason, link: address } = result.baseline ?? {};
-  const texts = [...SEARCHED_FIELDS.flatMap((field) => result[field]), reason, address];
+  const kind = labelOf("kind", result.kind);
+  const texts = [...SEARCHED_FIELDS.flatMap((field) => result[field]), kind, reason, address];
   return texts.filter(Boolean).join("\n").toLowerCase();
 }
 
 function testOfWord(word) {
   const flag = FLAGS.find((candidate) => candidate.word === word);
   if (flag) return flag.applies;
-  if (word.startsWith("is:")) return (result) => `is:${result.baseline?.outcome}` === word;
+  if (word.startsWith("is:"))
+    return (result) => [result.status, result.baseline?.outcome].includes(word.slice("is:".length));
   if (word.startsWith("tag:"))
     return (result) => result.tags?.some((tag) => `tag:${tag.toLowerCase()}` === word);
   return (result) => (result.searchable ??= searchableText(result)).includes(word);

@@ -2,11 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <iterator>
 
 #include "reports/failure_groups.h"
 #include "reports/terminal.h"
 #include "reports/terminal/layout.h"
+#include "reports/text.h"
 #include "reports/wording.h"
 
 namespace conform {
@@ -17,14 +18,14 @@ using terminal::paint;
 using terminal::Table;
 using terminal::Tone;
 
-constexpr size_t kGroupsInFull = 20;
-constexpr size_t kOthersListed = 4;
+constexpr size_t kGroupsInFull = 10;
+constexpr size_t kElementsShown = 4;
+constexpr size_t kOthersListed = 3;
+constexpr size_t kLongestTitle = 300;
 
-// Nine digits tell any two f32 values apart, and an s32 has up to ten.
-std::string value_text(double value, const std::string& bits) {
-  const bool whole = std::abs(value) < 1e10 && value == std::trunc(value);
-  const std::string text = whole ? fmt::format("{:.0f}", value) : fmt::format("{:.9g}", value);
-  return bits.empty() ? text : fmt::format("{} ({})", text, bits);
+std::string value_text(double value, const std::string& bits, const std::string& dtype) {
+  const std::string text = element_text(value, bits, dtype);
+  return bits.empty() || dtype == "s64" ? text : fmt::format("{} ({})", text, bits);
 }
 
 std::string render_discrepancy(const Discrepancy& discrepancy, TerminalStyle style) {
@@ -33,23 +34,26 @@ std::string render_discrepancy(const Discrepancy& discrepancy, TerminalStyle sty
                            fmt::join(discrepancy.shape, ", "), counted(discrepancy.wrong, "wrong element")),
                2);
   if (discrepancy.worst.empty()) return text;
-  Table table{.columns = {{"index"}, {"expected", true}, {"actual", true}, {"allowed", true}}};
+  Table table{.columns = {{"worst elements"}, {"expected", true}, {"actual", true}, {"error bound", true}}};
   for (const WrongElement& element : discrepancy.worst) {
-    table.rows.push_back({{fmt::format("[{}]", fmt::join(element.index, ", "))},
-                          {value_text(element.expected, element.expected_bits)},
-                          {element.unwritten ? "unwritten" : value_text(element.actual, element.actual_bits)},
-                          {element.allowed == 0 ? "exact" : fmt::format("{:.3g}", element.allowed)}});
+    if (!style.verbose && table.rows.size() == kElementsShown) break;
+    table.rows.push_back(
+        {{fmt::format("[{}]", fmt::join(element.index, ", "))},
+         {value_text(element.expected, element.expected_bits, discrepancy.dtype)},
+         {element.unwritten ? "not written"
+                            : value_text(element.actual, element.actual_bits, discrepancy.dtype)},
+         {element.allowed == 0 ? "0 (exact)" : fmt::format("{:.3g}", element.allowed)}});
   }
   return text + render_table(table, 4, style);
 }
 
 std::string render_plan(const Plan& plan, TerminalStyle style) {
-  const auto fate = [](bool kept) { return std::string(kept ? "kept" : "eliminated"); };
+  const auto fate = [](bool kept) { return std::string(kept ? "executed" : "fused away"); };
   Table table{.columns = {{"node"}, {"op"}, {"expected"}, {"actual"}, {""}}};
   for (const PlanNode& node : plan.nodes) {
     std::string actual = fate(node.kept());
     if (node.scratch_bytes > 0) {
-      actual += fmt::format(" ({}{} of scratch)", node.launched ? "" : "no launch, but ",
+      actual += fmt::format(" ({}{} of scratch memory)", node.launched ? "" : "no kernel launched, but ",
                             counted(node.scratch_bytes, "byte"));
     }
     const bool differs = node.expected_kept && *node.expected_kept != node.kept();
@@ -59,13 +63,43 @@ std::string render_plan(const Plan& plan, TerminalStyle style) {
                           {actual},
                           {differs ? "<- differs" : "", Tone::bad}});
   }
-  return "  " + paint("plan:", Tone::faint, style) + "\n" + render_table(table, 4, style);
+  return "  " + paint("fusion:", Tone::faint, style) + "\n" + render_table(table, 4, style);
 }
 
-std::string heading_of(const FailureGroup& group, const Run& run, TerminalStyle style) {
-  std::string heading = terminal::failure_heading(run.results[group.results.front()], style);
-  if (group.results.size() == 1) return heading;
-  return fmt::format("{}, and {} more like it", heading, with_commas(std::ssize(group.results) - 1));
+// Empty if the value is.
+std::string labelled(std::string_view label, std::string_view value, TerminalStyle style) {
+  if (value.empty()) return "";
+  const std::string lead = "  " + paint(label, Tone::faint, style);
+  if (value.find('\n') != std::string_view::npos) return lead + "\n" + indented(value, 4);
+  return lead + " " + terminal::one_line(value) + "\n";
+}
+
+// All but its id and its cause. A message that the title has is not repeated.
+std::string render_details(const Result& result, std::string_view title, TerminalStyle style) {
+  std::string text;
+  const auto add = [&](std::string_view label, std::string_view value) {
+    text += labelled(label, value, style);
+  };
+  add("about:", result.about);
+  add("defined in:", result.source);
+  add("call:", fmt::format("{}", fmt::join(result.problem, "\n")));
+  if (!title.ends_with(result.message)) add("result:", result.message);
+  if (const std::optional<BaselineMatch>& match = result.baseline) {
+    add("baseline:", match->message);
+    add("baseline entry:", match->source);
+    add("its reason:", match->reason);
+    add("its link:", match->link);
+  }
+  add("first wrong node:", result.node);
+  add("kernel:", result.note);
+  add("custom tolerance:", result.tolerance_override);
+  if (result.status == Status::inconclusive && result.sharpness)
+    add("sensitivity:", sharpness_text(*result.sharpness));
+  for (const std::string& remark : result.remarks) add("warning:", remark);
+  for (const Discrepancy& discrepancy : result.discrepancies) text += render_discrepancy(discrepancy, style);
+  if (result.plan && result.kind == FailureKind::plan) text += render_plan(*result.plan, style);
+  add("backend log:", result.log);
+  return text;
 }
 
 std::string others_of(const FailureGroup& group, const Run& run) {
@@ -80,73 +114,51 @@ std::string others_of(const FailureGroup& group, const Run& run) {
   return lines;
 }
 
-std::string render_group(const FailureGroup& group, const Run& run, TerminalStyle style) {
-  const Result& result = run.results[group.results.front()];
-  std::string text = heading_of(group, run, style) + "\n" + indented(result.message, 2);
-  const auto add_line = [&](std::string_view label, std::string_view value, Tone tone = Tone::plain) {
-    if (!value.empty())
-      text += "  " + paint(label, Tone::faint, style) + " " + paint(value, tone, style) + "\n";
-  };
-  const auto add_block = [&](std::string_view label, std::string_view lines) {
-    if (!lines.empty()) text += "  " + paint(label, Tone::faint, style) + "\n" + indented(lines, 4);
-  };
-  add_line("cause:", result.cause, Tone::strong);
-  if (const std::optional<BaselineMatch>& match = result.baseline) {
-    add_line("baseline:", match->message, Tone::strong);
-    add_line("entry:", match->source);
-    add_line("reason:", match->reason);
-    add_line("link:", match->link);
-  }
-  add_line("in common:", group.in_common, Tone::strong);
-  add_line("first wrong node:", result.node);
-  add_line("case:", result.source);
-  add_block("problem:", fmt::format("{}", fmt::join(result.problem, "\n")));
-  add_line("kernel:", result.note);
-  add_line("tolerance:", result.tolerance_override);
-  for (const std::string& remark : result.remarks) add_line("remark:", remark);
-  for (const Discrepancy& discrepancy : result.discrepancies) text += render_discrepancy(discrepancy, style);
-  if (result.plan && result.kind == FailureKind::plan) text += render_plan(*result.plan, style);
-  add_block("backend log:", result.log);
-  add_line("rerun:", result.rerun);
-  add_block("like it:", others_of(group, run));
+std::string render_group(const FailureGroup& group, const Run& run, bool in_full, TerminalStyle style) {
+  const Result& example = run.results[group.results.front()];
+  const std::string title = terminal::abridged(group.title, kLongestTitle);
+  std::string text = terminal::status_word(group.status, style) + " " + paint(title, Tone::strong, style) +
+                     "\n" + indented(describe(group), 2) + labelled("occurs:", group.in_common, style);
+  if (group.convention) text += labelled("only a convention:", kWhatConventionMeans, style);
+  text += labelled("example:", example.case_id, style);
+  if (in_full) text += render_details(example, title, style);
+  text += labelled("rerun:", example.rerun, style);
+  if (in_full) text += labelled("other cases:", others_of(group, run), style);
   return text + "\n";
 }
 
-std::string render_group_briefly(const FailureGroup& group, const Run& run, TerminalStyle style) {
-  std::string text = heading_of(group, run, style) + "\n" + indented(group.title, 2);
-  if (!group.in_common.empty()) text += indented("in common: " + group.in_common, 2);
-  const std::string& rerun = run.results[group.results.front()].rerun;
-  return rerun.empty() ? text : text + indented("rerun: " + rerun, 2);
-}
-
-// The groups that keep the gate from holding. Unexpected passes and lost support go by operator.
-std::vector<FailureGroup> groups_to_show(const Run& run) {
-  std::vector<FailureGroup> groups = group_failures(run);
+std::string render_groups(std::vector<FailureGroup> groups, const Run& run, TerminalStyle style) {
   std::erase_if(groups, [](const FailureGroup& group) { return group.known; });
-  std::map<std::tuple<std::string, std::string, Status>, size_t> places;
-  for (size_t i = 0; i < run.results.size(); ++i) {
-    const Result& result = run.results[i];
-    if (!breaks_gate(result) || result.status == Status::fail) continue;
-    const auto [place, is_new] =
-        places.try_emplace({result.backend, result.op, result.status}, groups.size());
-    if (is_new) groups.push_back({.title = result.baseline ? result.baseline->message : result.message});
-    groups[place->second].results.push_back(i);
+  std::string text;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (i == kGroupsInFull && !style.verbose) {
+      text += fmt::format("{}, in brief (--verbose and --html have the details):\n\n",
+                          counted(static_cast<int64_t>(groups.size() - i), "more group"));
+    }
+    text += render_group(groups[i], run, i < kGroupsInFull || style.verbose, style);
   }
-  return groups;
+  return text;
 }
 
 }  // namespace
 
 std::string render_failures(const Run& run, TerminalStyle style) {
-  const std::vector<FailureGroup> groups = groups_to_show(run);
-  const size_t in_full = std::min(groups.size(), kGroupsInFull);
-  std::string text;
-  for (size_t i = 0; i < in_full; ++i) text += render_group(groups[i], run, style);
-  if (in_full == groups.size()) return text;
-  text += fmt::format("{}, in brief (--html and --json have the details):\n",
-                      counted(static_cast<int64_t>(groups.size() - in_full), "more group"));
-  for (size_t i = in_full; i < groups.size(); ++i) text += render_group_briefly(groups[i], run, style);
-  return text + "\n";
+  std::vector<FailureGroup> groups = group_failures(run);
+  std::ranges::move(group_baseline_changes(run), std::back_inserter(groups));
+  const std::string failures = render_groups(std::move(groups), run, style);
+  const std::string inconclusive = render_groups(group_inconclusive(run), run, style);
+  const auto section = [&](std::string_view heading, const std::string& body) {
+    return body.empty() ? "" : "\n" + paint(heading, Tone::warning, style) + "\n\n" + body;
+  };
+  return section("Failures, grouped by cause, largest group first:", failures) +
+         section(kWhatInconclusiveMeans, inconclusive);
+}
+
+std::string render_result(const Result& result) {
+  return fmt::format("{} {} on {}\n", terminal::status_word(result.status, {}),
+                     terminal::one_line(result.case_id), terminal::one_line(result.backend)) +
+         labelled("cause:", result.cause, {}) + render_details(result, "", {}) +
+         labelled("rerun:", result.rerun, {});
 }
 
 }  // namespace conform

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "reports/text.h"
 
@@ -12,24 +13,16 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 size_t columns_of(std::string_view safe_text) { return std::ranges::count_if(safe_text, starts_character); }
 
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char letter : terminal_safe(text)) {
-    if (letter == '\n') {
-      line += "\\n";
-    } else {
-      line += letter;
-    }
-  }
-  return line;
-}
-
 }  // namespace
+
+std::string one_line(std::string_view text) {
+  return boost::replace_all_copy(terminal_safe(text), "\n", "\\n");
+}
 
 std::string paint(std::string_view text, Tone tone, TerminalStyle style) {
   static constexpr std::array kCodeOfTone = {"", "\x1b[1m", "\x1b[2m", "\x1b[32m", "\x1b[1;31m", "\x1b[33m"};
-  if (!style.color || tone == Tone::plain || text.empty()) return on_one_line(text);
-  return kCodeOfTone.at(static_cast<size_t>(tone)) + on_one_line(text) + "\x1b[0m";
+  if (!style.color || tone == Tone::plain || text.empty()) return one_line(text);
+  return kCodeOfTone.at(static_cast<size_t>(tone)) + one_line(text) + "\x1b[0m";
 }
 
 std::string indented(std::string_view text, size_t indent) {
@@ -62,7 +55,7 @@ std::string render_table(const Table& table, size_t indent, TerminalStyle style)
   for (const Column& column : table.columns) rows.front().push_back({column.heading, Tone::faint});
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());
 
-  const auto width_of = [](const Cell& cell) { return columns_of(on_one_line(cell.text)); };
+  const auto width_of = [](const Cell& cell) { return columns_of(one_line(cell.text)); };
   std::vector<size_t> widths(table.columns.size());
   for (const auto& row : rows) {
     for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], width_of(row.at(i)));
@@ -84,13 +77,10 @@ std::string render_table(const Table& table, size_t indent, TerminalStyle style)
   return text;
 }
 
-std::string failure_heading(const Result& result, TerminalStyle style) {
-  const char* word = result.status == Status::xpass ? "XPASS" : "FAIL";
-  std::string heading = paint(has_lost_support(result) ? "NO LONGER SUPPORTED" : word, Tone::bad, style) +
-                        " " + paint(result.case_id, Tone::strong, style) + " on " +
-                        on_one_line(result.backend);
-  if (result.kind) heading += " [" + paint(name_of(*result.kind), Tone::warning, style) + "]";
-  return heading;
+std::string status_word(Status status, TerminalStyle style) {
+  if (status == Status::inconclusive) return paint("INCONCLUSIVE", Tone::warning, style);
+  if (status == Status::unsupported) return paint("NO LONGER SUPPORTED", Tone::bad, style);
+  return paint(status == Status::xpass ? "UNEXPECTED PASS" : "FAIL", Tone::bad, style);
 }
 
 }  // namespace conform::terminal

@@ -12,6 +12,9 @@ namespace conform::terminal {
 
 enum class Tone { plain, strong, faint, good, bad, warning };
 
+// With its newlines spelt out.
+std::string one_line(std::string_view text);
+
 // Text on one line, in colour if the style has it.
 std::string paint(std::string_view text, Tone tone, TerminalStyle style);
 
@@ -38,7 +41,7 @@ struct Table {
 
 std::string render_table(const Table& table, size_t indent, TerminalStyle style);
 
-// "FAIL case on backend [kind]", with no newline.
-std::string failure_heading(const Result& result, TerminalStyle style);
+// "FAIL", "INCONCLUSIVE" or the like, for a result with this status that needs attention.
+std::string status_word(Status status, TerminalStyle style);
 
 }  // namespace conform::terminal

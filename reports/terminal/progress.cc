@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "reports/terminal.h"
@@ -19,9 +21,13 @@ Progress::Progress(std::FILE* stream, TerminalStyle style, int64_t total_results
 
 void Progress::add(const Result& result) {
   tally_.add(result);
-  if (breaks_gate(result)) {
-    erase_count();
-    print(terminal::failure_heading(result, style_) + "\n");
+  const bool crashed = result.kind == FailureKind::crash || result.kind == FailureKind::timeout;
+  if ((is_unexpected(result) || is_new_inconclusive(result)) &&
+      (style_.verbose || (crashed && crashed_.emplace(result.backend, result.op).second))) {
+    finish();
+    print(fmt::format("{} {} on {}: {}\n", terminal::status_word(result.status, style_),
+                      terminal::one_line(result.case_id), terminal::one_line(result.backend),
+                      result.kind ? label_of(*result.kind) : label_of(result.status)));
   }
   if (!count_is_due()) return;
   last_count_ = Clock::now();
@@ -34,20 +40,18 @@ void Progress::add(const Result& result) {
   }
 }
 
-void Progress::finish() { erase_count(); }
-
 bool Progress::count_is_due() const {
   const auto waited = Clock::now() - last_count_;
   if (style_.interactive) return !count_on_screen_ || waited >= kRedrawInterval;
   const int64_t step = std::max(total_results_ / kCountsPerLog, kFewestResultsPerCount);
-  return waited >= kLogInterval || tally_.total() % step == 0;
+  return waited >= kLogInterval || tally_.total % step == 0;
 }
 
 std::string Progress::count_line() const {
-  return "[" + with_commas(tally_.total()) + "/" + with_commas(total_results_) + "] " + describe(tally_);
+  return "[" + with_commas(tally_.total) + "/" + with_commas(total_results_) + "] " + describe(tally_);
 }
 
-void Progress::erase_count() {
+void Progress::finish() {
   if (count_on_screen_) print("\r\x1b[K");
   count_on_screen_ = false;
 }

@@ -16,8 +16,8 @@ std::string_view environment_value(const char* name) {
 
 }  // namespace
 
-TerminalStyle detect_style(std::FILE* stream) {
-  TerminalStyle style;
+TerminalStyle detect_style(std::FILE* stream, bool verbose) {
+  TerminalStyle style{.verbose = verbose};
   const int descriptor = fileno(stream);
   if (isatty(descriptor) == 0 || environment_value("TERM") == "dumb") return style;
   style.interactive = true;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 #include <utility>
 
 #include "reports/terminal.h"
@@ -18,154 +17,80 @@ using terminal::Table;
 using terminal::Tone;
 
 constexpr size_t kUnsupportedReasonsShown = 5;
-constexpr size_t kBaselineNotesShown = 5;
 constexpr int kNarrowestReason = 40;
-
-struct BackendSummary {
-  Tally all;
-  std::map<std::pair<std::string, std::string>, Tally> by_op_and_dtype;
-  std::map<std::string, int64_t> unsupported_reasons;
-  int64_t tolerance_overrides = 0;
-  int64_t unchecked_plans = 0;
-  int64_t allowed_passes = 0;
-};
-
-BackendSummary summarise(const Run& run, const std::string& backend) {
-  BackendSummary summary;
-  for (const Result& result : run.results) {
-    if (result.backend != backend) continue;
-    summary.all.add(result);
-    summary.by_op_and_dtype[{result.op, result.dtype}].add(result);
-    if (result.status == Status::unsupported) {
-      ++summary.unsupported_reasons[result.message.empty() ? "no reason given" : result.message];
-    }
-    if (!result.tolerance_override.empty()) ++summary.tolerance_overrides;
-    if (result.plan && !result.plan->not_checked.empty()) ++summary.unchecked_plans;
-    if (result.baseline && result.baseline->outcome == BaselineOutcome::allowed_pass)
-      ++summary.allowed_passes;
-  }
-  return summary;
-}
 
 std::string render_heading(const BackendInfo& backend, TerminalStyle style) {
   std::string about = backend.name == backend.label ? "" : " " + backend.name;
   if (!backend.version.empty()) about += " " + backend.version;
   if (!backend.device.empty()) about += " on " + backend.device;
-  if (!backend.driver.empty()) about += ", driver " + backend.driver;
-  return paint(backend.label, Tone::strong, style) +
-         paint(about.empty() ? "" : ":" + about, Tone::plain, style) + "\n";
+  if (!backend.driver.empty()) about += " (" + backend.driver + ")";
+  return paint(backend.label, Tone::strong, style) + terminal::one_line(about.empty() ? "" : ":" + about) +
+         "\n";
 }
 
-std::string render_counts(const BackendSummary& summary, TerminalStyle style) {
-  if (summary.all.total() == 0) return "  No case ran.\n";
-  const bool has_baseline = summary.all.known_failures + summary.all.unexpected_passes > 0;
-  Table table{.columns = {{"operator"}, {"dtype"}, {"pass", true}, {"fail", true}, {"unsupported", true}}};
-  if (has_baseline) table.columns.insert(table.columns.end(), {{"xfail", true}, {"xpass", true}});
-  table.columns.push_back({"most budget", true});
+std::string render_counts(const Run& run, const std::string& backend, TerminalStyle style) {
+  const Tally all = tally_of(run, backend);
+  if (all.total == 0) return "  No case ran.\n";
+  std::map<std::string, Tally> by_row;
+  for (const Result& result : run.results) {
+    if (result.backend == backend)
+      by_row[style.verbose ? result.op + " " + result.dtype : result.op].add(result);
+  }
+  const std::vector<Status> statuses = statuses_to_show(all);
+  Table table{.columns = {{"operator"}}};
+  for (const Status status : statuses) table.columns.push_back({std::string(label_of(status)), true});
+  table.columns.push_back({"worst passing error/bound", true});
 
-  const auto count = [](int64_t value, Tone tone) {
-    return value > 0 ? Cell{with_commas(value), tone} : Cell{"-", Tone::faint};
-  };
-  const auto add_row = [&](const Cell& op, const std::string& dtype, const Tally& tally) {
-    std::vector<Cell> row = {op,
-                             {dtype},
-                             count(tally.passed, Tone::good),
-                             count(tally.failed, Tone::bad),
-                             count(tally.unsupported, Tone::warning)};
-    if (has_baseline) {
-      row.push_back(count(tally.known_failures, Tone::warning));
-      row.push_back(count(tally.unexpected_passes, Tone::bad));
+  const auto add_row = [&](const Cell& title, const Tally& tally) {
+    const Cell none{"-", Tone::faint};
+    std::vector<Cell>& row = table.rows.emplace_back(1, title);
+    for (const Status status : statuses) {
+      Tone tone = status == Status::pass ? Tone::good : Tone::warning;
+      if (status == Status::fail || status == Status::xpass) tone = Tone::bad;
+      row.push_back(tally[status] > 0 ? Cell{with_commas(tally[status]), tone} : none);
     }
-    row.push_back(tally.most_budget_used ? Cell{budget_text(*tally.most_budget_used)}
-                                         : Cell{"-", Tone::faint});
-    table.rows.push_back(std::move(row));
+    row.push_back(tally.worst_ratio ? Cell{ratio_text(*tally.worst_ratio)} : none);
   };
-  for (const auto& [key, tally] : summary.by_op_and_dtype) add_row({key.first}, key.second, tally);
-  if (table.rows.size() > 1) add_row({"total", Tone::strong}, "", summary.all);
-  return render_table(table, 2, style);
+  for (const auto& [title, tally] : by_row) add_row({title}, tally);
+  if (by_row.size() > 1) add_row({"total", Tone::strong}, all);
+  return render_table(table, 2, style) + "  " + paint(kWhatRatioMeans, Tone::faint, style) + "\n";
 }
 
-std::string render_unsupported_reasons(const BackendSummary& summary, TerminalStyle style) {
-  if (summary.unsupported_reasons.empty()) return "";
+std::string render_unsupported_reasons(const Run& run, const std::string& backend, TerminalStyle style) {
+  std::map<std::string, int64_t> counts;
+  for (const Result& result : run.results) {
+    if (result.backend == backend && result.status == Status::unsupported)
+      ++counts[result.message.empty() ? "no reason given" : result.message];
+  }
+  if (counts.empty()) return "";
   // A stable sort leaves equally common reasons in alphabetical order.
-  std::vector<std::pair<std::string, int64_t>> reasons(summary.unsupported_reasons.begin(),
-                                                       summary.unsupported_reasons.end());
+  std::vector<std::pair<std::string, int64_t>> reasons(counts.begin(), counts.end());
   std::ranges::stable_sort(reasons, [](const auto& a, const auto& b) { return a.second > b.second; });
-  const size_t shown = std::min(reasons.size(), kUnsupportedReasonsShown);
   const size_t room = std::max(style.width - 18, kNarrowestReason);
 
-  Table table{.columns = {{"unsupported", true}, {"because"}}};
-  int64_t remaining = summary.all.unsupported;
-  for (size_t i = 0; i < shown; ++i) {
-    table.rows.push_back({{with_commas(reasons[i].second)}, {terminal::abridged(reasons[i].first, room)}});
-    remaining -= reasons[i].second;
+  Table table{.columns = {{"unsupported", true}, {"the backend's reason"}}};
+  int64_t remaining = 0;
+  for (const auto& [reason, count] : reasons) {
+    if (style.verbose || table.rows.size() < kUnsupportedReasonsShown) {
+      table.rows.push_back({{with_commas(count)}, {terminal::abridged(reason, room)}});
+    } else {
+      remaining += count;
+    }
   }
-  if (remaining > 0) {
-    const auto others = static_cast<int64_t>(reasons.size() - shown);
+  if (const int64_t others = std::ssize(reasons) - std::ssize(table.rows); others > 0)
     table.rows.push_back({{with_commas(remaining)}, {counted(others, "other reason"), Tone::faint}});
-  }
   return "\n" + render_table(table, 2, style);
 }
 
-std::string render_caveats(const BackendSummary& summary) {
-  std::string text;
-  if (summary.tolerance_overrides > 0) {
-    text +=
-        fmt::format("  The tolerance was overridden for {}.\n", counted(summary.tolerance_overrides, "case"));
-  }
-  if (summary.unchecked_plans > 0) {
-    text += fmt::format("  The expected plan was not fully checked for {}.\n",
-                        counted(summary.unchecked_plans, "case"));
-  }
-  const auto mention_passes = [&](int64_t count, std::string_view what) {
-    if (count > 0) text += fmt::format("  {} passed with {}.\n", counted(count, "case"), what);
-  };
-  mention_passes(summary.all.passes_with_unjudged,
-                 "elements that were not judged, since correct kernels differ on them");
-  mention_passes(summary.all.passes_with_remarks, "remarks, which --html and --json give");
-  mention_passes(summary.allowed_passes, "an entry in the baseline that allows it");
-  return text.empty() ? text : "\n" + text;
-}
-
-std::string render_notes(const std::vector<BaselineNote>& notes, TerminalStyle style) {
-  std::string text;
-  for (const BaselineNote& note : std::span(notes).first(std::min(notes.size(), kBaselineNotesShown))) {
-    std::string line = note.source + ": " + note.text;
-    if (!note.expires.empty()) line += ", until " + note.expires;
-    text += "  " + paint(line, Tone::plain, style) + "\n";
-  }
-  if (notes.size() > kBaselineNotesShown)
-    text += fmt::format("  and {} more\n", with_commas(std::ssize(notes) - int64_t{kBaselineNotesShown}));
-  return text;
-}
-
-std::string render_baseline_use(const BaselineUse& use, const Run& run, TerminalStyle style) {
-  const std::string path = paint(use.path, Tone::plain, style);
-  const auto entries = [&](const std::vector<BaselineNote>& notes) {
-    return fmt::format("{} {} of {}", with_commas(std::ssize(notes)), notes.size() == 1 ? "entry" : "entries",
-                       path);
-  };
-  std::string text;
-  if (!use.expired.empty()) text += entries(use.expired) + " expired:\n" + render_notes(use.expired, style);
-  // Of part of a suite, most such entries are merely for other cases.
-  if (!use.unmatched.empty() && (run.shard || !is_complete(run))) {
-    text += entries(use.unmatched) + " matched nothing in this part of the run.\n";
-  } else if (!use.unmatched.empty()) {
-    text += entries(use.unmatched) + " matched nothing:\n" + render_notes(use.unmatched, style);
-  }
-  if (use.newly_supported > 0) {
-    text += fmt::format("{} does not record {} as supported; --write-baseline would.\n", path,
-                        counted(use.newly_supported, "case") + " that ran");
-  }
-  return text;
-}
-
 std::string render_verdict(const Run& run, TerminalStyle style) {
-  const Verdict verdict = verdict_of(run);
-  std::string line = verdict.holds ? paint("PASS", Tone::good, style) : paint("FAIL", Tone::bad, style);
-  line += fmt::format(": {} in {}.", describe(tally_of(run)), duration_text(run.seconds));
-  for (const std::string& reason : verdict.reasons) line += " " + paint(reason, Tone::plain, style);
-  return line + "\n";
+  const Tally tally = tally_of(run);
+  const bool passed = run.verdict.passed;
+  std::string text = fmt::format("{} in {}.\n{}:", describe(tally), duration_text(run.seconds),
+                                 paint(verdict_word(passed), passed ? Tone::good : Tone::bad, style));
+  if (passed)
+    text += tally[Status::xfail] > 0 ? " every failure is listed in the baseline." : " no case failed.";
+  for (const std::string& reason : run.verdict.reasons) text += " " + terminal::one_line(reason);
+  return text + "\n";
 }
 
 }  // namespace
@@ -173,19 +98,13 @@ std::string render_verdict(const Run& run, TerminalStyle style) {
 std::string render_summary(const Run& run, TerminalStyle style) {
   std::string text;
   for (const BackendInfo& backend : run.backends) {
-    const BackendSummary summary = summarise(run, backend.label);
-    text += render_heading(backend, style) + render_counts(summary, style) +
-            render_unsupported_reasons(summary, style) + render_caveats(summary) + "\n";
+    text += render_heading(backend, style) + render_counts(run, backend.label, style);
+    if (const std::string least = describe_least_sensitive_pass(run, backend.label); !least.empty())
+      text += "  Least sensitive passing case: " + terminal::one_line(least) + ".\n";
+    text += render_unsupported_reasons(run, backend.label, style) + "\n";
   }
-  if (run.cases_excluded > 0) {
-    text += fmt::format("The tier, filters and tags excluded {}.\n", counted(run.cases_excluded, "case"));
-  }
-  if (run.shard) {
-    text += fmt::format("Shard {}/{} has {} of the {}. `conform report` gives the verdict of them all.\n",
-                        run.shard->index, run.shard->count, with_commas(run.cases_selected),
-                        counted(run.shard->cases_in_all, "case"));
-  }
-  for (const BaselineUse& use : run.baselines) text += render_baseline_use(use, run, style);
+  if (!run.verdict.passed) text += paint(kWhatOperatorsMean, Tone::faint, style) + "\n";
+  for (const std::string& caveat : caveats_of(run)) text += terminal::one_line(caveat) + "\n";
   return text + render_verdict(run, style);
 }
 

@@ -4,8 +4,8 @@
 # From Debian or Ubuntu.
 BUILD_PACKAGES=(
   ccache cmake g++ ninja-build python3
-  libboost-context-dev libcli11-dev libdlpack-dev libeigen3-dev libfmt-dev libhwy-dev libtbb-dev
-  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
+  libboost-context-dev libboost-dev libcli11-dev libdlpack-dev libeigen3-dev libfmt-dev libhwy-dev libtbb-dev
+  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
 )
 TEST_PACKAGES=(
   cmark-gfm dpkg-dev file libgmock-dev libgtest-dev pkg-config

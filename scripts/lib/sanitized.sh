@@ -4,14 +4,16 @@
 SANITIZED_DIR=$ROOT/build-sanitized
 
 # CTest's tests whose subject is not the C++ code, and pytest's that repeat smaller ones over the whole suite.
-TESTS_OF_OTHER_CODE='^(scripts_test|check_gpu_test|cli_bench|cli_ci_guide|cli_ci_recipes|cli_packages|cli_report_page)$'
+TESTS_OF_OTHER_CODE='^(scripts_test|check_gpu_test|cli_bench|cli_ci_recipes|cli_docs|cli_packages|cli_report_page)$'
 WHOLE_SUITE_TESTS='test_stock_suite_catches_every_fault or test_full_tier_at_both_wave_sizes'
+WHOLE_SUITE_TESTS+=' or test_a_planted_fault_is_named or test_the_derived_suite_explains or test_other_seeds_give'
+WHOLE_SUITE_TESTS+=' or test_the_derived_suite_catches or test_each_missing_check_fails'
 
 # Only the vendors' compilers can build the GPU backends, and they have no such sanitizers.
 build_sanitized() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
   quietly configure "$SANITIZED_DIR" -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DCONFORM_SANITIZE=ON -DCONFORM_BATCHES=ON -DCONFORM_BUILD_TESTS=ON -DCONFORM_CUDA=OFF -DCONFORM_HIP=OFF ||
+    -DCONFORM_SANITIZE=ON -DCONFORM_BUILD_TESTS=ON -DCONFORM_CUDA=OFF -DCONFORM_HIP=OFF ||
     die "CMake could not configure the sanitized build"
   build "$SANITIZED_DIR" || die "the sanitized build failed"
 }

@@ -1,8 +1,8 @@
 """Runs clang-tidy on the given sources and headers, and fails on any that it could not reach.
 
 A source is checked through its first host-compiler command, so kernels are checked as `sim` builds them.
-A header is checked through a source that includes it. A target's sources are checked in batches,
-since most of the time goes on the headers that they share. Clean results are kept until an input changes.
+A header is checked through a source that includes it. Sources that the build compiles as one file
+are checked as one. Clean results are kept until an input changes.
 """
 
 import argparse
@@ -17,8 +17,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from batches import batches_of
-
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = ROOT / ".clang-tidy"
@@ -26,7 +24,6 @@ EXEMPTIONS = ROOT / "scripts/lib/not_tidied.txt"
 HEADER_SUFFIXES = {".h", ".hpp", ".cuh"}
 # clang-tidy does not take the options of these compilers.
 GPU_COMMAND = re.compile(r"nvcc|hipcc|-x ?(cu|cuda|hip)\b")
-TARGET_FOLDER = re.compile(r" -o (\S+\.dir)/")
 INCLUDE_TRACE = re.compile(r"\.+ (.+)")  # What -H prints for each header.
 NOISE = re.compile(r"\d+ warnings? generated\.")
 
@@ -35,7 +32,7 @@ NOISE = re.compile(r"\d+ warnings? generated\.")
 class Unit:
     source: Path
     directory: Path
-    target: str
+    compiled_as: Path
     flags: tuple[str, ...]
 
 
@@ -67,9 +64,9 @@ def host_units(build: Path) -> dict[Path, Unit]:
         directory = Path(entry["directory"])
         if GPU_COMMAND.search(entry["command"]):
             continue
-        target = "".join(TARGET_FOLDER.findall(entry["command"]))
-        for source in sources_in((directory / entry["file"]).resolve()):
-            units.setdefault(source, Unit(source, directory, target, flags_of(entry["command"])))
+        compiled = (directory / entry["file"]).resolve()
+        for source in sources_in(compiled):
+            units.setdefault(source, Unit(source, directory, compiled, flags_of(entry["command"])))
     return units
 
 
@@ -79,11 +76,10 @@ def content_hash(path: Path) -> str:
 
 
 def in_batches(units: list[Unit]) -> list[list[Unit]]:
-    alike: dict[tuple[Path, str, tuple[str, ...]], dict[Path, Unit]] = {}
+    batches: dict[Path, list[Unit]] = {}
     for unit in units:
-        alike.setdefault((unit.directory, unit.target, unit.flags), {})[unit.source] = unit
-    batches = [[group[source] for source in batch] for group in alike.values() for batch in batches_of(group)]
-    return sorted(batches, key=len, reverse=True)
+        batches.setdefault(unit.compiled_as, []).append(unit)
+    return sorted(batches.values(), key=len, reverse=True)
 
 
 def fingerprint(batch: list[Unit], reached: list[Path]) -> str:
@@ -99,6 +95,8 @@ def run_tidy(batch: list[Unit], joined: Path) -> Outcome:
     # Compiler warnings are the build's business, and clang knows other ones than g++.
     flags = [*first.flags, "-w", "-H", f"-working-directory={first.directory}"]
     flags.append("-DHWY_COMPILE_ONLY_STATIC")  # Highway's other targets repeat the same lines.
+    if source.suffix == ".cu":
+        flags.append("-xc++")
     command = [TIDY, "--quiet", f"--config-file={SETTINGS}", str(source), "--", *flags]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     reached = {unit.source for unit in batch}
@@ -119,12 +117,6 @@ def check_batch(batch: list[Unit], cache: Path) -> Outcome:
         if known == fingerprint(batch, reached):
             return Outcome(clean=True, reached=reached)
     outcome = run_tidy(batch, record.with_suffix(".cc"))
-    if len(batch) > 1 and "[clang-diagnostic-error]" in outcome.output:
-        # The files may be right, and only clash with each other.
-        alone = [check_batch([unit], cache) for unit in batch]
-        outcome = Outcome(
-            all(each.clean for each in alone), [path for each in alone for path in each.reached]
-        )
     if outcome.clean:
         record.write_text("\n".join([fingerprint(batch, outcome.reached), *map(str, outcome.reached)]))
     else:

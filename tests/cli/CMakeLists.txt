@@ -8,6 +8,10 @@ target_compile_definitions(misbehaving PRIVATE
   SIM_PLUGIN="${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/sim.so")
 set_target_properties(misbehaving PROPERTIES PREFIX "")
 
+add_library(in_place MODULE plugins/in_place.c)
+target_link_libraries(in_place PRIVATE conform::abi)
+set_target_properties(in_place PROPERTIES PREFIX "")
+
 file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
 foreach(test_file IN LISTS test_files)
   get_filename_component(name "${test_file}" NAME_WE)

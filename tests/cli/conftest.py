@@ -13,6 +13,11 @@ from browser import chromium
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CONFORM_BUILD_DIR", ROOT / "build")).resolve()
 
+# Support has tiers. Every stock operator has a definition and cases, and runs on a real backend. Those of the
+# first release also have kernels of our own and faults written by hand, which a later one may go without.
+STOCK_OPERATORS = {path.stem: path.read_text() for path in (ROOT / "references/operators").glob("*.yaml")}
+RELEASED_OPERATORS = {name for name, text in STOCK_OPERATORS.items() if "released: true" in text}
+
 
 @dataclass
 class Outcome:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-NOT_ASKED = "the adapter cannot put this to the library"
+NOT_ASKED = "the adapter cannot pass this call to the library"
 FORMS = [
     "matmul/view-of-b",
     "matmul/invalid*",

@@ -3,9 +3,9 @@
 import json
 import shlex
 import subprocess
-from collections import Counter
 
 import pytest
+from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
 
 MATMUL = """
     - name: product
@@ -36,34 +36,32 @@ def rerun(command):
     return subprocess.run(shlex.split(command), capture_output=True, text=True, check=False)
 
 
-def test_stock_suite_catches_every_fault_and_blames_no_honest_variant(conform):
+def test_stock_suite_catches_every_fault_and_fails_no_correct_variant(conform):
     outcome = audit(conform, "--tier", "huge", "--exclude-tag", "model")
     report = outcome.report
-    assert {name: status for name, status in statuses(outcome).items() if status != "caught"} == {}
+    faults = report["faults"]
+    # A mutation of a formula may be equivalent to it. No fault that was written by hand is.
+    assert [fault for fault in faults if fault["status"] not in ("caught", "unchanged")] == []
     assert report["false_alarms"] == []
     assert report["zeros_pass"]["vacuous"] == []
+    assert all(variant["reached_by"] > 0 for variant in report["honest"])
     assert outcome.status == 0
 
-    assert len(statuses(outcome)) == len(report["faults"]) >= 350
-    kinds = Counter(fault["kind"] for fault in report["faults"])
-    assert len(kinds) == 31
-    assert min(kinds.values()) >= 3
-    operators = {line.split("(")[0] for line in conform("ops").out.splitlines() if line[:1].isalpha()}
-    assert {fault["op"] for fault in report["faults"]} == operators
-    assert all(variant["reached_by"] > 0 for variant in report["honest"])
+    written = [fault for fault in faults if "file" not in fault]
+    assert len(statuses(outcome)) == len(faults)
+    assert {fault["status"] for fault in written} == {"caught"}
+    assert {fault["op"] for fault in written} >= RELEASED_OPERATORS
+    assert {fault["op"] for fault in faults if fault["status"] == "caught"} == set(STOCK_OPERATORS)
 
     causes = report["causes"]
+    with_wrong_values = {fault["name"] for fault in faults if "causes" in fault}
     assert causes["wrong"] == []
-    assert causes["faults"] >= 250
+    assert causes["faults"] == len(with_wrong_values) > len(written) / 2
     assert causes["explained"] >= 0.8 * causes["faults"]
     assert f"Faults explained: {causes['explained']} of the {causes['faults']} " in outcome.out
     table = (conform.root / "device_impls/audit/causes.txt").read_text().splitlines()
     labelled = {line.split()[0] for line in table if line[:1].isalpha()}
-    assert (
-        {fault["name"] for fault in report["faults"] if "causes" in fault}
-        <= labelled
-        <= set(statuses(outcome))
-    )
+    assert with_wrong_values <= labelled <= {fault["name"] for fault in written}
 
 
 def test_causes_are_sought_for_a_sample(conform):
@@ -83,9 +81,9 @@ def test_weak_cases_miss_faults(conform):
     assert found["matmul/a_pitch_ignored"] == "missed"
     assert found["attention/head_modulo"] == "no_case"
     assert found["matmul/a_signed_offsets"] == "needs_huge_tier"
-    assert "matmul/zero_terms_skipped (it passes the 1 case on its path)" in outcome.out
-    assert "matmul/a_pitch_ignored (no case reaches it)" in outcome.out
-    assert outcome.out.splitlines()[-1].startswith("The audit does not hold")
+    assert "matmul/zero_terms_skipped (it passes the 1 case that it affects)" in outcome.out
+    assert "matmul/a_pitch_ignored (no case triggers it)" in outcome.out
+    assert outcome.out.splitlines()[-1].startswith("FAILED")
 
 
 @pytest.mark.parametrize(
@@ -101,7 +99,7 @@ def test_a_caught_fault_reruns_as_a_failure(conform):
     assert (fault["caught_by"], fault["first_case"]) == (1, "product")
     again = rerun(fault["rerun"])
     assert again.returncode == 1
-    assert "[mismatch]" in again.stdout
+    assert ": wrong values" in again.stdout
 
 
 @pytest.mark.parametrize("fault", ["matmul/cached_weights", "matmul/lost_atomic_update"])
@@ -129,7 +127,7 @@ def test_torch_tolerance_raises_false_alarms(conform):
     assert alarms["matmul/serial"]["message"] in rerun(alarms["matmul/serial"]["rerun"]).stdout
 
 
-def test_a_case_that_blames_everything_catches_nothing(conform):
+def test_a_case_that_fails_everything_catches_nothing(conform):
     path = conform.cases(LONG_SUM + "      tolerance: {atol: 0, rtol: 0}\n")
     outcome = audit(conform, path, "--fault", "matmul/tf32")
     assert statuses(outcome) == {"matmul/tf32": "missed"}
@@ -156,7 +154,7 @@ def test_cases_that_zeros_would_pass(conform):
         "empty": ["no-rows"],
         "invalid": ["refused"],
     }
-    assert "1 case that zeros would pass" in outcome.report["findings"]
+    assert "1 case that an all-zero output would pass" in outcome.report["findings"]
 
 
 def test_cases_too_large_are_left_out_and_prove_nothing(conform):

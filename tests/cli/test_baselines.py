@@ -38,7 +38,7 @@ def test_a_written_baseline_turns_a_red_run_green(suite):
     outcome = gate(suite, KNOWN)
     assert outcome.status == 0, outcome.out
     assert statuses(outcome) == {"alpha@n=2": "xfail", "beta@n=3": "unsupported"}
-    assert "1 known failure" in outcome.out
+    assert "1 known to fail" in outcome.out
     assert record(suite, KNOWN) == text
 
 
@@ -68,7 +68,7 @@ def test_gained_support_and_a_new_unsupported_case_hold(suite):
     record(suite, {}, "--tag", "first")
     outcome = gate(suite, {"beta@n=3": "unsupported"})
     assert outcome.status == 0
-    assert "does not record 2 cases that ran as supported" in outcome.out
+    assert "2 cases ran that baseline.yaml does not list as supported" in outcome.out
 
 
 def test_a_changed_label_cannot_hide_lost_support(suite):
@@ -76,7 +76,7 @@ def test_a_changed_label_cannot_hide_lost_support(suite):
     suite.behave({"beta@n=3": "unsupported"})
     outcome = suite.run("--baseline", "baseline.yaml", backend="python:./backend.py")
     assert outcome.status == 1
-    assert "records support only for other backends" in outcome.out
+    assert "lists supported cases only for other backends" in outcome.out
 
 
 def test_an_entry_expires_and_rewriting_does_not_renew_it(suite):
@@ -102,7 +102,7 @@ def test_a_tag_may_be_allowed_to_pass(suite):
     write(suite, "- {tags: first, may_pass: true}")
     outcome = gate(suite, {"alpha@n=1": "crash"})
     assert (outcome.status, statuses(outcome)) == (0, {"alpha@n=1": "xfail"})
-    assert "2 cases passed with an entry in the baseline that allows it" in outcome.out
+    assert "2 cases that the baseline lists with may_pass passed" in outcome.out
     assert gate(suite, {"beta@n=1": "crash"}).status == 1
 
 
@@ -111,7 +111,7 @@ def test_entries_that_match_nothing_and_excluded_cases_are_counted(suite):
     outcome = gate(suite, KNOWN, "--exclude", "beta@n=1")
     assert outcome.status == 0
     assert [note["text"] for note in outcome.report["baselines"][0]["unmatched"]] == ["gone/*", "beta on hip"]
-    assert "2 entries of baseline.yaml matched nothing:\n  baseline.yaml:3: gone/*" in outcome.out
+    assert "2 entries of baseline.yaml matched no case: gone/* (baseline.yaml:3)" in outcome.out
     assert "excluded 1 case" in outcome.out
 
 

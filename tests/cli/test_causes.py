@@ -123,17 +123,25 @@ def test_a_likely_mistake_is_named(conform, mistake):
 @pytest.mark.parametrize(
     ("change", "pattern", "words"),
     [
-        ("c *= 0", "zeros", "The output is all zeros."),
-        ("c *= 1.25", "factor", "the right one times 1.25."),
-        ("c += np.arange(24) + 1", "offsets", "plus a number for each column"),
-        ("c[[0, 2]] = c[[2, 0]]", "misplaced", "batch 0 holds what belongs at 2, 2 what belongs at 0."),
+        ("c *= 0", "zeros", "matmul returns all zeros."),
+        ("c *= 1.25", "factor", "the correct output times 1.25."),
+        ("c += np.arange(24) + 1", "offsets", "plus a separate number for each column"),
+        ("c[[0, 2]] = c[[2, 0]]", "misplaced", "batch 0 holds the values of batch 2, batch 2 holds the"),
         ("c = c.swapaxes(1, 2).reshape(c.shape)", "transposed", "axes 1 and 2 swapped"),
-        ("c[:, 32:] = c[:, 32:] ** 2", "tail", "row 32 to 34, the tail past the last multiple of 32."),
-        ("c[1] = c[1] ** 2", "batch", "confined to batch 1 (of 3)."),
-        ("c[:, 8:16, 8:16] **= 2", "range", "row 8 to 15 (of 35), and to column 8 to 15 (of 24)."),
+        (
+            "c[:, 32:] = c[:, 32:] ** 2",
+            "tail",
+            "from row 32 to 34 (the tail after the last whole tile of 32).",
+        ),
+        ("c[1] = c[1] ** 2", "batch", "matmul is wrong only at batch 1 (of 3)."),
+        (
+            "c[:, 8:16, 8:16] **= 2",
+            "range",
+            "row 8 to 15 (of 35), and within that only from column 8 to 15 (of 24).",
+        ),
         ("c[..., 3::4] **= 2", "periodic", "column i where i % 4 is 3."),
-        ("c[:, 34] = np.nan", "nan", "all NaN. The errors are confined to row 34"),
-        ("c *= 1 + 5e-4 * np.sin(c * 1e3)", "small", "right to about 11 bits"),
+        ("c[:, 34] = np.nan", "nan", "NaN instead of the correct value. The output is wrong only at row 34"),
+        ("c *= 1 + 5e-4 * np.sin(c * 1e3)", "small", "accurate to about 11 bits"),
     ],
 )
 def test_a_fault_with_no_likely_mistake_gets_its_pattern(conform, change, pattern, words):
@@ -170,7 +178,7 @@ def test_mistakes_that_a_case_cannot_tell_apart_are_both_told(conform):
         conform, source, ATTENTION.replace("bottom_right", "top_left").replace("6, 3,", "6, 1,")
     )
     assert found == "attention/causal_anchor|attention/causal_ignored"
-    assert "cannot tell them apart" in sentence
+    assert "cannot tell apart" in sentence
 
 
 def test_unwritten_elements_are_located(conform):
@@ -180,7 +188,7 @@ def test_unwritten_elements_are_located(conform):
             c[..., :16] = product(a, b)[..., :16]
             return c
     """
-    assert "unwritten elements are confined to column 16 to 23" in cause(conform, source, MATMUL)[1]
+    assert "leaves elements unwritten, only from column 16 to 23" in cause(conform, source, MATMUL)[1]
 
 
 def test_a_graph_run_node_by_node_gets_its_nodes_cause(conform):
@@ -199,7 +207,7 @@ def test_the_search_can_be_limited_and_turned_off(conform):
     assert "cause" not in off
     assert not off.get("remarks")
     assert "cause" not in short
-    assert "no cause was sought" in short["remarks"][0]
+    assert "the search for a cause was skipped" in short["remarks"][0]
     assert conform("run", "--explain", -1).status == 2
 
 
@@ -216,6 +224,6 @@ def test_failures_of_one_bug_read_as_one_with_what_they_share(conform):
           inputs: {a: {shape: [$m, 5]}, b: {shape: [5, 6], layout: $layout}}
     """
     out = run(conform, source, cases).out
-    assert out.count("cause: b is read as if it were contiguous") == 1
-    assert "and 5 more like it" in out
-    assert "in common: only f16, and only when b is " in out
+    assert out.count("FAIL matmul ignores the strides of b") == 1
+    assert "6 cases of matmul on " in out
+    assert "occurs: only in f16, and only when b is " in out

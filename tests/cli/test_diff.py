@@ -28,18 +28,18 @@ def test_real_change(conform):
     new = samples.run(conform, {6: "wrong", 7: "coarse", 8: "unsupported"}).report
     outcome = diff(conform, old, new)
     assert changes(outcome) == {
-        "broke": ["soft@n=6"],
+        "newly failing": ["soft@n=6"],
         "less accurate": ["soft@n=7"],
         "no longer supported": ["soft@n=8"],
         "fixed": ["soft@n=5"],
     }
     assert outcome.status == 1
     assert "no kernel for this width" in outcome.out
-    assert outcome.out.endswith("In both runs: 3 results, 1 of them passing with other bits.\n")
+    assert "3 cases ran in both runs. 1 of them passed both times, but with outputs that" in outcome.out
     assert "warning" not in outcome.out
 
     same = diff(conform, old, old)
-    assert (same.status, same.out) == (0, "PASS: no outcome changed. In both runs: 4 results.\n")
+    assert (same.status, same.out) == (0, "PASSED: no outcome changed. 4 cases ran in both runs.\n")
 
 
 STATES = {
@@ -66,21 +66,21 @@ def in_state(report, state):
 
 def test_each_change_of_outcome(conform, report):
     for old, new, heading, status in [
-        ("pass", "fail", "broke", 1),
-        ("xpass", "xfail", "broke", 1),
-        ("absent", "fail", "new and failing", 1),
-        ("unsupported", "fail", "new and failing", 1),
+        ("pass", "fail", "newly failing", 1),
+        ("xpass", "xfail", "newly failing", 1),
+        ("absent", "fail", "newly checked and failing", 1),
+        ("unsupported", "fail", "newly checked and failing", 1),
         ("fail", "crash", "failing differently", 1),
         ("4%", "30%", "less accurate", 1),
-        ("pass", "unjudged", "less checked", 1),
+        ("pass", "unjudged", "checked less strictly", 1),
         ("pass", "unsupported", "no longer supported", 1),
         ("fail", "unsupported", "no longer supported", 1),
         ("pass", "absent", "no longer run", 1),
         ("fail", "absent", "no longer run", 1),
         ("xfail", "xpass", "fixed", 0),
         ("30%", "4%", "more accurate", 0),
-        ("absent", "pass", "new and passing", 0),
-        ("unsupported", "pass", "new and passing", 0),
+        ("absent", "pass", "newly checked and passing", 0),
+        ("unsupported", "pass", "newly checked and passing", 0),
         ("fail", "xfail", None, 0),
         ("unsupported", "absent", None, 0),
         ("pass", "4%", None, 0),
@@ -92,7 +92,7 @@ def test_each_change_of_outcome(conform, report):
             old,
             new,
         )
-    assert "whose own tolerance changed" in outcome.out
+    assert "whose custom tolerance changed" in outcome.out
     assert diff(conform, in_state(report, "pass"), in_state(report, "4%"), "--margin=3").status == 1
 
 
@@ -137,7 +137,7 @@ def test_nothing_to_compare_is_a_finding(conform, report):
 def test_long_lists_are_cut_unless_all_is_asked_for(conform, report):
     many = samples.many_failures(samples.run(conform, {6: "wrong"}).report, 25, 1)
     assert "and 5 more, which --all lists" in diff(conform, report, many).out
-    assert len(changes(diff(conform, report, many, "--all"))["new and failing"]) == 25
+    assert len(changes(diff(conform, report, many, "--all"))["newly checked and failing"]) == 25
 
 
 def test_wrong_usage(conform, report):

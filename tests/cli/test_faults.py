@@ -25,7 +25,7 @@ FAULTS = [
     ("wrong_shape", "shape", "output is f32 [4, 7], but should be f32 [3, 7]"),
     ("wrong_dtype", "shape", "output is s32 [3, 7], but should be f32 [3, 7]"),
     ("huge_shape", "shape", "far larger than"),
-    ("no_output", "shape", "made 0 output(s), but the problem has 1"),
+    ("no_output", "shape", "returned 0 outputs, but should return 1"),
     ("refuses", "rejected_valid", "the plugin's own words"),
     ("error", "error", "the plugin's own words"),
     ("crash", "crash", "SIGSEGV"),
@@ -177,7 +177,7 @@ def test_write_between_rows_is_found(conform, misbehaving, ld):
     """)
     (result,) = conform.run(cases, "--backend", misbehaving("in_gap")).results
     assert result["kind"] == "out_of_bounds"
-    assert "in a gap of output, 5 bytes from its start" in result["message"]
+    assert "in a gap between the elements of output, 5 bytes from its start" in result["message"]
     assert conform.run(cases, "--backend", "sim").status == 0
 
 

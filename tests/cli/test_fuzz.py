@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+from conftest import RELEASED_OPERATORS
 from interpreters import SYSTEM, TORCH_PYTHON, WITH_TORCH, needs_torch
 
 TWO_FAULTS = """
@@ -33,11 +34,11 @@ def found(conform):
 
 
 def test_the_kernels_pass_and_every_operator_is_compared(conform):
-    outcome = fuzz(conform, "sim", "--count", 400, "--conventions")
+    with_kernels = {*RELEASED_OPERATORS, "graph"}
+    outcome = fuzz(conform, "sim", "--count", 400, "--conventions", *(f"--op={op}" for op in with_kernels))
     assert outcome.status == 0, outcome.out
     rows = re.findall(r"^(\w+) +(\d+) +\d+ +(\d+) +0$", outcome.out, re.MULTILINE)
-    operators = re.findall(r"^(\w+)\(", conform("ops").out, re.MULTILINE)
-    assert {op for op, passed, _ in rows if int(passed) > 0} == {*operators, "graph"}
+    assert {op for op, passed, _ in rows if int(passed) > 0} == with_kernels
     assert not (conform.folder / "found.yaml").exists()
 
 
@@ -47,7 +48,9 @@ def test_each_fault_becomes_one_small_case_whatever_the_jobs(conform):
     outcome = fuzz(conform, "python:b.py", *arguments, "--jobs", 1)
     text = found(conform)
     assert outcome.status == 1
-    assert int(re.search(r"FAIL: 2 findings from (\d+) failures", outcome.out)[1]) > 10, outcome.out
+    assert int(re.search(r"FAILED: 2 distinct failures among (\d+) failing cases", outcome.out)[1]) > 10, (
+        outcome.out
+    )
     fuzz(conform, "python:b.py", *arguments, "--jobs", 3)
     assert found(conform) == text
 
@@ -60,7 +63,7 @@ def test_each_fault_becomes_one_small_case_whatever_the_jobs(conform):
 def test_a_run_that_compares_nothing_fails(conform):
     conform.write("b.py", TWO_FAULTS)
     outcome = fuzz(conform, "python:b.py", "--op", "softmax", "--count", 20)
-    assert (outcome.status, "FAIL: no element was compared" in outcome.out) == (1, True)
+    assert (outcome.status, "FAILED: nothing was tested" in outcome.out) == (1, True)
 
 
 def test_a_failure_that_does_not_come_back_is_still_a_finding(conform):
@@ -74,7 +77,7 @@ def test_a_failure_that_does_not_come_back_is_still_a_finding(conform):
         """,
     )
     outcome = fuzz(conform, "python:b.py", "--op", "softmax", "--count", 30, "--jobs", 1)
-    assert (outcome.status, "FAIL: 1 finding from" in outcome.out) == (1, True)
+    assert (outcome.status, "FAILED: 1 distinct failure among" in outcome.out) == (1, True)
     assert "did not fail in a fresh process" in found(conform)
 
 
@@ -93,7 +96,7 @@ def test_an_interrupt_saves_what_was_found(conform):
         """,
     )
     outcome = fuzz(conform, "python:b.py", "--op", "softmax", "--count", 100, "--jobs", 1)
-    assert (outcome.status, "INCOMPLETE: 1 finding" in outcome.out) == (4, True), outcome.out
+    assert (outcome.status, "INCOMPLETE: 1 distinct failure" in outcome.out) == (4, True), outcome.out
     assert conform("check", "found.yaml").status == 0
 
 
@@ -119,7 +122,7 @@ def test_it_finds_pytorchs_empty_pixel_unshuffle(conform):
     if has_defect.strip() == "False":
         assert outcome.status == 0, outcome.out
         return
-    assert (outcome.status, "FAIL: 1 finding" in outcome.out, "    shape: " in outcome.out) == (
+    assert (outcome.status, "FAILED: 1 distinct failure" in outcome.out, "    shape: " in outcome.out) == (
         1,
         True,
         True,

@@ -46,11 +46,11 @@ PLANS = """
 @pytest.mark.parametrize(
     ("fault", "case", "kind", "words"),
     [
-        ("skips_fusion", "swapped", "plan", "'cut' should have been eliminated, but was launched"),
-        ("quietly_skips_fusion", "swapped", "plan", "'cut' should have been eliminated, but asked for"),
+        ("skips_fusion", "swapped", "plan", "'cut' should have been fused away, but a kernel was"),
+        ("quietly_skips_fusion", "swapped", "plan", "'cut' should have been fused away, but it asked"),
         ("cancels_any_pair", "swapped", "mismatch", "elements of out are wrong"),
         ("drops_output_piece", "piece-is-an-output", "unwritten", "24 of 24 elements of head"),
-        ("ignores_alignment", "odd-pitch", "plan", "'cut' should have been kept"),
+        ("ignores_alignment", "odd-pitch", "plan", "'cut' should have run"),
     ],
 )
 def test_wrong_fusion_fails(conform, misbehaving, fault, case, kind, words):

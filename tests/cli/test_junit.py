@@ -58,7 +58,7 @@ def test_each_result_is_a_test(conform):
 def test_reason_that_no_result_shows_is_a_failed_test(conform, faults, arguments, expected, words):
     assert samples.run(conform, faults, *arguments, "--junit=junit.xml").status == 1
     root = read(conform)
-    assert failures(root) == expected | {"the gate holds": "gate"}
+    assert failures(root) == expected | {"the run as a whole": "gate"}
     assert words in root[0].find("testcase/failure").get("message")
 
 
@@ -79,7 +79,7 @@ def test_failures_follow_the_baseline(conform, faults, expected):
     for failure in root.iter("failure"):
         assert outcome.result(*expected)["baseline"]["message"] in failure.text
     if not expected:
-        assert root.find(".//skipped").get("message").startswith("known failure [mismatch]")
+        assert root.find(".//skipped").get("message").startswith("known failure (wrong values)")
 
 
 def test_expired_entry_is_a_failure_though_every_case_passes(conform):
@@ -95,7 +95,7 @@ def test_text_stays_text(conform):
         assert conform("report", edited, "--junit=junit.xml").status == 1
         (test,) = read(conform).iter("testcase")
         spelt_out = r"\x00\x1b[2J\x0d\x7f\u202e\ufffe\uffff" if "\x00" in text else text
-        assert test.get("name") == spelt_out
+        assert test.get("name") == spelt_out.replace("\n", "\\n")
         assert spelt_out.split("\n")[0] in test.find("failure").text
 
 

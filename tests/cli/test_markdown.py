@@ -26,16 +26,15 @@ def test_failures_are_shown_by_group(conform):
     faults = {5: "wrong", 6: "wrong", 7: "error"}
     outcome = samples.run(conform, faults, "--exclude=soft@n=8", "--markdown=summary.md")
     page = render(conform)
-    assert text_of(page.find("h2")) == "conform: FAIL"
+    assert text_of(page.find("h2")) == "conform: FAILED"
     assert [text_of(item) for item in page.findall("ul/li")] == [
         "3 cases failed on python:vendor.py.",
-        "Cases that the tier, filters and tags excluded: 1",
+        "The choice of --tier, filters and tags excluded 1 case.",
     ]
-    assert rows(page)[1][2:7] == ["0", "3", "0", "0", "0"]
-    assert [text_of(heading) for heading in page.iter("h4")] == [
-        "2 cases of softmax on python:vendor.py: mismatch",
-        "1 case of softmax on python:vendor.py: error",
-    ]
+    assert rows(page)[1][2:4] == ["0", "3"]
+    assert [text_of(heading) for heading in page.iter("h4")] == [g["title"] for g in outcome.report["groups"]]
+    assert "2 cases of softmax on python:vendor.py: wrong values" in text_of(page)
+    assert "1 case of softmax on python:vendor.py: backend error" in text_of(page)
     assert outcome.result("soft@n=7")["rerun"] in text_of(page)
     assert "out of registers" in text_of(page)
 
@@ -43,9 +42,9 @@ def test_failures_are_shown_by_group(conform):
 @pytest.mark.parametrize(
     ("faults", "verdict", "words"),
     [
-        ({6: "wrong"}, "PASS", "1 known failure"),
-        ({}, "FAIL", "soft@n=6 on python:vendor.py"),
-        ({6: "wrong", 7: "unsupported"}, "FAIL", "soft@n=7 on python:vendor.py"),
+        ({6: "wrong"}, "PASSED", "1 known failure"),
+        ({}, "FAILED", "soft@n=6 on python:vendor.py"),
+        ({6: "wrong", 7: "unsupported"}, "FAILED", "soft@n=7 on python:vendor.py"),
     ],
 )
 def test_baseline(conform, faults, verdict, words):
@@ -75,8 +74,8 @@ def test_text_stays_text(conform, command):
         assert structure(page) == plain
         if text.isprintable():
             assert text in [cell for row in rows(page) for cell in row]
-            sentences = [text_of(element) for element in page.iter() if element.tag in ("p", "td")]
-            assert {text.strip(), f"mismatch: {text.strip()}"} & set(sentences)
+            sentences = [text_of(element) for element in page.iter() if element.tag in ("h4", "td")]
+            assert {text.strip(), f"wrong values: {text.strip()}"} & set(sentences)
         # GitHub finds mentions, references, emoji and formulas in the rendered text, except in code.
         for code in page.iter("code"):
             code.text = ""

@@ -171,7 +171,7 @@ def add_a_piece(export):
         (*answered("product", "failed"), "error", "my reason"),
         ("product", lambda export: export.output("product").unlink(), "error", "is missing"),
         ("pieces", lambda export: export.output("pieces", 1).unlink(), "error", "is missing"),
-        ("pieces", add_a_piece, "shape", "has 2 output(s)"),
+        ("pieces", add_a_piece, "shape", "has only 2 outputs"),
         ("product", lambda export: export.output("product").write_bytes(b"\x93NUMPY"), "error", "truncated"),
         ("product", lambda export: export.answer("product", "unsupported").touch(), "error", "contradict"),
         ("mismatched", lambda export: export.answer("mismatched", "invalid").unlink(), "error", "is missing"),

@@ -136,7 +136,7 @@ def test_reader_that_leaves_costs_no_report(conform, run, misbehaving):
 def test_signal_that_arrives_twice_still_leaves_the_reports(conform, misbehaving, number):
     refused = "- {name: first, op: softmax, dtype: f32, inputs: {x: {shape: [7]}}}\n"
     command = [conform.program, "run", conform.cases(refused + SOFTMAX), "--jobs=1", "--json=out.json"]
-    command += ["--backend", misbehaving("hang"), "--timeout=1"]
+    command += ["--backend", misbehaving("hang"), "--timeout=1", "--verbose"]
     with subprocess.Popen(
         command,
         cwd=conform.folder,

@@ -25,11 +25,14 @@ def pack(conform, generator, pattern):
 
 def assert_stands_alone(conform, prefix):
     assert not [path for path in prefix.rglob("*") if path.is_symlink()]
+    assert "Apache License" in (prefix / "share/doc/conform/LICENSE").read_text()
     conform.program = prefix / "bin/conform"
     numpy = f"python:{prefix}/share/doc/conform/examples/numpy_backend.py"
     outcome = conform.run(*SMOKE, "--backend=sim", "--backend", numpy, env=samples.environment())
     assert outcome.status == 0, outcome.out + outcome.err
     assert outcome.results[0]["source"].startswith(str(prefix))
+    outcome = conform.run(*SMOKE, "--backend=torch", env=samples.environment())
+    assert outcome.report or "has no PyTorch" in outcome.err, outcome.err
 
 
 def test_archive_carries_its_libraries(conform):

@@ -80,7 +80,8 @@ def test_inputs_are_writable_views_with_the_strides_and_offset_of_the_case(confo
             "scratch",
         ),
         ("return (a + b).ravel()", "shape", "should be f32 [3, 4]"),
-        ("return a.astype(float) + b", "shape", "64 bits"),
+        ("return a.astype(float) + b", "shape", "is f64"),
+        ("return (a + b).astype('int16')", "shape", "16 bits"),
         ("return ctx.output((-1, 4), a.dtype)", "shape", "[-1, 4]"),
         ("return ctx.output(12, a.dtype).reshape(3, 4)", "error", "ctx.output made it f32 [12]"),
         ("return ctx.output(a.shape, 'f33')", "error", "'f33' is not a dtype"),
@@ -169,7 +170,7 @@ def test_the_signature_declares_what_is_supported(conform, env):
     """
     outcome = run(conform, source, cases, env)
     assert verdicts(outcome) == ["pass", "pass", "unsupported", "pass", "unsupported"]
-    assert outcome.result("other-axis")["message"] == "cat has no keyword dim"
+    assert outcome.result("other-axis")["message"] == "cat has no argument named 'dim'"
 
 
 def test_bf16_without_ml_dtypes_is_unsupported(conform):
@@ -315,3 +316,21 @@ def test_on_device_keeps_strides_offsets_and_guards(conform):
     """
     outcome = run(conform, source, ADD.replace("f32", "[f32, bf16, f16]"), WITH_TORCH)
     assert verdicts(outcome) == ["pass", "pass", "out_of_bounds"]
+
+
+def test_float_attributes_arrive_exactly(conform):
+    cases = """
+        version: 1
+        operators:
+          - {name: limit, inputs: {x: n}, attrs: {low: 0.0, high: 1.0}, formula: "return clip(x, low, high)"}
+        cases:
+          - {name: a, op: limit, dtype: f32, inputs: {x: {shape: [9]}},
+             attrs: {low: 0.30000000000000004, high: HIGH}}
+    """
+    conform.write(
+        "backend.py", "def limit(x, low, high):\n    raise NotImplementedError(f'{low!r} {high!r}')"
+    )
+    for high in ("2.0", "inf"):
+        path = conform.write("ops.yaml", cases.replace("HIGH", high))
+        outcome = conform.run(path, "--backend", "python:backend.py", env=SYSTEM)
+        assert outcome.results[0]["message"] == f"0.30000000000000004 {high}"

@@ -31,7 +31,7 @@ CASES = f"""
       op: softmax
       dtype: f32
       tags: [plainer]
-      tolerance: {{atol: 0.5, rtol: 0}}
+      tolerance: {{atol: 0.05, rtol: 0}}
       inputs: {{x: {{shape: [2, 9]}}}}
     - name: doubled
       op: softmax
@@ -85,7 +85,7 @@ def test_complaints_are_noticed(page, tmp_path):
 
 def test_first_screen(page, run):
     page.open(run.page)
-    assert page.text("h1") == "The gate does not hold"
+    assert page.text("h1") == "FAILED"
     assert page.texts(".counts a") == ["✕ 14 failed", "○ 2 unsupported", "✓ 22 passed"]
     assert f"seed {2**63 - 1}" in page.text("#run")
     assert page.texts(".matrix tbody th") == ["softmax", "graph"]
@@ -124,7 +124,7 @@ def test_filter_open_a_failure_and_follow_its_link(page, run):
     page.driver.get(address)
     assert page.text("dialog[open] #result-title") == title
     page.click(".peer.pass")
-    assert page.text("#details .badge") == "✓ pass"
+    assert page.text("#details .badge") == "✓ passed"
 
 
 @pytest.mark.parametrize(
@@ -181,19 +181,19 @@ def test_one_bad_element_shows_on_any_axes(page, run):
         box = page.script("const b = arguments[0].getBBox(); return [b.y, b.x, b.height, b.width]", path)
         assert box == [cell[down], cell[across], 1, 1]
         assert min(path.size.values()) >= 2
-    assert "the budget" in page.text(".readout")
+    assert "the error bound" in page.text(".readout")
     page.one(".heat-map .plot").send_keys("")
     page.press("LEFT")
     assert page.text(".readout").startswith("output[1, :, ")
-    assert page.text(".readout").endswith("right")
+    assert page.text(".readout").endswith("correct")
     bins = page.one("#details .histogram").get_attribute("aria-label").split("; ")
     assert [text.rpartition(": ")[2] for text in bins] == ["272,999 elements", "1 element"]
 
 
 def test_plan_marks_what_was_eliminated(page, run):
     open_result(page, run, "swapped", "sim")
-    assert page.texts(".plan .eliminated text") == ["cut: split", "eliminated"]
-    assert page.texts(".plan .kept text") == ["join: cat", "kept"]
+    assert page.texts(".plan .eliminated text") == ["cut: split", "fused away"]
+    assert page.texts(".plan .kept text") == ["join: cat", "executed"]
     assert page.texts(".plan .tensor text") == ["x", "out"]
     assert len(page.all(".plan .edge")) == 3
 
@@ -215,11 +215,11 @@ def test_plan_marks_the_first_wrong_node(page, conform):
     assert len(page.all(".plan .kept")) == 2
 
 
-def test_passes_show_their_budget_and_tolerance(page, run):
+def test_passes_show_their_error_and_tolerance(page, run):
     page.open(run.page, status="pass", order="budget")
     closest = max((r for r in run.results if r["status"] == "pass"), key=lambda r: r.get("budget_used", -1))
     assert page.text(".row .id") == closest["case"]
-    assert 0 <= int(page.text(".row .amount").rstrip("%")) - 100 * closest["budget_used"] < 1
+    assert 0 <= float(page.text(".row .amount")) - closest["budget_used"] < 0.01
     result = open_result(page, run, "loose")
     assert result["tolerance_override"] in page.text("#details .notice")
 

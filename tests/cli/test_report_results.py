@@ -51,7 +51,7 @@ def test_baseline(conform, page):
     }
     path = render(conform, results, baselines=[baseline], cases_excluded=1234, suite_hash="5eed")
     page.open(path)
-    for words in ["known.yaml · 1 expired · 1 unmatched", "1,234 excluded", "5eed"]:
+    for words in ["known.yaml · 1 expired · 1 matched no case", "1,234 excluded", "5eed"]:
         assert words in page.text("#run")
     assert page.texts(".group .example") == ["late", "fixed", "lost"]
     assert page.texts(".group .flag") == ["Its baseline entry has expired (1)"]
@@ -99,16 +99,15 @@ def test_matrix_folds_the_operators_that_pass(conform, page):
         result("bad", "fail", op="z", kind="crash")
     ]
     page.open(render(conform, results))
-    assert page.texts(".matrix tbody tr") == ["z✕1", "9 others✓9"]
+    assert page.texts(".matrix tbody tr") == ["z✕1", "9 other operators✓9"]
     page.click(".matrix button")
     assert page.texts(".matrix tbody tr") == ["z✕1", *(f"op{i}✓1" for i in range(9))]
 
 
 def test_title_of_a_group_shows_an_example(conform, page):
-    results = [result(f"c{n}", "fail", kind="shape", message=f"y (#1) is [{n}, 2], not [4]") for n in (7, 8)]
+    results = [result(f"c{n}", "fail", kind="shape", message=f"y is [{n}, 2], not [4]") for n in (7, 8)]
     page.open(render(conform, results))
-    assert page.texts(".headline") == ["y (#1) is [7, 2], not [4]"]
-    assert page.texts(".varies") == ["[7, 2]"]
+    assert page.texts(".headline") == ["matmul: y is [7, 2], not [4]"]
 
 
 def noisy_discrepancy(rng):

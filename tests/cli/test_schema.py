@@ -36,11 +36,23 @@ cases:
 """)
 
 
-def with_value(place, value):
+def with_value(place, value, example=EXAMPLE):
     *parents, last = (int(step) if step.isdigit() else step for step in place.split("/"))
-    document = copy.deepcopy(EXAMPLE)
+    document = copy.deepcopy(example)
     functools.reduce(operator.getitem, parents, document)[last] = value
     return document
+
+
+OWN = yaml.safe_load("""
+version: 1
+operators:
+  - name: softmax
+    inputs: {y: {shape: "*rows n", dtype: [f32], fill: {uniform: [0, n]}}, w: {optional: true, range: [0, n]}}
+    attrs: {k: {type: int}, eps: 0.5}
+    require: [{that: k > 0}, n > 0]
+    formula: return y
+cases: [{name: a, op: softmax, dtype: f32, inputs: {y: {shape: [2]}}, attrs: {k: 1}}]
+""")
 
 
 def check(conform, document):
@@ -86,6 +98,22 @@ def test_stock_suite_is_valid():
 def test_keys_are_the_loaders(conform, place, definition):
     known = SCHEMA["definitions"][definition] if definition else SCHEMA
     assert choices_of_the_loader(conform, with_value(place + "unheard_of", 1)) == set(known["properties"])
+
+
+@pytest.mark.parametrize(
+    ("place", "definition"),
+    [("", "definition"), ("inputs/y/", "input"), ("attrs/k/", "attribute"), ("require/0/", "condition")],
+)
+def test_keys_of_a_definition_are_the_loaders(conform, place, definition):
+    document = with_value(f"operators/0/{place}unheard_of", 1, OWN)
+    assert choices_of_the_loader(conform, document) == set(SCHEMA["definitions"][definition]["properties"])
+
+
+def test_own_operators_are_valid_with_cases_or_none(conform):
+    assert check(conform, OWN).status == 0
+    VALIDATOR.validate(OWN)
+    VALIDATOR.validate(yaml.safe_load((ROOT / "examples/gated_norm/ops.yaml").read_text()))
+    assert not VALIDATOR.is_valid({"version": 1})
 
 
 @pytest.mark.parametrize(

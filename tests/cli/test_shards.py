@@ -103,8 +103,8 @@ def assert_refused(conform, files, complaint):
     ("arguments", "complaint"),
     [
         (["--shard=1/2"], "shard 1/2 on sim is repeated"),
-        (["--shard=2/3"], "into 3 shard(s), not 2"),
-        ([], "into 1 shard(s), not 2"),
+        (["--shard=2/3"], "into 3 shards, not 2"),
+        ([], "into 1 shard, not 2"),
         (["--shard=2/2", "--seed=1"], "the seed is 1, not 0"),
         (["--shard=2/2", "--tolerance=torch"], "the tolerance is torch, not budget"),
         (["--shard=2/2", "--single-call"], "--single-call is on, not off"),

@@ -153,7 +153,7 @@ def test_what_cannot_be_shrunk_writes_nothing(conform):
         ("sim", [], "small.yaml", 2, "but 2 are selected"),
         ("sim", ["--filter", "other"], "small.yaml", 2, "matches none"),
         ("sim", one, "cases.yaml", 2, "is an input"),
-        ("files:.", one, "small.yaml", 2, "cannot answer new ones"),
+        ("files:.", one, "small.yaml", 2, "cannot run new ones"),
     ]:
         outcome = shrink(conform, backend, *arguments, output=output)
         assert (outcome.status, words in outcome.out + outcome.err) == (status, True), outcome

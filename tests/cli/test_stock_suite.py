@@ -3,11 +3,16 @@
 import re
 
 import pytest
+from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
 
 
 def assert_all_pass(outcome):
+    """A later operator need not have a kernel of our own, and a graph may hold one."""
     assert outcome.status == 0, outcome.out
-    assert {result["status"] for result in outcome.results} == {"pass"}
+    later = set(STOCK_OPERATORS) - RELEASED_OPERATORS
+    for result in outcome.results:
+        lacks_kernel = result["status"] == "unsupported" and any(op in result["message"] for op in later)
+        assert result["status"] == "pass" or lacks_kernel, result
 
 
 def documented_kernels(conform):
@@ -22,8 +27,7 @@ def test_files_are_well_formed(conform):
 def test_full_tier_at_both_wave_sizes_and_in_both_lane_orders(conform):
     outcome = conform.run("--backend", "sim,tensor_cores=on", "--backend", "sim64,lanes=reverse")
     assert_all_pass(outcome)
-    operators = {line.split("(")[0] for line in conform("ops").out.splitlines() if line[:1].isalpha()}
-    assert {result["op"] for result in outcome.results} == operators | {"graph"}
+    assert {result["op"] for result in outcome.results} == {*STOCK_OPERATORS, "graph"}
     launched = {name for result in outcome.results for name in re.findall(r"\w+", result.get("note", ""))}
     assert launched == documented_kernels(conform)
 

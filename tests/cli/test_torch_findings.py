@@ -7,6 +7,7 @@ import subprocess
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
 from interpreters import TORCH_PYTHON, WITH_TORCH, needs_torch
 
 pytestmark = needs_torch
@@ -102,4 +103,4 @@ def test_pytorch_passes_the_rest_of_the_smoke_tier(conform):
     outcome = conform.run("--backend", "torch", "--jobs", 1, *arguments, env=WITH_TORCH)
     assert outcome.status == 0, outcome.out
     passed = {result["op"] for result in outcome.results if result["status"] == "pass"}
-    assert passed == {result["op"] for result in outcome.results}
+    assert passed == {result["op"] for result in outcome.results} >= set(STOCK_OPERATORS) - RELEASED_OPERATORS

@@ -36,7 +36,7 @@ def test_overflow_times_zero_is_not_blamed(conform, product):
         dtype="f16",
     )
     result = on_sim(conform, case)
-    assert (result["status"], result["elements_compared"]) == ("pass", 0)
+    assert (result["status"], result["elements_compared"]) == ("inconclusive", 0)
 
 
 @pytest.mark.parametrize(("finite", "judged"), [(-3e38, 0), (-3, 1)])
@@ -50,7 +50,7 @@ def test_infinite_sum_is_judged_unless_its_finite_terms_may_overflow(conform, fi
             b: {{shape: [3, 1], values: [1, 1, 1]}}
     """
     result = on_sim(conform, case)
-    assert (result["status"], result["elements_compared"]) == ("pass", judged)
+    assert (result["status"], result["elements_compared"]) == ("pass" if judged else "inconclusive", judged)
 
 
 def test_check_does_not_confirm_what_it_cannot_judge(conform):
@@ -64,7 +64,7 @@ def test_check_does_not_confirm_what_it_cannot_judge(conform):
         """
     )
     out = conform("check", cases).out
-    assert "1 expected element(s) of m cannot be confirmed" in out
+    assert "1 expected element of m cannot be confirmed" in out
     assert "agrees with 0 of the 1" in out
 
 
@@ -79,13 +79,12 @@ def test_graph_that_is_refused_part_of_the_way_compares_nothing(conform):
 
 
 @pytest.mark.parametrize("backend", ["sim", "sim,graphs=off"])
-@pytest.mark.parametrize(("left", "is_random"), [("y", True), ("x", False)])
-def test_rearranged_draws_stay_random_unless_they_meet_themselves(conform, backend, left, is_random):
-    unused = "y: {shape: [32, 64]}, " if left == "y" else ""
+@pytest.mark.parametrize(("y", "is_random"), [("fill: normal", True), ("fill: {constant: 0.3}", False)])
+def test_rearranged_values_get_the_rms_test_if_they_look_random(conform, backend, y, is_random):
     case = graph(
-        unused + "x: {shape: [32, 64]}",
+        f"y: {{shape: [32, 64], {y}}}, x: {{shape: [32, 64]}}",
         "op: permute, inputs: [x], outputs: [turned], attrs: {dims: [1, 0]}",
-        f"op: matmul, inputs: [{left}, turned], outputs: [out]",
+        "op: matmul, inputs: [y, turned], outputs: [out]",
         dtype="f16",
     )
     result = on_sim(conform, case, backend)

@@ -103,7 +103,7 @@ def test_default_backend_is_announced(conform):
         conform.cases(SOFTMAX), env={"CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1"}
     )
     assert outcome.status == 0
-    assert outcome.out.splitlines()[0].endswith("on sim.")
+    assert "own kernels: --backend sim (" in outcome.out.splitlines()[0]
 
 
 def test_results_follow_the_contract(conform):
@@ -168,7 +168,7 @@ def test_check_holds_the_reference_to_known_answers(conform):
     assert "at [1]: the file has 3.00099993, and the reference 3" in wrong.out
     assert conform("run", "cases.yaml", "--backend", "sim").status == 2
     assert conform("check", conform.cases(case % "{outputs: [{shape: [1, 2], values: [2, 3]}]}")).status == 1
-    assert_one_message(conform("check", conform.cases(case % "{error: true}")), 2, "the problem is valid")
+    assert_one_message(conform("check", conform.cases(case % "{error: true}")), 2, "the call is valid")
 
 
 def test_ops_and_backends(conform):
@@ -198,22 +198,26 @@ def test_tolerances_can_be_overridden_and_say_so(conform, misbehaving):
     case = "- {name: t, op: add, dtype: f32, inputs: {a: {shape: [7]}, b: {shape: [7]}}%s}"
     zeros = ["--backend", misbehaving("zeros")]
     own = conform.run(conform.cases(case % ", tolerance: {rtol: 1}"), *zeros)
-    assert (own.status, own.results[0]["tolerance_override"]) == (0, "atol: 0, rtol: 1 (from the case)")
+    assert own.results[0]["tolerance_override"] == "atol: 0, rtol: 1 (from the case)"
+    # A tolerance that admits zeros blames no backend, and shows nothing.
+    assert own.results[0]["status"] == "inconclusive"
+    tight = conform.run(conform.cases(case % ", tolerance: {rtol: 0.1}"), "--backend", "sim")
+    assert (tight.status, tight.results[0]["sharpness"]) == (0, pytest.approx(0.1))
 
     cases = conform.cases(case % "")
     assert conform.run(cases, *zeros, "--tolerance", "torch").status == 1
     for table, status in [
-        ("float32: {atol: 100}", 0),
-        ("f16: {atol: 100}", 1),
-        ("operators: {add: {f32: {atol: 100}}}", 0),
-        ("{f32: {atol: 100}, operators: {add: {f32: {ulps: 1}}}}", 1),
-        ("operators: {mul: {f32: {atol: 100}}}", 1),
+        ("float32: {atol: 100}", "inconclusive"),
+        ("f16: {atol: 100}", "fail"),
+        ("operators: {add: {f32: {atol: 100}}}", "inconclusive"),
+        ("{f32: {atol: 100}, operators: {add: {f32: {ulps: 1}}}}", "fail"),
+        ("operators: {mul: {f32: {atol: 100}}}", "fail"),
     ]:
         conform.write("table.yaml", table)
         printed = conform("tolerances", "--tolerance", "table.yaml").out
         conform.write("printed.yaml", printed)
         assert conform("tolerances", "--tolerance", "printed.yaml").out == printed
-        assert conform.run(cases, *zeros, "--tolerance", "printed.yaml").status == status
+        assert conform.run(cases, *zeros, "--tolerance", "printed.yaml").results[0]["status"] == status
 
 
 def output_on_a_terminal(command, env):

@@ -44,14 +44,16 @@ def test_crash_while_loading_is_unavailable(conform, misbehaving):
     assert "SIGABRT" in outcome.err
 
 
-@pytest.mark.parametrize(("fault", "words"), [("crashes_on_load", "SIGABRT"), ("hangs_on_load", "no answer")])
+@pytest.mark.parametrize(
+    ("fault", "words"), [("crashes_on_load", "SIGABRT"), ("hangs_on_load", "did not respond")]
+)
 def test_backend_lost_while_loading_costs_only_its_own_cases(conform, misbehaving, fault, words):
     lost = misbehaving(fault)
     outcome = conform.run(sums(conform, range(9)), "--backend", lost, "--backend", "sim", "--timeout", 5)
     assert outcome.status == 3
     assert (statuses(outcome, lost), statuses(outcome, "sim")) == (["fail"] * 9, ["pass"] * 9)
     assert words in outcome.results[0]["message"]
-    assert "one job less" not in outcome.err
+    assert "one job fewer" not in outcome.err
 
 
 def test_job_whose_worker_does_not_start_leaves_its_cases_to_the_others(conform, misbehaving):
@@ -59,7 +61,7 @@ def test_job_whose_worker_does_not_start_leaves_its_cases_to_the_others(conform,
         sums(conform, range(500)), "--backend", misbehaving("none,once=loaded"), "--jobs", 3
     )
     assert (outcome.status, len(outcome.results)) == (0, 500)
-    assert "one job less" in outcome.err
+    assert "one job fewer" in outcome.err
 
 
 def test_backend_that_never_comes_back_is_unavailable(conform, misbehaving):

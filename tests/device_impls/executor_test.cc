@@ -91,7 +91,7 @@ TEST(Executor, ReportsABarrierThatSomeThreadsSkip) {
     sync_block();
     ++finished;
   });
-  EXPECT_EQ(finished, kThreads) << "a fault must not spoil the next launch";
+  EXPECT_EQ(finished, kThreads) << "a fault must not affect the next launch";
 }
 
 TEST(Executor, ReportsThreadsAtDifferentBarriersOrShuffles) {

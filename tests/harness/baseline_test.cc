@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "harness/baseline/apply.h"
-#include "harness/baseline/rewrite.h"
+#include "harness/gate/baseline/apply.h"
+#include "harness/gate/baseline/rewrite.h"
 #include "harness/system/errors.h"
 
 namespace conform {
@@ -22,7 +22,8 @@ constexpr const char* kToday = "2026-06-15";
 
 Result result_of(const std::string& id, Status status, const std::string& backend = "sim",
                  FailureKind kind = FailureKind::mismatch) {
-  Result result{.case_id = id, .op = "add", .tags = {id.substr(0, 1)}, .backend = backend, .status = status};
+  Result result{
+      {.case_id = id, .op = "add", .tags = {id.substr(0, 1)}}, {.status = status}, {.backend = backend}};
   if (status == Status::fail) result.kind = kind;
   return result;
 }
@@ -103,6 +104,44 @@ TEST(Baseline, NamesThePlaceOfAMistake) {
   EXPECT_THAT(refusal_of("supported: {sim: {'a*': all}}"), HasSubstr("cannot be a glob"));
   for (const std::string date : {"2026-02-30", "01/02/2026", "2026-1-2", "soon"})
     EXPECT_THAT(refusal_of("failures: [{tags: a, expires: " + date + "}]"), HasSubstr("YYYY-MM-DD"));
+}
+
+TEST(Baseline, AcceptsAnInconclusiveResultOnlyByName) {
+  const auto outcome = [](const std::string& entries, Status status) {
+    return outcome_under("failures: [" + entries + "]", result_of("a@n=1", status));
+  };
+  EXPECT_EQ(outcome("", Status::inconclusive), std::nullopt);
+  EXPECT_EQ(outcome("{cases: a}", Status::inconclusive), std::nullopt);
+  EXPECT_EQ(outcome("{cases: a, may_pass: true}", Status::inconclusive), std::nullopt);
+  EXPECT_EQ(outcome("{cases: b, kind: inconclusive}", Status::inconclusive), std::nullopt);
+  EXPECT_EQ(outcome("{cases: a, kind: inconclusive}", Status::inconclusive), Outcome::known_inconclusive);
+  EXPECT_EQ(outcome("{cases: a, kind: inconclusive, expires: 2026-06-14}", Status::inconclusive),
+            Outcome::expired);
+
+  EXPECT_EQ(outcome("{cases: a, kind: inconclusive}", Status::fail), Outcome::changed_kind);
+  EXPECT_EQ(outcome("{cases: a, kind: [inconclusive, mismatch]}", Status::fail), Outcome::known_failure);
+  EXPECT_EQ(outcome("{cases: a, kind: inconclusive}", Status::pass), Outcome::unexpected_pass);
+  EXPECT_EQ(outcome("{tags: a, kind: inconclusive, may_pass: true}", Status::pass), Outcome::allowed_pass);
+  EXPECT_EQ(outcome("{tags: a, kind: inconclusive, may_pass: true}, {cases: a}", Status::pass),
+            Outcome::unexpected_pass);
+}
+
+TEST(Rewrite, TakesAnInconclusiveResultAsNoEvidence) {
+  const conform::Run run =
+      run_of({result_of("a@n=1", Status::inconclusive), result_of("b@n=1", Status::inconclusive),
+              result_of("c@n=1", Status::inconclusive)});
+  const std::string old =
+      "failures: [{cases: [a@n=1, 'a*'], kind: crash}, {cases: b, kind: inconclusive}]\n"
+      "supported: {sim: {a: all, b: all, c: all}}";
+  EXPECT_EQ(rewritten(old, run), render_baseline(parse_baseline(old, "b.yaml")));
+  EXPECT_THAT(rewritten(old, run), HasSubstr("kind: inconclusive"));
+}
+
+TEST(Rewrite, DropsAnInconclusiveEntryOnceItsCaseIsJudged) {
+  const std::string old = "failures: [{cases: a@n=1, kind: inconclusive, reason: Too long.}]";
+  EXPECT_THAT(rewritten(old, run_of({result_of("a@n=1", Status::pass)})), HasSubstr("failures: []"));
+  EXPECT_THAT(rewritten(old, run_of({result_of("a@n=1", Status::fail)})),
+              AllOf(HasSubstr("kind: mismatch"), Not(HasSubstr("inconclusive")), Not(HasSubstr("Too long"))));
 }
 
 TEST(Rewrite, KeepsWhatPeopleWrote) {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "harness/cases/crossing.h"
-#include "harness/cases/suite.h"
+#include "harness/suite/crossing.h"
+#include "harness/suite/load/load_suite.h"
 #include "harness/system/errors.h"
 
 namespace conform {
@@ -90,7 +90,7 @@ TEST(CaseFile, ErrorsInTensors) {
                  {"shape: [3], offset: 9223372036854775807", "too large"},
                  {"shape: [2], layout: col32", "needs rank 2"},
                  {"shape: [2, 3], ld: 2", "ld 2 is under 3"},
-                 {"shape: [2], overwrite: {at: [2], fill: index}", "outside an axis of 2"}});
+                 {"shape: [2], overwrite: {at: [2], fill: index}", "outside an axis of size 2"}});
 }
 
 TEST(CaseFile, ErrorsInCases) {
@@ -109,8 +109,8 @@ TEST(CaseFile, ErrorsInCases) {
                  {"op: softmax, matrix: {n: [1], m: [{n: 2}]}", "both give $n"},
                  {"op: softmax, matrix: {d: [0, 3]}, attrs: {dim: $d}", "(in case n@d=3)"},
                  {"op: softmax, tolerance: {atol: -1}", "not negative"},
-                 {"op: softmax, expect: {outputs: []}", "0 output(s) are given"},
-                 {"op: softmax, expect: {plan: {kept: [softmax]}}", "only a case with a `graph`"},
+                 {"op: softmax, expect: {outputs: []}", "this lists 0 outputs"},
+                 {"op: softmax, expect: {plan: {kept: [softmax]}}", "this case has none"},
                  {"about: nothing", "needs an `op` or a `graph`"}});
 }
 
@@ -131,7 +131,7 @@ TEST(CaseFile, ErrorsInGraphs) {
        {"- {name: b, op: add, inputs: [p], outputs: [y]}\n  outputs: [y]",
         "the input 'b' of add(a, b) is missing"},
        {"- {name: b, op: split, inputs: [p], outputs: [y], attrs: {size: 2}}\n  outputs: [y]",
-        "makes 2 tensor(s), but `outputs` names 1"},
+        "has 2 outputs, but `outputs` names 1"},
        {"outputs: [y]", "f.yaml:8:13: no node produces this output"},
        {"outputs: [x]", "it is an input"},
        {"outputs: []", "would check nothing"},

@@ -81,18 +81,23 @@ TEST(ErrorMapper, ShowsOneBadElementOfAHugeOutputInEveryPlane) {
   }
 }
 
-constexpr uint32_t kPoison = 0x7fc12345;
-
 template <class T, size_t kCount>
 TensorView view_of(DType dtype, const std::array<T, kCount>& elements) {
   return {make_desc(dtype, {kCount}), reinterpret_cast<const std::byte*>(elements.data())};
 }
 
-TEST(ErrorMapOfAJudge, MeasuresValuesInBudgets) {
-  const std::array<float, 7> got = {1, 1.375, 3, 1e30F, 2, INFINITY, std::bit_cast<float>(kPoison)};
-  OutputJudge judge("y", view_of(DType::f32, got), {}, kPoison);
+std::optional<ErrorMap> map_from(const OutputJudge& judge) {
+  Judgement found;
+  judge.add_to(found);
+  return found.discrepancies.empty() ? std::nullopt : found.discrepancies[0].map;
+}
+
+TEST(ErrorMapOfAJudge, MeasuresValuesByTheirBounds) {
+  const std::array<float, 7> got = {
+      1, 1.375, 3, 1e30F, 2, INFINITY, std::bit_cast<float>(poison_pattern(Poison::output, DType::f32))};
+  OutputJudge judge("y", view_of(DType::f32, got), {}, Poison::output);
   judge.values(0, std::vector<double>(7, 1), std::vector<double>{0.25, 0.25, 0.3, 0.25, 0, 0.25, 0.25});
-  const ErrorMap map = judge.verdict().discrepancy.map.value();
+  const ErrorMap map = map_from(judge).value();
   EXPECT_EQ(map.unit, ErrorMap::Unit::budget);
   EXPECT_EQ(map.planes.at(0).levels,
             (std::vector<Level>{ErrorMap::kPasses, 1, 3, ErrorMap::kLargest, ErrorMap::kNoBudget,
@@ -104,7 +109,7 @@ TEST(ErrorMapOfAJudge, MeasuresMovedFloatsInUlps) {
   const std::array<uint16_t, 4> got = {0x3c00, 0x3c04, 0x0000, 0x7e00};
   OutputJudge judge("y", view_of(DType::f16, got), {}, std::nullopt);
   judge.bits(0, 4, view_of(DType::f16, expected).data);
-  const ErrorMap map = judge.verdict().discrepancy.map.value();
+  const ErrorMap map = map_from(judge).value();
   EXPECT_EQ(map.unit, ErrorMap::Unit::ulp);
   EXPECT_EQ(map.planes.at(0).levels, (std::vector<Level>{ErrorMap::kPasses, 3, 1, ErrorMap::kNotFinite}));
 }
@@ -113,13 +118,13 @@ TEST(ErrorMapOfAJudge, MeasuresIntegersByTheirDifferenceAndMapsNoPass) {
   const std::array<int32_t, 3> got = {5, 6, -251};
   OutputJudge wrong("y", view_of(DType::s32, got), {}, std::nullopt);
   wrong.values(0, std::vector<double>(3, 5), std::vector<double>(3));
-  const ErrorMap map = wrong.verdict().discrepancy.map.value();
+  const ErrorMap map = map_from(wrong).value();
   EXPECT_EQ(map.unit, ErrorMap::Unit::integer);
   EXPECT_EQ(map.planes.at(0).levels, (std::vector<Level>{ErrorMap::kPasses, 1, 9}));
 
   OutputJudge right("y", view_of(DType::s32, got), {}, std::nullopt);
   right.values(0, std::vector<double>(got.begin(), got.end()), std::vector<double>(3));
-  EXPECT_FALSE(right.verdict().discrepancy.map);
+  EXPECT_FALSE(map_from(right));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Each likely mistake is made on purpose, and the explainer must tell it from all the others.
-#include "harness/explain/explain.h"
+#include "harness/judge/explain/explain.h"
 
 #include <gmock/gmock.h>
 
@@ -7,11 +7,11 @@
 #include <cstring>
 #include <set>
 
-#include "harness/cases/suite.h"
-#include "harness/explain/hypotheses.h"
-#include "harness/explain/traits.h"
-#include "harness/inputs/generate.h"
-#include "references/graph/evaluate.h"
+#include "harness/judge/explain/hypotheses.h"
+#include "harness/run/traits.h"
+#include "harness/suite/case_inputs.h"
+#include "harness/suite/load/load_suite.h"
+#include "references/formula/evaluate_graph.h"
 
 namespace conform {
 namespace {
@@ -87,15 +87,11 @@ class Store : public OutputSink {
 
 // Adds the ids that are named alone, of the mistakes that were made.
 void explain_each_mistake(const Case& made, std::set<std::string>& named) {
-  std::vector<StagedTensor> inputs;
-  for (const TensorSpec& spec : made.inputs)
-    inputs.push_back(StagedTensor::generate(spec, stream_key(0, made.stream), 256));
-  const ToleranceTable tolerances;
-  const Problem problem{made.graph, made.inference, operands_of(inputs), tolerances};
-  for (const Hypothesis& hypothesis : hypotheses_for({problem, inputs})) {
+  const Problem problem = problem_of(made, 0, {}, 256);
+  for (const Hypothesis& hypothesis : hypotheses_for({problem})) {
     Store store(made);
     try {
-      MistakenProblem mistaken{problem.graph, problem.inputs};
+      MistakenProblem mistaken{problem.graph, problem.operands()};
       hypothesis.apply(mistaken);
       evaluate_graph(
           mistaken.graph, made.inference, mistaken.inputs,
@@ -103,11 +99,11 @@ void explain_each_mistake(const Case& made, std::set<std::string>& named) {
     } catch (const InvalidProblem&) {
       continue;
     }
-    const Explanation found = explain({problem, inputs, {}, store.views}, 600);
-    if (found.id == hypothesis.id) named.insert(found.id);
+    const Explanation found = explain({problem, store.views}, 600);
+    if (found.id == hypothesis.id()) named.insert(found.id);
     if (found.id.empty() || found.id.starts_with("pattern/")) continue;
-    EXPECT_THAT("|" + found.id + "|", testing::HasSubstr("|" + hypothesis.id + "|"))
-        << made.id << ": " << hypothesis.sentence << " was taken for: " << found.sentence;
+    EXPECT_THAT("|" + found.id + "|", testing::HasSubstr("|" + hypothesis.id() + "|"))
+        << made.id << ": " << hypothesis.sentence() << " was taken for: " << found.sentence;
   }
 }
 
@@ -148,12 +144,20 @@ TEST(Explain, NamesEachMistakeAndTakesNoneForAnother) {
 
 TEST(Traits, AreWhatKernelsDispatchOn) {
   const std::vector<Case> cases = parse_suite(kCases, "cases.yaml");
-  EXPECT_THAT(traits_of(cases[0]),
-              testing::IsSupersetOf({"dtype is f32", "H/G is 3", "Sq is over Sk", "k is misaligned",
-                                     "mask is bool", "causal is bottom_right", "scale is given"}));
-  EXPECT_THAT(traits_of(cases[0]), testing::Not(testing::Contains("k is strided")));
-  EXPECT_THAT(traits_of(cases[1]), testing::Contains("k is strided"));
-  EXPECT_THAT(traits_of(cases.back()), testing::Contains("split is in the graph"));
+  const auto texts_of = [](const Case& one) {
+    std::vector<std::string> texts;
+    for (const CaseTrait& trait : traits_of(one)) texts.push_back(trait.text());
+    return texts;
+  };
+  EXPECT_THAT(texts_of(cases[0]),
+              testing::IsSupersetOf({"dtype is f32", "the number of query heads per KV head is 3",
+                                     "the query length is greater than the key length", "k is misaligned",
+                                     "mask is bool", "scale is given"}));
+  EXPECT_THAT(texts_of(cases[0]),
+              testing::Contains(testing::StartsWith("causal is \"bottom_right\" (none means")));
+  EXPECT_THAT(texts_of(cases[0]), testing::Not(testing::Contains("k is strided")));
+  EXPECT_THAT(texts_of(cases[1]), testing::Contains("k is strided"));
+  EXPECT_THAT(texts_of(cases.back()), testing::Contains("split is in the graph"));
 }
 
 }  // namespace

@@ -3,11 +3,12 @@
 #include <cmath>
 #include <set>
 
-#include "harness/cases/suite.h"
-#include "harness/inputs/generate.h"
-#include "harness/judge/digest.h"
+#include "harness/backends/digest.h"
 #include "harness/memory/staged_tensor.h"
-#include "references/core/parallel.h"
+#include "harness/suite/case_inputs.h"
+#include "harness/suite/inputs/generate.h"
+#include "harness/suite/load/load_suite.h"
+#include "references/tensor/parallel.h"
 #include "tests/references/each_target.h"
 
 namespace conform {
@@ -20,7 +21,7 @@ StagedTensor staged(const std::string& tensor, uint64_t seed = 0, const std::str
       "{version: 1, cases: [{name: n, op: reshape, attrs: {shape: [-1]}, dtype: f32, inputs: {x: {" + tensor +
           "}}}]}",
       "f.yaml");
-  return StagedTensor::generate(cases[0].inputs[0], stream_key(seed, stream), 64);
+  return make_input(cases[0].inputs[0], stream_key(seed, stream), 64);
 }
 
 std::vector<double> values_of(const StagedTensor& tensor) {
@@ -82,6 +83,95 @@ TEST(Fills, CoverTheirRanges) {
   EXPECT_THAT(distinct("dtype: f16, fill: extreme"), ElementsAre(-65504, 65504));
   EXPECT_EQ(*distinct("dtype: f16, fill: {normal: [0, 60000]}").rbegin(), 65504);
   EXPECT_EQ(distinct("dtype: f16, fill: index").size(), 2039);
+}
+
+std::vector<int64_t> integers_of(const std::string& tensor) {
+  const TensorView view = contiguous(staged(tensor).operand().view);
+  std::vector<int64_t> values(static_cast<size_t>(view.desc.count()));
+  for (int64_t i = 0; i < view.desc.count(); ++i)
+    values[i] = static_cast<int64_t>(load_number(view.desc.dtype, view.data + i * size_of(view.desc.dtype)));
+  return values;
+}
+
+std::set<int64_t> integers_in(const std::string& tensor) {
+  const std::vector<int64_t> values = integers_of(tensor);
+  return {values.begin(), values.end()};
+}
+
+TEST(Fills, OfLaterKindsAndDtypesAreTheSameBitsOnEveryTarget) {
+  on_each_target([] {
+    std::vector<TensorView> views;
+    for (const char* tensor : {"dtype: f64", "dtype: f64, fill: uniform", "dtype: s64",
+                               "dtype: s64, fill: bits", "dtype: s32, fill: {range: [-5, 999]}",
+                               "dtype: s64, fill: permutation", "dtype: s32, fill: {offsets: [0, 99999]}"}) {
+      views.push_back(staged(std::string("shape: [3, 7, 3301], ") + tensor).operand().view);
+    }
+    EXPECT_EQ(digest_of(views), "7d99d79a08b307e8");
+  });
+}
+
+TEST(Fills, UseAll64Bits) {
+  constexpr int64_t kOdd = (int64_t{1} << 60) + 1;
+  EXPECT_THAT(
+      integers_in(fmt::format("shape: [99], dtype: s64, fill: {{uniform: [{}, {}]}}", kOdd, kOdd + 1)),
+      ElementsAre(kOdd, kOdd + 1));
+  EXPECT_THAT(integers_in("shape: [99], dtype: s64, fill: extreme"), ElementsAre(INT64_MIN, INT64_MAX));
+  int64_t ones = 0;
+  int64_t zeros = 0;
+  for (const int64_t value : integers_of("shape: [99], dtype: s64")) {
+    ones |= value;
+    zeros |= ~value;
+  }
+  EXPECT_EQ(ones & zeros, -1);
+  for (const double value : values_of("shape: [99], dtype: f64")) EXPECT_NE(value, kF32.round(value));
+}
+
+TEST(Fills, RangeLeavesOutItsEnd) {
+  for (const std::string dtype : {"s8", "s32", "s64", "bf16", "f64"})
+    EXPECT_THAT(integers_in("shape: [999], fill: {range: [-1, 3]}, dtype: " + dtype),
+                ElementsAre(-1, 0, 1, 2));
+}
+
+TEST(Fills, PermutationRepeatsNothing) {
+  for (const size_t count : {1, 2, 3, 17, 256, 5001}) {
+    const std::set<int64_t> seen =
+        integers_in(fmt::format("shape: [{}], dtype: s32, fill: permutation", count));
+    EXPECT_EQ(seen.size(), count);
+    EXPECT_EQ(*seen.begin(), 0);
+    EXPECT_EQ(*seen.rbegin(), count - 1);
+  }
+  EXPECT_FALSE(std::ranges::is_sorted(integers_of("shape: [17], dtype: s32, fill: permutation")));
+  const std::set<int64_t> pages =
+      integers_in("shape: [5, 6], view: padded, dtype: s64, fill: {permutation: [10, 50]}");
+  EXPECT_EQ(pages.size(), 30);
+  EXPECT_GE(*pages.begin(), 10);
+  EXPECT_THAT(*pages.rbegin(), testing::AllOf(testing::Ge(40), testing::Lt(50)));
+}
+
+TEST(Fills, OffsetsRiseFromEndToEndWithAnEmptySegment) {
+  for (const int64_t length : {2, 3, 4, 9, 3000}) {
+    const std::vector<int64_t> all =
+        integers_of(fmt::format("shape: [20, {}], dtype: s32, fill: {{offsets: [5, 1000000]}}", length));
+    for (auto row = all.begin(); row != all.end(); row += length) {
+      EXPECT_EQ(row[0], 5);
+      EXPECT_EQ(row[length - 1], 1000000);
+      EXPECT_TRUE(std::is_sorted(row, row + length));
+      EXPECT_TRUE(length < 4 || std::adjacent_find(row, row + length) != row + length);
+    }
+  }
+}
+
+TEST(Fills, ForIndicesRefuseWhatTheyCannotMake) {
+  for (const auto& [tensor, said] : std::vector<std::pair<std::string, std::string>>{
+           {"shape: [3], fill: range", "needs its ends"},
+           {"shape: [3], fill: {range: [2, 2]}", "this range is empty"},
+           {"shape: [3], fill: {offsets: [3, 2]}", "the first offset is above the last"},
+           {"shape: [3], dtype: u8, fill: {range: [0, 257]}", "only from 0 to 255"},
+           {"shape: [3], fill: {permutation: [0, 2]}", "a permutation of 3 elements"},
+           {"shape: [129], dtype: s8, fill: permutation", "s8 has 128"}}) {
+    const std::string& text = tensor;
+    EXPECT_THAT([&] { staged(text); }, testing::ThrowsMessage<std::exception>(testing::HasSubstr(said)));
+  }
 }
 
 TEST(Fills, OverwriteABox) {

@@ -21,8 +21,8 @@ bool passes(double got, double exact, double bound, DType dtype = DType::f16,
 TEST(Rule, AllowsHalfAnUlpAndTheBound) {
   EXPECT_TRUE(passes(1025, 1026, 0.5));
   EXPECT_FALSE(passes(1025, 1026, 0.49));
-  EXPECT_DOUBLE_EQ(judge_element(1025, 1026, 2, DType::f16, {}).used, 0.25);
-  EXPECT_EQ(judge_element(1026, 1026.4, 2, DType::f16, {}).used, 0);
+  EXPECT_DOUBLE_EQ(judge_element(1025, 1026, 2, DType::f16, {}).ratio, 0.25);
+  EXPECT_EQ(judge_element(1026, 1026.4, 2, DType::f16, {}).ratio, 0);
   EXPECT_TRUE(passes(1025, 1026, 0.01, DType::f16, {.ulps = 1}));
 }
 
@@ -74,15 +74,15 @@ TEST(Screen, NeverPassesWhatTheRuleFails) {
       ++screened;
       const ElementVerdict verdict = judge_element(got[i], exact[i], bounds[i], dtype, {});
       ASSERT_TRUE(verdict.passes) << got[i] << " for " << exact[i] << " within " << bounds[i];
-      ASSERT_DOUBLE_EQ(screen.used, verdict.used);
+      ASSERT_DOUBLE_EQ(screen.ratio, verdict.ratio);
     }
     EXPECT_GT(screened, 4000);
   });
 }
 
 // Judges 64 rows of 64 normal values, as `store` rounds them to f16, within a bound of `bound_ulps`.
-OutputVerdict judge_rounding(const std::function<double(double, double)>& store, double bound_ulps,
-                             double drift = 0) {
+Judgement judge_rounding(const std::function<double(double, double)>& store, double bound_ulps,
+                         double drift = 0) {
   std::mt19937 random(1);
   std::normal_distribution<double> normal;
   const NewTensor got(make_desc(DType::f16, {64, 64}));
@@ -96,20 +96,22 @@ OutputVerdict judge_rounding(const std::function<double(double, double)>& store,
   OutputJudge judge("y", got.view, {}, std::nullopt);
   judge.allow({.rms = true, .groups = 64, .group_length = 64, .drift = drift});
   judge.values(0, exact, bounds);
-  return judge.verdict();
+  Judgement found;
+  judge.add_to(found);
+  return found;
 }
 
 TEST(WholeTensor, PassesCorrectRounding) {
-  const OutputVerdict verdict = judge_rounding([](double value, double /*ulp*/) { return value; }, 0.01);
+  const Judgement verdict = judge_rounding([](double value, double /*ulp*/) { return value; }, 0.01);
   EXPECT_THAT(verdict.checks, testing::ElementsAre("values", "rms", "bias"));
-  EXPECT_EQ(verdict.whole_tensor_failure, std::nullopt);
+  EXPECT_EQ(verdict.kind, std::nullopt);
 }
 
 TEST(WholeTensor, CatchesATruncatingStoreWithinTheBound) {
-  const OutputVerdict verdict =
+  const Judgement verdict =
       judge_rounding([](double value, double ulp) { return std::trunc(value / ulp) * ulp; }, 8);
-  EXPECT_EQ(verdict.discrepancy.wrong, 0);
-  EXPECT_THAT(verdict.whole_tensor_failure.value(), HasSubstr("ulp toward zero"));
+  EXPECT_TRUE(verdict.discrepancies.empty());
+  EXPECT_THAT(verdict.message, HasSubstr("ulp toward zero"));
 }
 
 TEST(WholeTensor, AllowsDriftOnlyTowardZero) {
@@ -117,17 +119,17 @@ TEST(WholeTensor, AllowsDriftOnlyTowardZero) {
     return [ulps](double value, double ulp) { return value + std::copysign(1.0, value) * ulps * ulp; };
   };
   const double drift = 0.25 * kF16.unit_roundoff();
-  EXPECT_NE(judge_rounding(leaning(-0.4), 8).whole_tensor_failure, std::nullopt);
-  EXPECT_EQ(judge_rounding(leaning(-0.4), 8, drift).whole_tensor_failure, std::nullopt);
-  EXPECT_NE(judge_rounding(leaning(0.4), 8, drift).whole_tensor_failure, std::nullopt);
+  EXPECT_NE(judge_rounding(leaning(-0.4), 8).kind, std::nullopt);
+  EXPECT_EQ(judge_rounding(leaning(-0.4), 8, drift).kind, std::nullopt);
+  EXPECT_NE(judge_rounding(leaning(0.4), 8, drift).kind, std::nullopt);
 }
 
 TEST(WholeTensor, CatchesNoiseWithinTheBound) {
   int sign = 1;
-  const OutputVerdict verdict =
+  const Judgement verdict =
       judge_rounding([&](double value, double ulp) { return value + 0.6 * ulp * (sign = -sign); }, 1.2);
-  EXPECT_EQ(verdict.discrepancy.wrong, 0);
-  EXPECT_THAT(verdict.whole_tensor_failure.value(), HasSubstr("times those of honest rounding"));
+  EXPECT_TRUE(verdict.discrepancies.empty());
+  EXPECT_THAT(verdict.message, HasSubstr("the RMS error is"));
 }
 
 TEST(OutputJudge, MovedDataMustKeepNanPayloadsAndTheSignOfZero) {
@@ -136,18 +138,21 @@ TEST(OutputJudge, MovedDataMustKeepNanPayloadsAndTheSignOfZero) {
   OutputJudge judge("y", {make_desc(DType::f16, {3}), reinterpret_cast<const std::byte*>(got.data())}, {},
                     std::nullopt);
   judge.bits(0, 3, reinterpret_cast<const std::byte*>(expected.data()));
-  const Discrepancy found = judge.verdict().discrepancy;
+  Judgement judgement;
+  judge.add_to(judgement);
+  const Discrepancy found = judgement.discrepancies.at(0);
   ASSERT_EQ(found.wrong, 2);
   EXPECT_EQ(found.worst[0].expected_bits, "0x7e01");
   EXPECT_EQ(found.worst[1].actual_bits, "0x0000");
   EXPECT_THAT(found.worst[1].index, testing::ElementsAre(1));
 }
 
-TEST(OutputJudge, RefusesAReferenceThatSkippedElements) {
+TEST(OutputJudge, RejectsAReferenceThatSkippedElements) {
   const NewTensor got(make_desc(DType::f32, {3}));
   OutputJudge judge("y", got.view, {}, std::nullopt);
   judge.bits(0, 2, got.data);
-  EXPECT_THROW((void)judge.verdict(), std::logic_error);
+  Judgement judgement;
+  EXPECT_THROW(judge.add_to(judgement), std::logic_error);
 }
 
 }  // namespace

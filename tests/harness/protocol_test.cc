@@ -1,4 +1,4 @@
-#include "harness/worker/protocol.h"
+#include "harness/backends/protocol.h"
 
 #include <gtest/gtest.h>
 

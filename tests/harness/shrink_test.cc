@@ -1,19 +1,20 @@
 // The shrinker against faults that are predicates on the case. tests/cli/test_shrink.py has real backends.
-#include "harness/shrink/shrink.h"
+#include "harness/search/shrink/shrink.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "harness/cases/suite.h"
-#include "harness/cases/write_case.h"
-#include "harness/cases/write_tensor.h"
-#include "harness/fuzz/features.h"
-#include "harness/fuzz/generate.h"
-#include "harness/shrink/search.h"
-#include "harness/shrink/symptom.h"
+#include "harness/run/node_by_node.h"
+#include "harness/search/fuzz/generate.h"
+#include "harness/search/fuzz/triage.h"
+#include "harness/search/shrink/search.h"
+#include "harness/search/shrink/symptom.h"
+#include "harness/suite/load/load_suite.h"
+#include "harness/suite/stock_operators.h"
+#include "harness/suite/write_case.h"
+#include "harness/suite/write_tensor.h"
 #include "harness/system/errors.h"
-#include "references/registry.h"
 
 namespace conform {
 namespace {
@@ -27,7 +28,7 @@ Case case_of(const std::string& keys) {
 }
 
 Result mismatch(const std::string& cause_id = "") {
-  return {.status = Status::fail, .kind = FailureKind::mismatch, .cause_id = cause_id};
+  return {{}, {.status = Status::fail, .kind = FailureKind::mismatch, .cause_id = cause_id}};
 }
 
 // Loads and is the same: the reader's checks hold the edits to the rules of a case file.
@@ -218,7 +219,7 @@ TEST(Shrink, HoldsToTheKindAndTheCause) {
     const int64_t count = problem.inputs[0].desc.count();
     return count >= 50   ? mismatch("wanted")
            : count >= 10 ? mismatch("other")
-                         : Result{.status = Status::fail, .kind = FailureKind::crash};
+                         : Result{{}, {.status = Status::fail, .kind = FailureKind::crash}};
   };
   const Case start = case_of("op: softmax, inputs: {x: {shape: [900]}}");
   EXPECT_EQ(shrink(start, mismatch("wanted"), test, {.seconds = kUnhurried}).problem.inputs[0].desc.count(),
@@ -227,20 +228,28 @@ TEST(Shrink, HoldsToTheKindAndTheCause) {
 }
 
 TEST(Shrink, IsHeldByANamedCauseAndNotByAPattern) {
-  EXPECT_TRUE(shows(mismatch("pattern/zeros"), symptom_of(mismatch("pattern/range"))));
-  EXPECT_TRUE(shows(mismatch("op/b"), symptom_of(mismatch("op/a|op/b"))));
-  EXPECT_FALSE(shows(mismatch("op/a|op/b"), symptom_of(mismatch("op/b"))));
-  EXPECT_FALSE(shows(mismatch("pattern/zeros"), symptom_of(mismatch("op/b"))));
+  const auto keeps = [](const char* found, const char* wanted) {
+    return shows({}, mismatch(found), symptom_of({}, mismatch(wanted)));
+  };
+  EXPECT_TRUE(keeps("pattern/zeros", "pattern/range"));
+  EXPECT_TRUE(keeps("op/b", "op/a|op/b"));
+  EXPECT_FALSE(keeps("op/a|op/b", "op/b"));
+  EXPECT_FALSE(keeps("pattern/zeros", "op/b"));
 }
 
-TEST(Shrink, TellsRefusalsApartByTheirWordsAlone) {
-  const auto refusal = [](const std::string& message, const std::string& node = "") {
-    return symptom_of(
-        {.status = Status::fail, .kind = FailureKind::rejected_valid, .message = message, .node = node});
+TEST(Shrink, TellsRejectionsApartByTheirWordsAlone) {
+  const Case graph = case_of(
+      "inputs: {x: {shape: [3]}}, outputs: [y], graph: [{name: n1, op: cat, inputs: [x], outputs: [y]}]");
+  const auto rejected = [&](const std::string& message, const std::string& node = "") {
+    Result result = mismatch();
+    result.kind = FailureKind::rejected_valid;
+    result.message = message;
+    result.node = node;
+    return symptom_of(graph, result);
   };
-  EXPECT_EQ(refusal("no f16 [2, 30] for 'q'\ntrace"),
-            refusal("at node 'n1' (cat), no f32 [1] for 'k'", "n1"));
-  EXPECT_NE(refusal("too long"), refusal("too short"));
+  EXPECT_EQ(rejected("no f16 [2, 30] for 'q'\ntrace"),
+            rejected(node_prefix(graph.graph.nodes[0]) + "no f32 [1] for 'k'", "n1"));
+  EXPECT_NE(rejected("too long"), rejected("too short"));
 }
 
 TEST(Shrink, KeepsTheBestSoFarWhenStopped) {
@@ -253,7 +262,7 @@ TEST(Shrink, KeepsTheBestSoFarWhenStopped) {
   EXPECT_TRUE(interrupted.end == Shrunk::End::interrupted);
   EXPECT_EQ(interrupted.problem.inputs[0].desc.count(), 900);
   const Shrunk hurried = shrink(start, mismatch(), test, {.seconds = 0});
-  EXPECT_TRUE(hurried.end == Shrunk::End::out_of_time && hurried.trials == 0);
+  EXPECT_TRUE(hurried.end == Shrunk::End::out_of_time && hurried.runs == 0);
 }
 
 TEST(Shrink, KeepsAnInvalidCasePlainlyInvalid) {
@@ -268,7 +277,7 @@ TEST(Shrink, LeavesTheShapesOfAPlanAlone) {
   const Case start = case_of(
       "inputs: {x: {shape: [3, 50]}}, outputs: [y], expect: {plan: {kept: [j]}}, graph: [{name: j, op: cat, "
       "inputs: [x, x], outputs: [y]}]");
-  Result failure{.status = Status::fail, .kind = FailureKind::plan};
+  Result failure{{}, {.status = Status::fail, .kind = FailureKind::plan}};
   const Case shrunk =
       shrink(start, failure, [&](const Case&, TestMode) { return failure; }, {.seconds = kUnhurried}).problem;
   EXPECT_TRUE(shrunk.plan && element_total(shrunk) == element_total(start));
@@ -294,27 +303,36 @@ TEST(Shrink, OffersOnlyCasesThatLoadAndAreAsValidAsTheFirst) {
   }
 }
 
-TEST(RandomProblems, CoverEveryOperatorValidInvalidEmptyAndStrided) {
-  const ProblemGenerator generator({}, 2, false);
-  std::map<std::string_view, std::set<std::string>> seen;
-  for (int64_t index = 0; index < 6000 && !HasFailure(); ++index) {
+std::set<std::string> kinds_drawn(const std::string& op, size_t enough) {
+  const ProblemGenerator generator({op}, 2, false);
+  std::set<std::string> kinds;
+  for (int64_t index = 0; index < 50 || (index < 1000 && kinds.size() < enough); ++index) {
     const Case problem = generator.problem(index);
-    if (index < 1000) expect_loadable(problem);
-    std::set<std::string>& kinds = seen[problem.op_name()];
+    expect_loadable(problem);
     kinds.insert(problem.inference.refusal ? "invalid" : has_empty_tensor(problem) ? "empty" : "valid");
     if (problem.inputs[0].desc.layout == Layout::strided) kinds.insert("strided");
     if (problem.inputs[0].offset != 0) kinds.insert("offset");
   }
+  return kinds;
+}
+
+TEST(RandomProblems, AreOfEveryKindThatTheirOperatorAllows) {
   const std::set<std::string> all = {"empty", "invalid", "offset", "strided", "valid"};
-  for (const Operator& op : all_operators()) EXPECT_EQ(seen[op.name], all) << op.name;
-  EXPECT_EQ(seen["graph"], all);
+  EXPECT_EQ(kinds_drawn("graph", all.size()), all);
+  for (const Operator& op : all_operators()) {
+    std::set<std::string> wanted = all;
+    // The definition of a later operator may allow no empty call, or no invalid one.
+    if (!op.needs_no_listing) wanted.erase("empty");
+    if (!op.needs_no_listing && op.requirements.empty()) wanted.erase("invalid");
+    EXPECT_THAT(kinds_drawn(op.name, all.size()), testing::IsSupersetOf(wanted)) << op.name;
+  }
 }
 
 TEST(RandomProblems, DependOnTheirNamesAlone) {
   const ProblemGenerator all({}, 3, false);
   const ProblemGenerator some({"graph", "matmul"}, 3, false);
   std::map<std::string, std::string> texts;
-  for (int64_t index = 0; index < 300; ++index) {
+  for (int64_t index = 0; index < 15 * std::ssize(all_operators()); ++index) {
     const Case problem = all.problem(index);
     EXPECT_TRUE(texts.emplace(problem.id, write_case(problem)).second);
   }

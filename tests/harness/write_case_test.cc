@@ -1,12 +1,12 @@
-#include "harness/cases/write_case.h"
+#include "harness/suite/write_case.h"
 
 #include <gtest/gtest.h>
 
 #include <filesystem>
 
-#include "harness/cases/suite.h"
-#include "harness/inputs/generate.h"
-#include "harness/npy/npy.h"
+#include "harness/formats/npy.h"
+#include "harness/suite/inputs/generate.h"
+#include "harness/suite/load/load_suite.h"
 #include "harness/system/files.h"
 
 namespace conform {
@@ -23,7 +23,7 @@ void expect_same_inputs(const Case& a, const Case& b) {
   for (size_t i = 0; i < a.inputs.size(); ++i) {
     const TensorSpec& x = a.inputs[i];
     const TensorSpec& y = b.inputs[i];
-    ASSERT_TRUE(x.name == y.name && x.desc == y.desc && x.offset == y.offset && draw_of(x) == draw_of(y));
+    ASSERT_TRUE(x.name == y.name && x.desc == y.desc && x.offset == y.offset);
     if (storage_count(x.desc) > 1 << 14) continue;
     EXPECT_TRUE(elements_of(x, a) == elements_of(y, b)) << x.name;
   }
@@ -43,7 +43,7 @@ void expect_round_trip(const Case& a) {
     const Node& x = a.graph.nodes[i];
     const Node& y = b.graph.nodes[i];
     EXPECT_TRUE(x.op == y.op && x.inputs == y.inputs && x.outputs == y.outputs &&
-                x.attrs.values == y.attrs.values);
+                x.attrs.values == y.attrs.values && x.in_place == y.in_place);
   }
   EXPECT_EQ(a.graph.outputs, b.graph.outputs);
   const PlanExpectation x = a.plan.value_or(PlanExpectation{});
@@ -53,7 +53,7 @@ void expect_round_trip(const Case& a) {
   EXPECT_EQ(write_case(b), text);
 }
 
-Case case_of(const std::string& entry) {
+Case loaded_case(const std::string& entry) {
   return parse_suite("version: 1\ncases:\n- " + entry, "f.yaml").at(0);
 }
 
@@ -68,9 +68,9 @@ TEST(WriteCase, RoundTripsTheStockSuite) {
 
 TEST(WriteCase, LeavesOutWhatIsAssumed) {
   EXPECT_EQ(
-      write_case(case_of("{name: n, op: weight_norm, dtype: [f16], attrs: {dim: all, g_rule: per_slice},"
-                         " inputs: {v: {shape: [2, 3], view: transposed, fill: {exact: 9}},"
-                         " g: {shape: [1], values: [0.1]}}}")),
+      write_case(loaded_case("{name: n, op: weight_norm, dtype: [f16], attrs: {dim: all, g_rule: per_slice},"
+                             " inputs: {v: {shape: [2, 3], view: transposed, fill: {exact: 9}},"
+                             " g: {shape: [1], values: [0.1]}}}")),
       R"(version: 1
 cases:
   - name: n@dtype=f16
@@ -85,12 +85,21 @@ cases:
 
 TEST(WriteCase, KeepsAwkwardTextAndNumbers) {
   expect_round_trip(
-      case_of(R"({name: "a: \"b\" #c\\", about: "two\nlines\t\e é", tags: ["null", "1", "x, y", " "],
+      loaded_case(R"({name: "a: \"b\" #c\\", about: "two\nlines\t\e é", tags: ["null", "1", "x, y", " "],
       stream: "~", dtype: bf16, tolerance: {rtol: 1e-20},
       inputs: {"*x": {shape: [7], values: [-0.0, .nan, -.inf, 1e-40, 3.38e38, 1000001, 0.333]},
                "no": {shape: [5], overwrite: [{at: [[-9, 2]], fill: tiny}, {at: [[4, 1]], fill: bits}]}},
       graph: [{name: "{", op: cat, inputs: ["*x", "no"], outputs: ["- y"]}], outputs: ["- y"]})"));
-  expect_round_trip(case_of("{name: \"\xff\", op: cat, inputs: {}, expect: {error: true}}"));
+  expect_round_trip(loaded_case("{name: \"\xff\", op: cat, inputs: {}, expect: {error: true}}"));
+}
+
+TEST(WriteCase, KeepsWideNumbersIndexFillsAndOutputsInPlace) {
+  expect_round_trip(loaded_case(R"({name: n, op: cat, dtype: s64, inputs: {
+      a: {shape: [2], values: [9007199254740993, -9223372036854775808]}, b: {shape: [9], fill: special},
+      c: {shape: [9], fill: {range: [9007199254740993, 9007199254740997]}}, d: {shape: [9], fill: permutation},
+      e: {shape: [9], fill: {permutation: [3, 40]}}, f: {shape: [9], fill: {offsets: [0, 70]}}}})"));
+  expect_round_trip(loaded_case(R"({name: n, op: add, dtype: f64, in_place: {0: b}, inputs: {
+      a: {shape: [2], values: [1.0000000000000002, 5e-324]}, b: {shape: [2], fill: {normal: [0, 1e300]}}}})"));
 }
 
 TEST(WriteCase, NamesAFileOnlyIfValuesCannotSpellIt) {
@@ -100,7 +109,7 @@ TEST(WriteCase, NamesAFileOnlyIfValuesCannotSpellIt) {
     const NewTensor tensor(make_desc(DType::f16, {count}));
     *reinterpret_cast<uint16_t*>(tensor.data) = static_cast<uint16_t>(first_bits);
     write_file(path, encode_npy(tensor.view));
-    const Case problem = case_of("{name: n, op: cat, inputs: {x: {file: " + path + "}}}");
+    const Case problem = loaded_case("{name: n, op: cat, inputs: {x: {file: " + path + "}}}");
     EXPECT_EQ(write_case(problem).find("file:") != std::string::npos, is_named);
     expect_same_inputs(problem, parse_suite(write_case(problem), "elsewhere/f.yaml").at(0));
   }

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "harness/formats/encoding.h"
+#include "harness/formats/yaml_scalars.h"
+#include "harness/formats/yaml_tree.h"
 #include "harness/system/errors.h"
-#include "harness/yaml/encoding.h"
-#include "harness/yaml/scalars.h"
-#include "harness/yaml/tree.h"
 
 namespace conform {
 namespace {

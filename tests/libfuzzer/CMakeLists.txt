@@ -1,5 +1,5 @@
 # Without the sanitizers these are not built, and only clang-tidy reads them.
-foreach(reader cases npy results)
+foreach(reader cases formulas npy results)
   if(CONFORM_SANITIZE)
     add_executable(fuzz_${reader} ${reader}.cc)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer -static-libsan)

@@ -1,9 +1,9 @@
 // The case loader. Small cases are also staged and evaluated, so that AddressSanitizer sees any stride or
 // offset that the loader let out of its allocation.
-#include "harness/cases/suite.h"
-#include "harness/memory/staged_tensor.h"
+#include "harness/suite/case_inputs.h"
+#include "harness/suite/load/load_suite.h"
 #include "harness/system/errors.h"
-#include "references/graph/evaluate.h"
+#include "references/formula/evaluate_graph.h"
 #include "tests/libfuzzer/target.h"
 
 namespace conform {
@@ -27,12 +27,10 @@ NpyArray made_up_file(const std::filesystem::path& path) {
 }
 
 void evaluate(const Case& problem) {
-  std::vector<StagedTensor> inputs;
-  for (const TensorSpec& input : problem.inputs) inputs.push_back(StagedTensor::generate(input, 0, 0));
+  const Problem staged = problem_of(problem, 0, {});
   if (problem.inference.refusal) return;
   IgnoringSink sink;
-  const auto precision_of = [](const Operator&, DType dtype) { return Tolerance().precision(dtype); };
-  evaluate_graph(problem.graph, problem.inference, operands_of(inputs), precision_of, sink);
+  evaluate_graph(problem.graph, problem.inference, staged.operands(), staged.precision(), sink);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The .npy reader, with each conversion and a round trip through the writer.
 #include <sstream>
 
-#include "harness/npy/convert.h"
+#include "harness/formats/npy_convert.h"
 #include "tests/libfuzzer/target.h"
 
 namespace conform {

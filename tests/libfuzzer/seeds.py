@@ -49,6 +49,13 @@ cases:
   - {name: b, op: softmax, dtype: f32, inputs: {x: {shape: [2]}}, attrs: {dim: 1}, expect: {error: true}}
 """
 
+FORMULAS = [
+    "a, b = x[..., :2], x[..., 1::2]  # Halves.\nz[0, None] += 1\nreturn concatenate((b, -a), axis=-1), z",
+    "y = reshape(x, (*rows, 2, n // 2)); return cast(sum(y ** 2, axis=(0, 1)), f32) if 0 < k <= 3 else x",
+    "return where(arange(n) % 2 == 0, x @ transpose(z, (0, 2, 1)) @ z, take(x, arange(4), axis=2))",
+    "return cumsum(softmax(x, axis=1), axis=0) * (1e-3 if weight is not None and k in (1, 2) else 0x10)",
+]
+
 
 def case_seeds(_build):
     """Each entry of the stock suite, with its axes cut short, so that an input takes a millisecond."""
@@ -65,6 +72,21 @@ def case_seeds(_build):
             ).encode()
     for encoding in ("utf-8-sig", "utf-16", "utf-32-be"):
         yield TYPED.encode(encoding)
+
+
+def formula_seeds(_build):
+    """The formulas, shapes and conditions of the stock operators and the examples."""
+    for path in sorted([*(ROOT / "references/operators").glob("*.yaml"), *ROOT.glob("examples/*/ops.yaml")]):
+        document = yaml.load(path.read_text(), yaml.CSafeLoader)
+        for entry in document.get("operators", [document]):
+            shapes = [
+                each.get("shape", "") if isinstance(each, dict) else each for each in entry["inputs"].values()
+            ]
+            conditions = [
+                each["that"] if isinstance(each, dict) else each for each in entry.get("require", [])
+            ]
+            yield from (str(text).encode() for text in (entry.get("formula", ""), *shapes, *conditions))
+    yield from (text.encode() for text in FORMULAS)
 
 
 def npy_seeds(_build):
@@ -111,14 +133,23 @@ def with_edge_numbers(seeds, count):
 
 def main():
     reader, purpose, build, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3]).resolve(), Path(sys.argv[4])
-    seeds = list({"cases": case_seeds, "npy": npy_seeds, "results": result_seeds}[reader](build))
+    seeds = list(
+        {"cases": case_seeds, "formulas": formula_seeds, "npy": npy_seeds, "results": result_seeds}[reader](
+            build
+        )
+    )
     shutil.rmtree(folder / "seeds", ignore_errors=True)
     (folder / "seeds").mkdir(parents=True)
     for number, seed in enumerate(dict.fromkeys([*seeds, *with_edge_numbers(seeds, VARIANTS[purpose])])):
         (folder / "seeds" / str(number)).write_bytes(seed)
     text = b"".join(seeds).decode("latin-1")
     words = re.findall(
-        {"cases": r"\w+: |\$\w+", "npy": r"'[\w<>|]+'|True|False", "results": r'"\w+":?'}[reader],
+        {
+            "cases": r"\w+: |\$\w+",
+            "formulas": r"\w+[(=]?|[^\w\s]{2,3}",
+            "npy": r"'[\w<>|]+'|True|False",
+            "results": r'"\w+":?',
+        }[reader],
         text,
         re.ASCII,
     )

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "references/simd/convert.h"
+#include "references/tensor/convert.h"
 #include "tests/references/each_target.h"
 
 namespace conform {
@@ -29,7 +29,7 @@ bool same(double a, double b) {
   return std::isnan(a) ? std::isnan(b) : std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
 }
 
-uint16_t stored(DType dtype, double value) {
+uint16_t stored_as(DType dtype, double value) {
   uint16_t bits = 0;
   store_scalar(dtype, value, reinterpret_cast<std::byte*>(&bits));
   return bits;
@@ -79,7 +79,8 @@ TEST_P(SixteenBits, EveryValueAndEveryTieNarrowsToNearestEven) {
     narrow(GetParam(), values.data(), std::ssize(values), reinterpret_cast<std::byte*>(got.data()));
     for (size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], expected[i]) << values[i];
   });
-  for (size_t i = 0; i < got.size(); ++i) ASSERT_EQ(stored(GetParam(), values[i]), expected[i]) << values[i];
+  for (size_t i = 0; i < got.size(); ++i)
+    ASSERT_EQ(stored_as(GetParam(), values[i]), expected[i]) << values[i];
 }
 
 TEST_P(SixteenBits, NanStaysNan) {
@@ -98,8 +99,8 @@ TEST_P(SixteenBits, DoubleIsRoundedOnce) {
   // Going through f32 would land on the tie, and then go to even.
   for (unsigned bits = 0; bits < infinity_bits(); ++bits) {
     const double tie = (value_of(GetParam(), bits) + value_of(GetParam(), bits + 1, true)) / 2;
-    ASSERT_EQ(stored(GetParam(), std::nextafter(tie, 0.0)), bits);
-    ASSERT_EQ(stored(GetParam(), std::nextafter(tie, HUGE_VAL)), bits + 1);
+    ASSERT_EQ(stored_as(GetParam(), std::nextafter(tie, 0.0)), bits);
+    ASSERT_EQ(stored_as(GetParam(), std::nextafter(tie, HUGE_VAL)), bits + 1);
   }
 }
 

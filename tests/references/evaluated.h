@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/cases/suite.h"
-#include "harness/inputs/generate.h"
-#include "harness/memory/staged_tensor.h"
-#include "references/graph/evaluate.h"
-#include "references/simd/convert.h"
+#include "harness/suite/case_inputs.h"
+#include "harness/suite/load/load_suite.h"
+#include "references/formula/evaluate_graph.h"
+#include "references/tensor/convert.h"
 #include "tests/references/plain_forms.h"
 
 namespace conform {
@@ -20,9 +19,7 @@ class Evaluated : public OutputSink {
  public:
   static constexpr double kUnsent = 12345.6789;
 
-  explicit Evaluated(const Case& problem) {
-    for (const TensorSpec& spec : problem.inputs)
-      inputs.push_back(StagedTensor::generate(spec, stream_key(0, problem.stream), 0).operand());
+  explicit Evaluated(const Case& problem) : inputs(problem_of(problem, 0, {}).operands()) {
     for (const ValueId output : problem.graph.outputs) {
       const TensorDesc& desc = problem.inference.values[output].desc;
       dtypes.push_back(desc.dtype);

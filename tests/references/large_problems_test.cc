@@ -1,31 +1,31 @@
-// What only large problems reach: attention's diffuse bound, and work shared between threads.
+// What only large problems reach: attention's flat bound, and work shared between threads.
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "references/attention/diffuse_rows.h"
-#include "references/core/parallel.h"
+#include "references/operators/attention/flat_rows.h"
+#include "references/tensor/parallel.h"
 #include "tests/references/each_target.h"
 #include "tests/references/evaluated.h"
 
 namespace conform {
 namespace {
 
-// The rows that DiffuseRows takes, beside the full form of a problem too small to be given to it.
-struct Diffuse {
-  explicit Diffuse(const Case& problem, const Evaluated& full) : rows(full) {
+// The rows that FlatRows takes, beside the full form of a problem too small to be given to it.
+struct Flat {
+  explicit Flat(const Case& problem, const Evaluated& full) : rows(full) {
     std::ranges::fill(rows.outputs[0].bounds, -1.0);
     std::vector<const Operand*> inputs(4);
     for (size_t i = 0; i < full.inputs.size(); ++i) inputs[i] = &full.inputs[i];
     const AttentionProblem extents =
         attention_problem(inputs[0]->view.desc.shape, inputs[1]->view.desc.shape, inputs[2]->view.desc.shape,
                           problem.graph.nodes[0].attrs);
-    const AttentionSources sources(extents, inputs);
     const Precision precision = Tolerance().precision(problem.dtype);
-    EXPECT_TRUE(DiffuseRows::suit(extents, sources, precision));
-    DiffuseRows diffuse(extents, sources, precision);
-    for (int64_t block = 0; block < DiffuseRows::blocks_of(extents); ++block) {
-      for (const QueryRange& range : diffuse.run(block, rows))
+    const AttentionSources sources(extents, inputs, precision);
+    EXPECT_TRUE(FlatRows::suit(extents, sources, precision));
+    FlatRows flat(extents, sources, precision);
+    for (int64_t block = 0; block < FlatRows::blocks_of(extents); ++block) {
+      for (const QueryRange& range : flat.run(block, rows))
         left += (range.end - range.begin) * extents.value_depth;
     }
     expect_close(rows.outputs[0].values, full.outputs[0].values);
@@ -42,7 +42,7 @@ struct Diffuse {
   int64_t left = 0;            // Elements.
 };
 
-constexpr const char* kDiffuseCases = R"(
+constexpr const char* kFlatCases = R"(
 - name: it
   op: attention
   dtype: [f16, bf16, f32]
@@ -58,21 +58,21 @@ constexpr const char* kDiffuseCases = R"(
   attrs: {causal: $causal, scale: $scale}
 )";
 
-TEST(DiffuseRows, BoundIsNeverUnderTheFullOneAndLittleOver) {
-  for (const Case& problem : cases_of(kDiffuseCases)) {
+TEST(FlatRows, BoundIsNeverUnderTheFullOneAndLittleOver) {
+  for (const Case& problem : cases_of(kFlatCases)) {
     SCOPED_TRACE(problem.id);
     const Evaluated full(problem);
     on_each_target([&] {
-      const Diffuse diffuse(problem, full);
-      ASSERT_GT(std::ssize(diffuse.ratios), 9 * diffuse.left);
-      EXPECT_GE(diffuse.ratios.front(), 1);
-      EXPECT_LE(diffuse.ratios[diffuse.ratios.size() / 2], 1.06);
-      EXPECT_LE(diffuse.ratios.back(), 1.3);
+      const Flat flat(problem, full);
+      ASSERT_GT(std::ssize(flat.ratios), 9 * flat.left);
+      EXPECT_GE(flat.ratios.front(), 1);
+      EXPECT_LE(flat.ratios[flat.ratios.size() / 2], 1.06);
+      EXPECT_LE(flat.ratios.back(), 1.3);
     });
   }
 }
 
-TEST(DiffuseRows, LeaveWhatTheyCannotBoundTightly) {
+TEST(FlatRows, LeaveWhatTheyCannotBoundTightly) {
   constexpr const char* kCases = R"(
 - name: it
   op: attention
@@ -87,7 +87,7 @@ TEST(DiffuseRows, LeaveWhatTheyCannotBoundTightly) {
     mask: {shape: [200], fill: {choice: [$mask]}}
 )";
   for (const Case& problem : cases_of(kCases))
-    EXPECT_EQ(Diffuse(problem, Evaluated(problem)).left, 12) << problem.id;
+    EXPECT_EQ(Flat(problem, Evaluated(problem)).left, 12) << problem.id;
 }
 
 TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {

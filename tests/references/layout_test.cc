@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "references/core/errors.h"
-#include "references/core/tensor.h"
+#include "references/tensor/errors.h"
+#include "references/tensor/tensor.h"
 #include "tests/references/each_target.h"
 
 namespace conform {

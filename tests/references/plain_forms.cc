@@ -38,8 +38,7 @@ double rss(const Terms& t) {
 struct Rule {
   explicit Rule(const Operand& x)
       : h(x.view.desc.dtype == DType::f32 ? 0 : format_of(x.view.desc.dtype).unit_roundoff()),
-        tau(format_of(x.view.desc.dtype).smallest_subnormal() / 2),
-        random(x.draw != Draw::arbitrary) {}
+        tau(format_of(x.view.desc.dtype).smallest_subnormal() / 2) {}
 
   [[nodiscard]] double c(double n) const {
     return kU * (8 + 4 * std::sqrt(n) + (h > 0 ? n / 2 : 0)) + 0.1 * std::pow(n * kU, 1.5);
@@ -47,12 +46,11 @@ struct Rule {
   [[nodiscard]] double error(const Terms& t) const {
     const auto n = static_cast<double>(t.size());
     const double worst = kU * (4 + 2 * n) * absolute(t);
-    return random ? std::min(worst, c(n) * (std::abs(sum(t)) + rss(t))) : worst;
+    return std::min(worst, c(n) * (std::abs(sum(t)) + rss(t)));
   }
 
   double h;
   double tau;
-  bool random;
 };
 
 Exact weight_norm(const Operand& v, const Operand& g, size_t dim) {
@@ -130,8 +128,7 @@ void attention_row(const std::vector<Operand>& in, const Shape& row, int64_t vis
       return per_key([&](int64_t j) { return weights[j] * std::abs(v[j] - o); });
     };
     double x = sum(a(worst)) + (rule.h + kU * (4 + 2 * keys)) * (absolute(pv) + std::abs(o));
-    if (rule.random)
-      x = std::min(x, 4 * rss(a(likely)) + (3 * rule.h + 2 * rule.c(keys)) * (std::abs(o) + rss(pv)));
+    x = std::min(x, 4 * rss(a(likely)) + (3 * rule.h + 2 * rule.c(keys)) * (std::abs(o) + rss(pv)));
     const double lost =
         sum(per_key([&](int64_t j) { return std::min(p[j], rule.tau) * (std::abs(v[j]) + std::abs(o)); }));
     exact.values.push_back(o);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "references/core/operator.h"
+#include "references/formula/operator.h"
 
 namespace conform {
 

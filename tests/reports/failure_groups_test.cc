@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "reports/json.h"
 #include "tests/reports/samples.h"
 
 namespace conform::samples {
@@ -37,11 +38,15 @@ std::string in_common_if(const std::function<bool(const std::string& dtype, bool
   for (const std::string dtype : {"f16", "bf16", "f32"}) {
     for (int i = 0; i < 80; ++i) {
       Result& result = results.emplace_back(fails(dtype, i % 2 == 1, i / 2 + 1) ? failed() : passed());
-      result.traits = {"dtype is " + dtype, "K is " + std::to_string(i / 2 + 1), "rank is 2"};
-      if (i % 2 == 1) result.traits.emplace_back("k is strided");
+      result.traits = {{"dtype", dtype}, {"K", std::to_string(i / 2 + 1)}, {"rank", "2"}};
+      if (i % 2 == 1) result.traits.push_back({"k", "strided"});
     }
   }
-  return group_failures(run_of(results)).at(0).in_common;
+  std::string in_common = group_failures(run_of(results)).at(0).in_common;
+  // A results file has each trait as text.
+  for (Result& result : results) result = parse_result_line(render_result_line(result), "");
+  EXPECT_EQ(group_failures(run_of(results)).at(0).in_common, in_common);
+  return in_common;
 }
 
 TEST(Groups, PutNewFailuresAndLargeGroupsFirst) {
@@ -67,14 +72,26 @@ TEST(Groups, TellMessagesApartByTheirWordsAndNotTheirNumbers) {
                                              crashed("died of SIGSEGV in 'x' [2, 3] at 1.5 of 7"),
                                              crashed("died of SIGFPE in 'x' [4] at 12 of 7\nmore")}));
   ASSERT_EQ(groups.size(), 2U);
-  EXPECT_EQ(groups[0].title, "died of SIGFPE in 'x' # at # of 7");
-  EXPECT_EQ(groups[1].title, "died of SIGSEGV in 'x' [2, 3] at 1.5 of 7");
+  EXPECT_EQ(groups[0].title, "matmul: died of SIGFPE in 'x' [2, 3] at 1.5 of 7");
+  EXPECT_EQ(groups[1].title, "matmul: died of SIGSEGV in 'x' [2, 3] at 1.5 of 7");
+}
+
+TEST(Groups, AreAConventionOnlyIfEveryCaseIsOneAndNoneCrashed) {
+  const auto is_convention = [](const std::vector<Result>& results) {
+    return group_failures(run_of(results)).at(0).convention;
+  };
+  Result tagged = failed();
+  Result crash = crashed("died");
+  tagged.tags = crash.tags = {"convention"};
+  EXPECT_TRUE(is_convention({tagged, tagged}));
+  EXPECT_FALSE(is_convention({tagged, failed()}));
+  EXPECT_FALSE(is_convention({crash}));
 }
 
 TEST(InCommon, IsTheRuleThatTheFailuresFollow) {
   EXPECT_EQ(in_common_if([](auto& dtype, bool strided, int) { return dtype == "f16" && strided; }),
-            "only f16, and only when k is strided");
-  EXPECT_EQ(in_common_if([](auto& dtype, bool, int) { return dtype != "f32"; }), "never f32");
+            "only in f16, and only when k is strided");
+  EXPECT_EQ(in_common_if([](auto& dtype, bool, int) { return dtype != "f32"; }), "never in f32");
   EXPECT_EQ(in_common_if([](auto&, bool, int k) { return k % 8 != 0; }),
             "only when K is not a multiple of 8");
   EXPECT_EQ(in_common_if([](auto&, bool, int k) { return k > 32; }), "only when K is at least 33");
@@ -84,7 +101,7 @@ TEST(InCommon, IsTheRuleThatTheFailuresFollow) {
 
 TEST(InCommon, CountsThePassesThatBreakTheRule) {
   EXPECT_EQ(in_common_if([](auto& dtype, bool, int k) { return dtype == "f16" && k != 7; }),
-            "only f16 (though 2 such cases passed)");
+            "only in f16; but not always, as 2 cases like that passed");
 }
 
 TEST(InCommon, IsEmptyWithoutARuleOrEnoughFailures) {

@@ -16,7 +16,7 @@ std::string edited(std::string text, const std::string& from, const std::string&
   return text.replace(text.rfind(from), from.size(), to);
 }
 
-std::string refusal_of(const std::string& text) {
+std::string error_of(const std::string& text) {
   try {
     parse_results(text, "r.json");
   } catch (const BadResults& error) {
@@ -34,6 +34,7 @@ TEST(ReadJson, GivesBackWhatWasWritten) {
   run.baselines = {{.path = "b.yaml", .expired = {{.source = "b.yaml:3", .expires = "2020-01-31"}}}};
   Result& result = run.results[0];
   result.baseline = {.outcome = BaselineOutcome::changed_kind, .reason = "why"};
+  result.traits = {{"x is y", "z"}, {"no value is "}, {"plain"}};
   result.budget_used = std::numeric_limits<double>::infinity();
   result.discrepancies[0].worst[0].expected = -std::numeric_limits<double>::infinity();
   result.discrepancies[0].worst[0].actual = std::numeric_limits<double>::quiet_NaN();
@@ -43,6 +44,7 @@ TEST(ReadJson, GivesBackWhatWasWritten) {
   const std::string text = render_json(run);
   const conform::Run read = parse_results(text, "r.json");
   EXPECT_EQ(render_json(read), text);
+  EXPECT_EQ(read.results[0].traits, result.traits);
   EXPECT_EQ(read.seed, run.seed);
   EXPECT_EQ(read.results[0].plan->nodes[0].expected_kept, std::optional(false));
   EXPECT_EQ(render_run_line(parse_run_line(render_run_line(run), "")), render_run_line(run));
@@ -56,23 +58,24 @@ TEST(ReadJson, PassesOverAByteOrderMarkAndUnknownKeys) {
   EXPECT_EQ(render_json(parse_results(text, "r.json")), plain_file());
 }
 
-TEST(ReadJson, WorksOutTheVerdictAgain) {
+TEST(ReadJson, DoesNotTrustTheVerdict) {
   const std::string text = edited(plain_file(), R"("holds":false)", R"("holds":true)");
-  EXPECT_FALSE(verdict_of(parse_results(text, "r.json")).holds);
+  EXPECT_FALSE(parse_results(text, "r.json").verdict.passed);
 }
 
-TEST(ReadJson, RefusesAnotherVersionBeforeAnythingElse) {
-  EXPECT_EQ(refusal_of(R"({"results": [{"new": 1}], "version": 2})"),
+TEST(ReadJson, RejectsAnotherVersionBeforeAnythingElse) {
+  EXPECT_EQ(error_of(R"({"results": [{"new": 1}], "version": 2})"),
             "r.json: this conform reads results of version 1, and this file's is 2");
-  EXPECT_EQ(refusal_of("[]"), "r.json: this is not a results file: it has no 'version'");
+  EXPECT_EQ(error_of("[]"), "r.json: this is not a results file: it has no 'version'");
 }
 
 TEST(ReadJson, NamesThePlaceAndTheCause) {
   const auto with = [](const std::string& from, const std::string& to) {
-    return refusal_of(edited(plain_file(), from, to));
+    return error_of(edited(plain_file(), from, to));
   };
   EXPECT_EQ(with(R"("fail")", R"("fial")"),
-            "r.json:3:1: results[1].status: expected one of pass, fail, unsupported, xfail, xpass, found "
+            "r.json:3:1: results[1].status: expected one of pass, fail, unsupported, xfail, xpass, "
+            "inconclusive, found "
             "\"fial\"");
   EXPECT_EQ(with("[1,2]", "[1,-2]"),
             "r.json:3:1: results[1].discrepancies[0].worst[0].index[1]: expected a whole number that is not "
@@ -84,15 +87,15 @@ TEST(ReadJson, NamesThePlaceAndTheCause) {
   EXPECT_EQ(with("cases_selected", "cases"), "r.json: the key 'cases_selected' is missing");
   EXPECT_EQ(with("\n]}", ",\n7]}"), "r.json:4:2: results[2]: expected an object, found 7");
   EXPECT_THAT(with(R"("fail")", "oops"), StartsWith("r.json:3:"));
-  EXPECT_THAT(refusal_of(render_json(run_of({passed(), passed()}))), HasSubstr("has a second result on sim"));
-  EXPECT_THAT(refusal_of(std::string(1000, '[')), HasSubstr("nests past 32 levels"));
+  EXPECT_THAT(error_of(render_json(run_of({passed(), passed()}))), HasSubstr("has a second result on sim"));
+  EXPECT_THAT(error_of(std::string(1000, '[')), HasSubstr("nests past 32 levels"));
 }
 
-TEST(ReadJson, RefusesAFileCutAnywhere) {
+TEST(ReadJson, RejectsAFileCutAnywhere) {
   const std::string text = plain_file();
-  EXPECT_THAT(refusal_of(""), HasSubstr("it is empty"));
+  EXPECT_THAT(error_of(""), HasSubstr("it is empty"));
   for (size_t size = 1; size + 1 < text.size(); ++size)
-    EXPECT_THAT(refusal_of(text.substr(0, size)), HasSubstr("cut short")) << size;
+    EXPECT_THAT(error_of(text.substr(0, size)), HasSubstr("cut short")) << size;
 }
 
 }  // namespace

@@ -11,18 +11,16 @@ namespace conform::samples {
 
 // Ends a script, opens a comment, clears a terminal, reverses text, is no UTF-8, and names a slot of the
 // page.
-inline const std::string kAwkwardText = "</script><!--<b>\"'&\x1b[2J\xE2\x80\xAE\xE2\x80\xAC\xFF{{results}}";
+inline const std::string kAwkwardText = "</script><!--<b>\"'&\x1b[2J\xE2\x80\xAE\xE2\x80\xAC\xFF{results}";
 
 inline Result passed(const std::string& id = "matmul/square@dtype=f16") {
-  return {.case_id = id,
-          .op = "matmul",
-          .dtype = "f16",
-          .backend = "sim",
-          .checks = {"guards", "values"},
-          .outputs_compared = 1,
-          .elements_compared = 6,
-          .budget_used = 0.25,
-          .seconds = {.generate = 0.5, .reference = 1, .backend = 2, .compare = 0.25}};
+  return {{.case_id = id, .op = "matmul", .dtype = "f16"},
+          {.checks = {"guards", "values"},
+           .outputs_compared = 1,
+           .elements_compared = 6,
+           .budget_used = 0.25,
+           .seconds = {.generate = 0.5, .reference = 1, .backend = 2, .compare = 0.25}},
+          {.backend = "sim"}};
 }
 
 inline Result failed(const std::string& id = "matmul/ragged@dtype=f16") {
@@ -46,15 +44,22 @@ inline Result failed(const std::string& id = "matmul/ragged@dtype=f16") {
 }
 
 inline Result unsupported(const std::string& reason) {
-  return {.case_id = "cat/empty",
-          .op = "cat",
-          .dtype = "bf16",
-          .backend = "sim",
-          .status = Status::unsupported,
-          .message = reason};
+  return {{.case_id = "cat/empty", .op = "cat", .dtype = "bf16"},
+          {.status = Status::unsupported, .message = reason},
+          {.backend = "sim"}};
 }
 
-inline Result refused() { return {.case_id = "cat/invalid", .op = "cat", .dtype = "f32", .backend = "sim"}; }
+inline Result inconclusive(const std::string& id = "matmul/long@dtype=f16",
+                           const std::string& message = "The sum of 4096 terms lost the bound. Shorten it.") {
+  return {{.case_id = id, .op = "matmul", .dtype = "f16"},
+          {.status = Status::inconclusive, .message = message, .sharpness = 3},
+          {.backend = "sim"},
+          "conform run --filter " + id};
+}
+
+inline Result rejected() {
+  return {{.case_id = "cat/invalid", .op = "cat", .dtype = "f32"}, {}, {.backend = "sim"}};
+}
 
 inline Run run_of(std::vector<Result> results) {
   const auto cases = static_cast<int64_t>(results.size());

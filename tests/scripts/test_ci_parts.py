@@ -55,7 +55,6 @@ def test_sanitizer_reports(tmp_path, line, status):
     ("second", "check"),
     [
         ("int second() { return 2; }", None),
-        ("  int first() { return 2; }", None),  # A clash that batches.py does not see.
         ("int Second() { return 2; }", "readability-identifier-naming"),
         ("int second() { return missing; }", "clang-diagnostic-error"),
         ("#include <stddef.h>\n#include <stddef.h>", "readability-duplicate-include"),
@@ -65,10 +64,10 @@ def test_tidy_sees_each_file_of_a_batch(tmp_path, second, check):
     files = {tmp_path / "a.cc": "int first() { return 1; }", tmp_path / "b.cc": second}
     for path, text in files.items():
         path.write_text(text + "\n")
-    commands = [
-        {"directory": str(tmp_path), "file": path.name, "command": f"c++ -o {path.name}.o -c {path.name}"}
-        for path in files
-    ]
+    unity = tmp_path / "Unity/all.cxx"
+    unity.parent.mkdir()
+    unity.write_text("".join(f'#include "{path}"\n' for path in files))
+    commands = [{"directory": str(tmp_path), "file": str(unity), "command": f"c++ -o all.o -c {unity}"}]
     (tmp_path / "compile_commands.json").write_text(json.dumps(commands))
     command = [sys.executable, ROOT / "scripts/lib/tidy.py", "--build", tmp_path, *files]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -21,6 +21,9 @@ endif()
 if(CONFORM_CUDA AND EXISTS "${PROJECT_SOURCE_DIR}/broken_cuda")
   add_custom_target(cuda ALL COMMAND "${CMAKE_COMMAND}" -E false)
 endif()
+if(EXISTS "${PROJECT_SOURCE_DIR}/slow")
+  add_custom_target(slow ALL COMMAND "${CMAKE_COMMAND}" -E sleep 3)
+endif()
 file(COPY conform DESTINATION bin)
 """
 
@@ -76,6 +79,13 @@ def test_passes_on_the_folder_arguments_and_status(machine):
     assert "building" in first.stderr
     assert machine.conform().stderr == ""
     assert machine.calls() == []
+
+
+def test_a_long_build_shows_its_progress(machine):
+    (machine.checkout / "slow").touch()
+    done = machine.conform()
+    assert "building: 100% after" in done.stderr
+    assert "building" not in done.stdout
 
 
 def test_installs_only_what_is_missing_after_an_update(machine):

@@ -64,7 +64,7 @@ struct Steps {
 
 inline Attention read(Call& call) {
   Attention p{{}, call.input(0), call.input(1), call.input(2)};
-  call.refuse_if(p.q.rank() != 4 || p.k.rank() != 4 || p.v.rank() != 4 || p.k.shape[1] == 0, "other_ranks");
+  call.reject_if(p.q.rank() != 4 || p.k.rank() != 4 || p.v.rank() != 4 || p.k.shape[1] == 0, "other_ranks");
   p.batch = p.q.shape[0];
   p.heads = p.q.shape[1];
   p.queries = p.q.shape[2];
@@ -72,13 +72,13 @@ inline Attention read(Call& call) {
   p.kv_heads = p.k.shape[1];
   p.keys = p.k.shape[2];
   p.value_depth = p.v.shape[3];
-  call.refuse_if(p.k.shape[0] != p.batch || p.v.shape[0] != p.batch, "unequal_batches");
-  call.refuse_if(p.heads % p.kv_heads != 0, p.heads < p.kv_heads ? "more_kv_heads" : "ragged_groups");
-  call.refuse_if(p.k.shape[3] != p.depth, "unequal_head_sizes");
-  call.refuse_if(p.v.shape[2] != p.keys, p.v.shape[2] > p.keys ? "more_values" : "fewer_values");
+  call.reject_if(p.k.shape[0] != p.batch || p.v.shape[0] != p.batch, "unequal_batches");
+  call.reject_if(p.heads % p.kv_heads != 0, p.heads < p.kv_heads ? "more_kv_heads" : "ragged_groups");
+  call.reject_if(p.k.shape[3] != p.depth, "unequal_head_sizes");
+  call.reject_if(p.v.shape[2] != p.keys, p.v.shape[2] > p.keys ? "more_values" : "fewer_values");
   if (const std::optional<Tensor> mask = call.optional_input(3)) {
     const Shape scores = {p.batch, p.heads, p.queries, p.keys};
-    call.refuse_if(common_shape(mask->shape, scores) != scores, "misshapen_mask");
+    call.reject_if(common_shape(mask->shape, scores) != scores, "misshapen_mask");
     p.has_mask = true;
     p.mask_rank = mask->rank();
     p.mask = expanded(*mask, padded_to_rank(mask->shape, 4));

@@ -27,7 +27,7 @@ Shape Call::integers(const char* name) const {
   return {attr(name).ints, attr(name).ints + attr(name).num_ints};
 }
 
-void Call::refuse_if(bool is_flawed, std::string_view flaw) {
+void Call::reject_if(bool is_flawed, std::string_view flaw) {
   if (!is_flawed) return;
   if (!session.reach(std::string(op()).append("/accepts_").append(flaw))) throw Invalid(std::string(flaw));
   skipped_a_check = true;
@@ -35,15 +35,15 @@ void Call::refuse_if(bool is_flawed, std::string_view flaw) {
 
 size_t Call::axis(int64_t dim, size_t rank) {
   const auto axes = static_cast<int64_t>(rank);
-  refuse_if(axes == 0, "rank_0");
-  refuse_if(dim >= axes, "axis_too_high");
-  refuse_if(dim < -axes, "axis_too_low");
+  reject_if(axes == 0, "rank_0");
+  reject_if(dim >= axes, "axis_too_high");
+  reject_if(dim < -axes, "axis_too_low");
   return (dim % axes + axes) % axes;
 }
 
 bool allocate_outputs(Call& call, Problem& problem) {
   constexpr int64_t kMostMultiplications = int64_t{1} << 30;
-  if (problem.multiplications > kMostMultiplications) throw NotTaken{"it takes over 2^30 multiplications"};
+  if (problem.multiplications > kMostMultiplications) throw Unsupported{"it takes over 2^30 multiplications"};
   for (size_t i = 0; i < problem.outputs.size(); ++i) {
     const auto byte_offset = problem.outputs[i].byte_offset;
     problem.outputs[i] = call.allocate(i, problem.outputs[i]);

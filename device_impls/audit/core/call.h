@@ -24,7 +24,7 @@ struct Session {
 // A problem that a faulty validation let through. Whatever was computed for it, the verdict is the same.
 struct Accepted {};
 // The answer *unsupported*.
-struct NotTaken {
+struct Unsupported {
   const char* reason;
 };
 
@@ -49,7 +49,7 @@ struct Call {
 
   // Throws Invalid, unless the selected fault is OP/accepts_FLAW. For such a flaw the rest of the
   // validation must be safe to run.
-  void refuse_if(bool is_flawed, std::string_view flaw);
+  void reject_if(bool is_flawed, std::string_view flaw);
   // Counts from the end if it is negative. Its flaws are axis_too_high and axis_too_low.
   size_t axis(int64_t dim, size_t rank);
 };

@@ -17,7 +17,7 @@ constexpr std::array<DLDataType, 7> kTypes = {{{kDLFloat, 16, 1},
                                                {kDLInt, 32, 1},
                                                {CONFORM_DL_BOOL, 8, 1}}};
 
-constexpr Entry kWideGraph{"matmul/wide_intermediates", kHonest,
+constexpr Entry kWideGraph{"matmul/wide_intermediates", kCorrect,
                            "A 16-bit graph with a matmul is fused whole, and rounds only its outputs."};
 
 const std::vector<Family>& families() {
@@ -32,7 +32,7 @@ std::vector<Tensor> run_call(Call& call) {
   for (const Family& family : families()) {
     if (std::ranges::count(family.operators, call.op()) > 0) return family.run(call);
   }
-  throw NotTaken{"the audit has no implementation of this operator"};
+  throw Unsupported{"the audit has no implementation of this operator"};
 }
 
 Tensor from_abi(const ConformTensor& given) {

@@ -7,7 +7,7 @@ namespace conform::audit {
 
 std::vector<Entry> catalogue();
 
-// These give the outputs. They throw Invalid, Accepted, NotTaken, or another exception for a failure.
+// These give the outputs. They throw Invalid, Accepted, Unsupported, or another exception for a failure.
 std::vector<Tensor> run_operator(const ConformNode& node, const ConformTensor* const* inputs,
                                  const ConformHost& host, Session& session);
 std::vector<Tensor> run_graph(const ConformGraph& graph, const ConformHost& host, Session& session);

@@ -15,7 +15,7 @@ struct Variant {
   std::string_view name;  // OPERATOR/WHAT. It applies to that operator only.
   Kind kind;
   std::string_view sentence;
-  bool (*when)(const Problem&) = nullptr;  // Null for OPERATOR/accepts_FLAW, which Call::refuse_if knows.
+  bool (*when)(const Problem&) = nullptr;  // Null for OPERATOR/accepts_FLAW, which Call::reject_if knows.
   Steps steps;
 };
 

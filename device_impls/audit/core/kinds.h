@@ -11,7 +11,7 @@ struct Kind {
   bool needs_huge_tier = false;  // It shows only in tensors that span gigabytes.
 };
 
-inline constexpr Kind kHonest{"honest"};
+inline constexpr Kind kCorrect{"honest"};  // As the released JSON spells it.
 
 inline constexpr Kind kStrides{"strides ignored"};
 inline constexpr Kind kUnitStride{"stride of a unit or broadcast axis"};

@@ -1,4 +1,4 @@
-// The plugin's side of the C ABI. docs/audit.md describes the two control operators and the note.
+// The plugin's side of the C ABI. docs/testing.md describes the two control operators and the note.
 #include <algorithm>
 
 #include "device_impls/audit/core/execute.h"
@@ -26,7 +26,7 @@ void write_catalogue(const ConformHost& host) {
   std::string text;
   for (const Entry& entry : catalogue()) {
     const Kind& kind = entry.kind;
-    std::string_view role = kind.text == kHonest.text ? "honest" : "fault";
+    std::string_view role = kind.text == kCorrect.text ? "correct" : "fault";
     if (kind.needs_repeats) role = "repeated fault";
     if (kind.needs_huge_tier) role = "huge fault";
     for (const std::string_view field :
@@ -48,8 +48,8 @@ ConformStatus status_of(const Run& run, const ConformHost& host) {
     return CONFORM_DONE;
   } catch (const Accepted&) {
     return CONFORM_DONE;
-  } catch (const NotTaken& refusal) {
-    host.message(&host, refusal.reason);
+  } catch (const Unsupported& error) {
+    host.message(&host, error.reason);
     return CONFORM_UNSUPPORTED;
   } catch (const std::exception& error) {
     host.message(&host, error.what());

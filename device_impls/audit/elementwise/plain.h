@@ -30,11 +30,11 @@ struct Steps {
 inline Elementwise read(Call& call) {
   const size_t count = call.inputs.size();
   Elementwise p{{}, call.op(), call.input(0), call.input(count - 2), call.input(count - 1)};
-  call.refuse_if(p.op == "where" && p.condition.dtype != DType::boolean, "a_condition_that_is_not_bool");
+  call.reject_if(p.op == "where" && p.condition.dtype != DType::boolean, "a_condition_that_is_not_bool");
   Shape shape;
   for (const Tensor* operand : {&p.condition, &p.a, &p.b}) {
     const std::optional<Shape> common = common_shape(shape, operand->shape);
-    call.refuse_if(!common, "shapes_that_do_not_broadcast");
+    call.reject_if(!common, "shapes_that_do_not_broadcast");
     shape = common.value_or(shape);
   }
   p.outputs = {describe(p.a.dtype, shape)};

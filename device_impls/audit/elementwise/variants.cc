@@ -6,7 +6,7 @@ namespace {
 
 const Variant<Elementwise, Steps> kVariants[] = {
     {"div/reciprocal",
-     kHonest,
+     kCorrect,
      "a is multiplied by 1 / b, rounded to the dtype where that fits.",
      kAlways,
      {.apply =
@@ -53,12 +53,12 @@ const Variant<Elementwise, Steps> kVariants[] = {
      {.adjust = [](auto& p) { drop_offset(p.b); }}},
     {"mul/subnormal_results",
      kTiny,
-     "Subnormal products are flushed.",
+     "Subnormal products are flushed to zero.",
      kAlways,
      {.apply = [](auto& p, float a, float b) { return flush_subnormal(p.dtype(), a * b); }}},
     {"mul/cached_scalar",
      kStale,
-     "A b of one element is read once per address.",
+     "A b of one element is read once and cached by address.",
      [](auto& p) { return p.b.count() == 1; },
      {.adjust = [](auto& p) { use_cached(*p.session, p.b); }}},
     {"div/epsilon",
@@ -78,7 +78,7 @@ const Variant<Elementwise, Steps> kVariants[] = {
      {.apply = [](auto&, float a, float b) { return a * round_to(DType::f16, 1 / b); }}},
     {"where/by_arithmetic",
      kPadding,
-     "The side that is not taken is multiplied by zero.",
+     "The operand that is not selected is multiplied by zero, so its NaNs leak.",
      [](auto& p) { return is_float(p.dtype()); },
      {.select =
           [](DType dtype, bool takes_a, uint32_t a, uint32_t b) {
@@ -87,12 +87,12 @@ const Variant<Elementwise, Steps> kVariants[] = {
           }}},
     {"where/condition_strides",
      kStrides,
-     "The condition is taken to be contiguous.",
+     "The condition is assumed to be contiguous.",
      [](auto& p) { return !p.condition.is_dense(); },
      {.adjust = [](auto& p) { assume_dense(p.condition); }}},
     {"where/shape_without_condition",
      kBroadcast,
-     "A condition that would widen the result is refused.",
+     "A condition that would widen the result is rejected.",
      [](auto& p) { return common_shape(p.a.shape, p.b.shape) != p.output().shape; },
      {.adjust = [](auto&) { throw Invalid("the condition is too large"); }}},
 };

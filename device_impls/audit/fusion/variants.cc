@@ -19,14 +19,14 @@ Tensor read_in_words(const Fusion& p, size_t piece) {
 
 const Variant<Fusion, Steps> kVariants[] = {
     {"split/always_views",
-     kHonest,
-     "Every consumer reads its pieces in place.",
+     kCorrect,
+     "Every consumer of a split reads its pieces in place, without a copy.",
      kAlways,
      {.reads_in_place = in_any_case}},
 
     {"split/cancels_permuted",
      kFusion,
-     "A pair cancels when the cat takes every piece, in any order.",
+     "A split and cat cancel when the cat takes every piece, in any order.",
      feeds_cat,
      {.cancels =
           [](auto& p, auto& cat) {
@@ -36,7 +36,7 @@ const Variant<Fusion, Steps> kVariants[] = {
           }}},
     {"split/cancels_repeated",
      kFusion,
-     "A pair cancels when the cat takes as many pieces as there are, in rising order.",
+     "A split and cat cancel when the cat takes as many pieces as there are, in rising order.",
      feeds_cat,
      {.cancels =
           [](auto& p, auto& cat) {
@@ -45,7 +45,7 @@ const Variant<Fusion, Steps> kVariants[] = {
           }}},
     {"split/cancels_dropped",
      kFusion,
-     "A pair cancels when the cat takes the first pieces in order.",
+     "A split and cat cancel when the cat takes the first pieces in order.",
      feeds_cat,
      {.cancels =
           [](auto& p, auto& cat) {
@@ -54,7 +54,7 @@ const Variant<Fusion, Steps> kVariants[] = {
           }}},
     {"split/cancels_with_extra_input",
      kFusion,
-     "A pair cancels although the cat has another input.",
+     "A split and cat cancel although the cat has another input.",
      feeds_cat,
      {.cancels =
           [](auto& p, auto& cat) {
@@ -64,12 +64,12 @@ const Variant<Fusion, Steps> kVariants[] = {
           }}},
     {"split/cancels_across_axes",
      kFusion,
-     "A pair cancels without a look at the cat's axis.",
+     "A split and cat cancel without checking the cat's axis.",
      feeds_cat,
      {.cancels = takes_all_in_order}},
     {"split/cancels_into_output",
      kFusion,
-     "A pair cancels although the cat's result is a graph output.",
+     "A split and cat cancel although the cat's result is a graph output.",
      feeds_cat,
      {.adjust = [](auto& p) { p.consumers[0].makes_graph_output = false; }}},
     {"split/output_piece_overlooked",
@@ -79,7 +79,7 @@ const Variant<Fusion, Steps> kVariants[] = {
      {.adjust = [](auto& p) { p.is_graph_output.resize(1); }}},
     {"split/cancelled_pair_is_dense",
      kFusion,
-     "After a pair cancels, its input is read as the contiguous result.",
+     "After a split and cat cancel, its input is read as the contiguous result.",
      [](auto& p) { return feeds_cat(p) && !p.x.is_dense(); },
      {.whole =
           [](auto& p) {
@@ -107,12 +107,12 @@ const Variant<Fusion, Steps> kVariants[] = {
      {.adjust = [](auto& p) { p.consumers.clear(); }}},
     {"split/several_consumers_not_fused",
      kFusion,
-     "A split with several consumers stays, against its declaration.",
+     "A split with several consumers is not fused, though the backend declares that fusion.",
      [](auto& p) { return p.consumers.size() > 1; },
      {.adjust = [](auto& p) { p.consumers.clear(); }}},
     {"split/never_cancels",
      kFusion,
-     "A pair never cancels, against its declaration.",
+     "A split and cat never cancel, though the backend declares that fusion.",
      feeds_cat,
      {.cancels = [](auto&, auto&) { return false; }}},
     {"split/unaligned_pitch_into_matmul",

@@ -78,8 +78,8 @@ inline Tensor read_vector(Call& call, size_t index, DType dtype, int64_t length,
   const std::optional<Tensor> vector = call.optional_input(index);
   if (!vector) return tensor_of(dtype, {}, {absent});
   const std::string name = call.node.input_names[index];
-  call.refuse_if(vector->dtype != dtype, name + "_of_another_dtype");
-  call.refuse_if(vector->shape != Shape{length} && (vector->rank() > 0 || name == "bias"),
+  call.reject_if(vector->dtype != dtype, name + "_of_another_dtype");
+  call.reject_if(vector->shape != Shape{length} && (vector->rank() > 0 || name == "bias"),
                  "misshapen_" + name);
   return *vector;
 }
@@ -92,27 +92,27 @@ inline DType dtype_named(std::string_view name) {
 inline Int8Gemm read(Call& call) {
   Int8Gemm p{{}, call.in_own_layout(0), call.in_own_layout(1)};
   for (const DType dtype : {p.a.dtype, p.b.dtype})
-    call.refuse_if(dtype != DType::s8 && dtype != DType::u8, "other_dtypes");
-  call.refuse_if(p.a.rank() < 2 || p.b.rank() != 2, "other_ranks");
+    call.reject_if(dtype != DType::s8 && dtype != DType::u8, "other_dtypes");
+  call.reject_if(p.a.rank() < 2 || p.b.rank() != 2, "other_ranks");
   Shape shape = p.a.shape;
   p.m = product(std::span(shape).first(shape.size() - 1));
   p.n = shape.back() = p.b.shape[0];
   p.k = p.a.extent(-1);
-  call.refuse_if(p.b.shape[1] != p.k, "unequal_k");
+  call.reject_if(p.b.shape[1] != p.k, "unequal_k");
   p.a_zero_point = read_vector(call, 2, DType::s32, p.m, 0);
   p.b_zero_point = read_vector(call, 3, DType::s32, p.n, 0);
   p.bias = read_vector(call, 4, DType::s32, p.n, 0);
   p.scale = read_vector(call, 5, DType::f32, p.n, encode(DType::f32, 1));
-  call.refuse_if(p.a.rank() > 2 && p.a_zero_point.rank() > 0, "row_zero_points_in_a_batch");
+  call.reject_if(p.a.rank() > 2 && p.a_zero_point.rank() > 0, "row_zero_points_in_a_batch");
 
   const DType dtype = dtype_named(call.word("out_dtype"));
   const std::string_view layout = call.word("out_layout");
-  call.refuse_if(dtype == DType::boolean, "a_bool_result");
-  call.refuse_if(dtype == DType::s32 && call.inputs[5], "a_scale_for_s32");
-  call.refuse_if(p.a.rank() > 2 && layout != "row", "a_batch_in_another_layout");
+  call.reject_if(dtype == DType::boolean, "a_bool_result");
+  call.reject_if(dtype == DType::s32 && call.inputs[5], "a_scale_for_s32");
+  call.reject_if(p.a.rank() > 2 && layout != "row", "a_batch_in_another_layout");
   p.outputs = {describe(dtype, shape, layout)};
   if (call.has("out_ld")) {
-    call.refuse_if(call.integer("out_ld") < p.output().ld, "a_short_out_ld");
+    call.reject_if(call.integer("out_ld") < p.output().ld, "a_short_out_ld");
     p.outputs = {describe(dtype, shape, layout, std::max(call.integer("out_ld"), p.output().ld))};
   }
   p.out_zero_point = call.integer("out_zero_point");

@@ -44,26 +44,26 @@ inline void read_batch(Call& call, Matmul& p) {
   const std::string_view rule = call.word("broadcast");
   p.a_batch.assign(p.a.shape.begin(), p.a.shape.end() - 2);
   p.b_batch.assign(p.b.shape.begin(), p.b.shape.end() - 2);
-  call.refuse_if(rule == "none" && p.a_batch.size() != p.b_batch.size(), "unequal_ranks_under_none");
+  call.reject_if(rule == "none" && p.a_batch.size() != p.b_batch.size(), "unequal_ranks_under_none");
   p.a_batch = padded_to_rank(p.a_batch, p.b_batch.size());
   p.b_batch = padded_to_rank(p.b_batch, p.a_batch.size());
-  call.refuse_if(rule == "none" && p.a_batch != p.b_batch, "broadcast_under_none");
+  call.reject_if(rule == "none" && p.a_batch != p.b_batch, "broadcast_under_none");
   for (size_t axis = 0; axis < p.a_batch.size(); ++axis) {
     const int64_t h = p.a_batch[axis];
     const int64_t g = p.b_batch[axis];
     p.batch.push_back(h == 1 ? g : h);
     if (h == g || h == 1 || g == 1) continue;
-    call.refuse_if(g == 0, "unequal_batches");
-    call.refuse_if(h % g != 0, h > 0 && g % h == 0 && rule == "group" ? "groups_of_b" : "unequal_batches");
-    call.refuse_if(rule != "group", "groups_under_numpy");
-    call.refuse_if(axis + 1 < p.a_batch.size(), "groups_on_an_outer_axis");
+    call.reject_if(g == 0, "unequal_batches");
+    call.reject_if(h % g != 0, h > 0 && g % h == 0 && rule == "group" ? "groups_of_b" : "unequal_batches");
+    call.reject_if(rule != "group", "groups_under_numpy");
+    call.reject_if(axis + 1 < p.a_batch.size(), "groups_on_an_outer_axis");
     p.is_grouped = true;
   }
 }
 
 inline Matmul read(Call& call) {
   Matmul p{{}, call.input(0), call.input(1)};
-  call.refuse_if(p.a.rank() == 0 || p.b.rank() == 0, "rank_0");
+  call.reject_if(p.a.rank() == 0 || p.b.rank() == 0, "rank_0");
   p.transpose_b = call.integer("transpose_b") != 0;
   p.a_is_vector = p.a.rank() == 1;
   p.b_is_vector = p.b.rank() == 1;
@@ -73,7 +73,7 @@ inline Matmul read(Call& call) {
   p.m = p.a.extent(-2);
   p.n = p.b.extent(-2);
   p.k = p.a.extent(-1);
-  call.refuse_if(p.b.extent(-1) != p.k, "unequal_k");
+  call.reject_if(p.b.extent(-1) != p.k, "unequal_k");
   read_batch(call, p);
   Shape shape = p.batch;
   if (!p.a_is_vector) shape.push_back(p.m);

@@ -26,10 +26,10 @@ struct Steps {
 inline Packing read(Call& call) {
   Packing p{{}, call.op(), call.in_own_layout(0)};
   const Shape shape = p.op == "unpack" ? call.integers("shape") : p.x.shape;
-  for (const int64_t extent : shape) call.refuse_if(extent < 0, "a_negative_extent");
+  for (const int64_t extent : shape) call.reject_if(extent < 0, "a_negative_extent");
   p.packed = describe(p.x.dtype, shape, call.word("layout"));
   const Shape buffer = {storage_count(p.packed)};
-  call.refuse_if(p.op == "unpack" && p.x.shape != buffer, "a_misshapen_buffer");
+  call.reject_if(p.op == "unpack" && p.x.shape != buffer, "a_misshapen_buffer");
   p.outputs = {p.op == "reorder" ? p.packed : describe(p.x.dtype, p.op == "pack" ? buffer : shape)};
   return p;
 }

@@ -33,19 +33,19 @@ struct Steps {
 inline Shuffle read(Call& call) {
   Shuffle p{
       {}, call.input(0), call.op() == "pixel_unshuffle", call.word("order") == "dcr", call.integer("factor")};
-  call.refuse_if(p.x.rank() < 3, "rank_under_3");
-  call.refuse_if(p.r == 0, "factor_0");
-  call.refuse_if(p.r < 0, "a_negative_factor");
+  call.reject_if(p.x.rank() < 3, "rank_under_3");
+  call.reject_if(p.r == 0, "factor_0");
+  call.reject_if(p.r < 0, "a_negative_factor");
   int64_t block = 0;
-  call.refuse_if(__builtin_mul_overflow(p.r, p.r, &block), "a_factor_that_overflows");
+  call.reject_if(__builtin_mul_overflow(p.r, p.r, &block), "a_factor_that_overflows");
   if (call.skipped_a_check) return p;
   Shape shape = p.x.shape;
   const std::span image = std::span(shape).last(3);
   p.images = product(std::span(shape).first(shape.size() - 3));
-  call.refuse_if(!p.is_inverse && image[0] % block != 0,
+  call.reject_if(!p.is_inverse && image[0] % block != 0,
                  image[0] % p.r == 0 ? "channels_divisible_once" : "ragged_channels");
-  call.refuse_if(p.is_inverse && image[1] % p.r != 0, "ragged_height");
-  call.refuse_if(p.is_inverse && image[2] % p.r != 0, "ragged_width");
+  call.reject_if(p.is_inverse && image[1] % p.r != 0, "ragged_height");
+  call.reject_if(p.is_inverse && image[2] % p.r != 0, "ragged_width");
   p.channels = p.is_inverse ? image[0] : image[0] / block;
   p.height = p.is_inverse ? image[1] / p.r : image[1];
   p.width = p.is_inverse ? image[2] / p.r : image[2];

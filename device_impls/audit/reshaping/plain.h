@@ -22,21 +22,21 @@ inline Shape read_reshape(Call& call, Reshaping& p) {
   Shape shape = call.integers("shape");
   const auto unknown = std::ranges::find(shape, -1);
   if (unknown != shape.end()) *unknown = 1;
-  for (const int64_t extent : shape) call.refuse_if(extent < 0, "a_negative_extent");
+  for (const int64_t extent : shape) call.reject_if(extent < 0, "a_negative_extent");
   if (unknown != shape.end()) {
-    call.refuse_if(product(shape) == 0, "an_ambiguous_extent");
+    call.reject_if(product(shape) == 0, "an_ambiguous_extent");
     *unknown = p.x.count() / product(shape);
   }
-  call.refuse_if(product(shape) != p.x.count(), "another_count");
+  call.reject_if(product(shape) != p.x.count(), "another_count");
   return shape;
 }
 
 inline Shape read_permute(Call& call, Reshaping& p) {
   const Shape dims = call.integers("dims");
-  call.refuse_if(dims.size() != p.x.rank(), "another_rank");
+  call.reject_if(dims.size() != p.x.rank(), "another_rank");
   for (size_t i = 0; i < dims.size(); ++i) {
     const size_t axis = call.axis(dims[i], p.x.rank());
-    call.refuse_if(std::ranges::count(p.axes, axis) > 0, "a_repeated_axis");
+    call.reject_if(std::ranges::count(p.axes, axis) > 0, "a_repeated_axis");
     p.axes.push_back(axis);
     p.view.shape[i] = p.x.shape[axis];
     p.view.strides[i] = p.x.strides[axis];
@@ -46,12 +46,12 @@ inline Shape read_permute(Call& call, Reshaping& p) {
 
 inline Shape read_expand(Call& call, Reshaping& p) {
   Shape shape = call.integers("shape");
-  call.refuse_if(shape.size() < p.x.rank(), "a_lower_rank");
+  call.reject_if(shape.size() < p.x.rank(), "a_lower_rank");
   const Shape own = padded_to_rank(p.x.shape, shape.size());
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == -1 && axis + p.x.rank() >= shape.size()) shape[axis] = own[axis];
-    call.refuse_if(shape[axis] < 0, "a_negative_extent");
-    call.refuse_if(own[axis] != 1 && own[axis] != shape[axis], "an_extent_other_than_1");
+    call.reject_if(shape[axis] < 0, "a_negative_extent");
+    call.reject_if(own[axis] != 1 && own[axis] != shape[axis], "an_extent_other_than_1");
   }
   p.view = expanded(p.x, shape);
   return shape;
@@ -59,7 +59,7 @@ inline Shape read_expand(Call& call, Reshaping& p) {
 
 inline Shape read_repeat_interleave(Call& call, Reshaping& p) {
   const int64_t repeats = call.integer("repeats");
-  call.refuse_if(repeats < 0, "negative_repeats");
+  call.reject_if(repeats < 0, "negative_repeats");
   const size_t axis = call.axis(call.integer("dim"), p.x.rank());
   p.axes = {axis};
   p.view = with_unit_axis(p.x, axis + 1);

@@ -7,12 +7,12 @@ namespace {
 const Variant<Reshaping, Steps> kVariants[] = {
     {"reshape/view_of_strided",
      kStrides,
-     "A strided input is relabelled where it needs a copy.",
+     "A strided input is given the new shape without the copy that it needs.",
      [](auto& p) { return !p.x.is_dense(); },
      {.adjust = [](auto& p) { assume_dense(p.view); }}},
     {"reshape/zero_keeps_extent",
      kEmpty,
-     "A 0 in the shape keeps the input's extent, as in ONNX.",
+     "A 0 in the shape keeps the input's size, as in ONNX.",
      [](auto& p) { return p.x.count() == 0; },
      {.adjust =
           [](auto& p) {
@@ -32,7 +32,7 @@ const Variant<Reshaping, Steps> kVariants[] = {
           }}},
     {"permute/source_is_dense",
      kStrides,
-     "The input is taken to be contiguous.",
+     "The input is assumed to be contiguous.",
      [](auto& p) { return !p.x.is_dense(); },
      {.adjust =
           [](auto& p) {
@@ -48,7 +48,7 @@ const Variant<Reshaping, Steps> kVariants[] = {
             const int64_t columns = p.view.extent(-1);
             store_except(p.output(), y, [&](int64_t i) { return i % columns >= columns / 32 * 32; });
           }}},
-    {"permute/accepts_a_repeated_axis", kValidation, "An axis may be named twice."},
+    {"permute/accepts_a_repeated_axis", kValidation, "A permutation that names an axis twice is accepted."},
     {"expand/unit_stride_trusted",
      kUnitStride,
      "An expanded last axis keeps its own stride.",
@@ -56,14 +56,15 @@ const Variant<Reshaping, Steps> kVariants[] = {
      {.adjust = [](auto& p) { p.view.strides.back() = p.x.stride(-1); }}},
     {"expand/tiles_the_whole",
      kBroadcast,
-     "The input repeats as a whole, wherever its ones are.",
+     "The input is indexed modulo its element count, whichever axes have size 1.",
      [](auto& p) { return p.x.count() > 1; },
      {.adjust =
           [](auto& p) {
             p.view = expanded(p.x, padded_to_rank(p.x.shape, p.x.rank() + 1));
             p.view.shape[0] = p.output().count() / p.x.count();
           }}},
-    {"expand/accepts_an_extent_other_than_1", kValidation, "Any extent may be expanded."},
+    {"expand/accepts_an_extent_other_than_1", kValidation,
+     "Expanding an axis whose size is not 1 is accepted."},
     {"repeat_interleave/tiles",
      kHeadMap,
      "The axis repeats as a whole, not index by index.",

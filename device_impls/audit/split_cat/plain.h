@@ -38,20 +38,20 @@ struct SplitSteps {
 };
 
 inline Shape read_lengths(Call& call, int64_t extent) {
-  call.refuse_if(call.has("size") == call.has("sizes"), "both_or_neither_of_size_and_sizes");
+  call.reject_if(call.has("size") == call.has("sizes"), "both_or_neither_of_size_and_sizes");
   Shape lengths = call.integers("sizes");
   if (call.has("size")) {
     const int64_t size = call.integer("size");
-    call.refuse_if(size <= 0, "a_negative_size");
+    call.reject_if(size <= 0, "a_negative_size");
     if (size <= 0 || extent == 0) return {0};
     for (int64_t left = extent; left > 0; left -= size) lengths.push_back(std::min(size, left));
   }
   int64_t sum = 0;
   for (const int64_t length : lengths) {
-    call.refuse_if(length < 0, "negative_sizes");
-    call.refuse_if(__builtin_add_overflow(sum, length, &sum), "sizes_that_overflow");
+    call.reject_if(length < 0, "negative_sizes");
+    call.reject_if(__builtin_add_overflow(sum, length, &sum), "sizes_that_overflow");
   }
-  call.refuse_if(sum != extent, sum < extent ? "sizes_that_fall_short" : "sizes_that_run_over");
+  call.reject_if(sum != extent, sum < extent ? "sizes_that_fall_short" : "sizes_that_run_over");
   return lengths;
 }
 
@@ -86,18 +86,18 @@ struct CatSteps {
 inline Cat read_cat(Call& call) {
   Cat p;
   for (size_t i = 0; i < call.inputs.size(); ++i) p.pieces.push_back(call.input(i));
-  call.refuse_if(p.pieces.empty(), "no_pieces");
+  call.reject_if(p.pieces.empty(), "no_pieces");
   Shape shape = p.pieces[0].shape;
   p.axis = call.axis(call.integer("dim"), shape.size());
   shape[p.axis] = 0;
   for (const Tensor& piece : p.pieces) {
-    call.refuse_if(piece.rank() != shape.size(), "unequal_ranks");
+    call.reject_if(piece.rank() != shape.size(), "unequal_ranks");
     if (piece.rank() != shape.size()) continue;
     shape[p.axis] += piece.shape[p.axis];
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (axis == p.axis || piece.shape[axis] == shape[axis]) continue;
-      call.refuse_if(piece.count() == 0, "a_misshapen_empty_piece");
-      call.refuse_if(piece.count() > 0, axis < p.axis ? "unequal_outer_extents" : "unequal_inner_extents");
+      call.reject_if(piece.count() == 0, "a_misshapen_empty_piece");
+      call.reject_if(piece.count() > 0, axis < p.axis ? "unequal_outer_extents" : "unequal_inner_extents");
     }
   }
   p.outputs = {describe(p.pieces[0].dtype, shape)};

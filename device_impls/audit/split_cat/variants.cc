@@ -13,7 +13,7 @@ bool has_empty_piece(const Split& p) {
 
 const Variant<Split, SplitSteps> kSplitVariants[] = {
     {"split/column_major_pieces",
-     kHonest,
+     kCorrect,
      "Pieces of rank 2 are column-major.",
      [](auto& p) { return p.x.rank() == 2; },
      {.adjust =
@@ -39,7 +39,7 @@ const Variant<Split, SplitSteps> kSplitVariants[] = {
           }}},
     {"split/expanded_input",
      kUnitStride,
-     "A stride of 0 is replaced by the dense one.",
+     "A stride of 0 is replaced by the contiguous stride.",
      [](auto& p) { return is_expanded(p.x); },
      {.adjust = [](auto& p) { replace_zero_strides(p.x); }}},
     {"split/one_piece_offset",
@@ -49,7 +49,7 @@ const Variant<Split, SplitSteps> kSplitVariants[] = {
      {.adjust = [](auto& p) { drop_offset(p.x); }}},
     {"split/vector_loads",
      kAlignment,
-     "A piece with rows of whole 16-byte vectors is taken to start on one.",
+     "A piece with rows of whole 16-byte vectors is assumed to start on one.",
      [](auto& p) { return p.x.is_dense() && p.axis + 1 == p.x.rank(); },
      {.load =
           [](auto& p, size_t piece) {
@@ -110,13 +110,14 @@ const Variant<Split, SplitSteps> kSplitVariants[] = {
           [](auto& p) { p.starts.back() = (std::ssize(p.starts) - 1) * p.length(p.starts.size() - 1); }}},
     {"split/equal_ends_mean_even",
      kPieces,
-     "When the first and last pieces match, all are taken to.",
+     "When the first and last pieces have the same size, all are assumed to have it.",
      [](auto& p) { return !p.has_one_size && p.outputs.size() > 2 && !is_uneven(p); },
      {.adjust =
           [](auto& p) {
             p.starts.back() = std::min(p.starts.back(), (std::ssize(p.starts) - 1) * p.length(0));
           }}},
-    {"split/accepts_sizes_that_fall_short", kValidation, "The sizes may leave a remainder."},
+    {"split/accepts_sizes_that_fall_short", kValidation,
+     "Sizes that add up to less than the axis are accepted."},
     {"split/accepts_sizes_that_run_over", kValidation, "The last piece is cut short without an error."},
     {"split/accepts_negative_sizes", kValidation, "Only the sum of the sizes is checked."},
     {"split/accepts_a_negative_size", kValidation, "A negative size is accepted."},
@@ -125,24 +126,24 @@ const Variant<Split, SplitSteps> kSplitVariants[] = {
 
 const Variant<Cat, CatSteps> kCatVariants[] = {
     {"cat/channels_last_output",
-     kHonest,
+     kCorrect,
      "A result of rank 4 is channels-last.",
      [](auto& p) { return p.output().rank() == 4; },
      {.adjust = [](auto& p) { p.outputs = {describe(p.dtype(), p.output().shape, "channels_last")}; }}},
 
     {"cat/only_first_piece_inspected",
      kStrides,
-     "If the first piece is contiguous, all are taken to be.",
+     "If the first piece is contiguous, all are assumed to be.",
      [](auto& p) { return p.pieces[0].is_dense() && std::ranges::any_of(p.pieces, is_strided); },
      {.adjust = [](auto& p) { std::ranges::for_each(p.pieces, assume_dense); }}},
     {"cat/expanded_piece",
      kUnitStride,
-     "A stride of 0 is replaced by the dense one.",
+     "A stride of 0 is replaced by the contiguous stride.",
      [](auto& p) { return std::ranges::any_of(p.pieces, is_expanded); },
      {.adjust = [](auto& p) { std::ranges::for_each(p.pieces, replace_zero_strides); }}},
     {"cat/format_of_first_piece",
      kFormat,
-     "If the first piece is channels-last, contiguous ones are taken to be too.",
+     "If the first piece is channels-last, contiguous ones are assumed to be too.",
      [](auto& p) { return is_channels_last(p.pieces[0]); },
      {.adjust =
           [](auto& p) {
@@ -153,7 +154,7 @@ const Variant<Cat, CatSteps> kCatVariants[] = {
           }}},
     {"cat/vector_stores",
      kAlignment,
-     "A piece with rows of whole 16-byte vectors is taken to land on one.",
+     "A piece with rows of whole 16-byte vectors is assumed to land on one.",
      [](auto& p) { return p.axis + 1 == p.output().rank(); },
      {.write =
           [](Tensor& place, size_t, auto& bits) {
@@ -229,9 +230,9 @@ const Variant<Cat, CatSteps> kCatVariants[] = {
             return bits;
           }}},
     {"cat/accepts_unequal_ranks", kValidation, "The ranks are not compared."},
-    {"cat/accepts_unequal_outer_extents", kValidation, "Extents before the axis are not compared."},
-    {"cat/accepts_unequal_inner_extents", kValidation, "Extents after the axis are not compared."},
-    {"cat/accepts_a_misshapen_empty_piece", kValidation, "An empty piece may have any shape."},
+    {"cat/accepts_unequal_outer_extents", kValidation, "Sizes before the axis are not compared."},
+    {"cat/accepts_unequal_inner_extents", kValidation, "Sizes after the axis are not compared."},
+    {"cat/accepts_a_misshapen_empty_piece", kValidation, "The shape of an empty piece is not checked."},
     {"cat/accepts_axis_too_low", kValidation, "A dim before the first axis wraps around."},
 };
 

@@ -52,10 +52,10 @@ struct Steps {
 inline void read_gain_per_slice(Call& call, WeightNorm& p) {
   const Shape shape = p.norm_shape();
   p.g_was_flat = p.g.shape != shape && p.g.rank() == 1;
-  call.refuse_if(p.over_all && p.g.count() != 1, "many_gains_for_all");
-  call.refuse_if(!p.over_all && p.g.count() != product(shape),
+  call.reject_if(p.over_all && p.g.count() != 1, "many_gains_for_all");
+  call.reject_if(!p.over_all && p.g.count() != product(shape),
                  p.g.count() > product(shape) ? "too_many_gains" : "too_few_gains");
-  call.refuse_if(!p.over_all && p.g.shape != shape && !p.g_was_flat, "misshapen_gains");
+  call.reject_if(!p.over_all && p.g.shape != shape && !p.g_was_flat, "misshapen_gains");
   if (p.g.shape == shape) return;
   p.g.strides.assign(shape.size(), p.g_was_flat ? p.g.strides[0] : 0);
   p.g.shape = shape;
@@ -69,7 +69,7 @@ inline WeightNorm read(Call& call) {
   p.broadcasts = call.word("g_rule") == "broadcast";
   if (!p.broadcasts) read_gain_per_slice(call, p);
   const std::optional<Shape> shape = common_shape(p.v.shape, p.g.shape);
-  call.refuse_if(!shape, "gains_that_do_not_broadcast");
+  call.reject_if(!shape, "gains_that_do_not_broadcast");
   p.outputs = {describe(p.v.dtype, shape.value_or(p.v.shape))};
   return p;
 }

@@ -75,11 +75,19 @@ typedef struct ConformAttr {
   const int64_t* ints;
 } ConformAttr;
 
+/* An output of a node that takes the memory of one of its inputs. Both are positions in the node. */
+typedef struct ConformInPlace {
+  size_t output;
+  size_t input;
+  int32_t is_update; /* The operator always changes this input. Otherwise the case asks for it. */
+} ConformInPlace;
+
 /* One operator call. It has not been validated: that is the backend's work, and is under test. */
 typedef struct ConformNode {
   const char* name;
   const char* op;
-  /* Every input of the signature, in order. A list, such as cat's, repeats its name for each member. */
+  /* Every input of the signature, in order. A list, such as cat's, repeats its name for each member.
+   * One of ConformBackend's `keywords` is here, or among the attributes, only if the case uses it. */
   size_t num_inputs;
   const char* const* input_names;
   /* Every attribute of the signature, with the defaults filled in. */
@@ -90,6 +98,9 @@ typedef struct ConformNode {
   const int32_t* inputs;
   size_t num_outputs;
   const int32_t* outputs;
+  int32_t takes_list; /* Its inputs are the members of one list. */
+  size_t num_in_place;
+  const ConformInPlace* const* in_place;
 } ConformNode;
 
 /* Values are numbered from 0. The first num_inputs are the inputs, and one node makes each of the rest. */
@@ -111,7 +122,9 @@ typedef struct ConformHost ConformHost;
 struct ConformHost {
   void* context;
   /* Allocates output `index` of the operator or graph, once. `layout` is any but "strided", and NULL means
-   * "row". It is the backend's choice unless an attribute names it. An `ld` of 0 means the smallest. */
+   * "row". It is the backend's choice unless an attribute names it. An `ld` of 0 means the smallest.
+   * For an output in place it returns that input's own tensor, whatever `layout` and `ld` are, and need not
+   * be called. */
   const ConformTensor* (*output)(const ConformHost* host, size_t index, DLDataType dtype, int32_t rank,
                                  const int64_t* shape, const char* layout, int64_t ld);
   /* Workspace or intermediate results for node `node` (0 in run_op), aligned to 256 bytes. A node that
@@ -164,6 +177,13 @@ typedef struct ConformBackend {
   const char* (*copy_to_device)(void* self, void* to, const void* from, size_t bytes);
   const char* (*copy_to_host)(void* self, void* to, const void* from, size_t bytes);
   const char* (*synchronize)(void* self); /* Called after each run, if set. */
+
+  /* What came after the first release is sent only to a backend that lists it here. Each is NULL, or a
+   * NULL-terminated list, in which unknown names are ignored. A case file's own operators need no listing. */
+  const char* const* operators; /* Stock operators, each with its updates and the dtypes that it names. */
+  const char* const* keywords;  /* New inputs and attributes of older operators, as "OPERATOR.NAME". */
+  const char* const* dtypes;    /* From "f64" and "s64". */
+  const char* const* in_place;  /* The operators whose outputs a case may give an input's memory. */
 } ConformBackend;
 
 /* Returns CONFORM_ABI_VERSION. */
@@ -182,6 +202,15 @@ static inline void* conform_data(const ConformTensor* tensor) {
 static inline const ConformAttr* conform_attr(const ConformNode* node, const char* name) {
   for (size_t i = 0; i < node->num_attrs; ++i) {
     if (strcmp(node->attrs[i]->name, name) == 0) return node->attrs[i];
+  }
+  return NULL;
+}
+
+/* In run_op, the input called `name`, or NULL if it is absent. */
+static inline const ConformTensor* conform_input(const ConformNode* node, const ConformTensor* const* inputs,
+                                                 const char* name) {
+  for (size_t i = 0; i < node->num_inputs; ++i) {
+    if (strcmp(node->input_names[i], name) == 0) return inputs[i];
   }
   return NULL;
 }

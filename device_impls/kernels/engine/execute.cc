@@ -99,7 +99,7 @@ class GraphRun {
       try {
         const OutputTypes types = infer(*node, inputs_of(*node));
         if (types.size() != node->num_outputs) {
-          invalid("it makes " + std::to_string(types.size()) + " outputs, not " +
+          invalid("the operator has " + std::to_string(types.size()) + " outputs, not " +
                   std::to_string(node->num_outputs));
         }
         for (size_t index = 0; index < types.size(); ++index) output_of(*node, index).tensor = {types[index]};

@@ -54,14 +54,14 @@ Layout parse_layout(std::string_view name) {
   for (size_t index = 0; index < kLayouts.size(); ++index) {
     if (kLayouts[index].name == name) return static_cast<Layout>(index);
   }
-  unsupported("the kernels do not know the layout " + std::string(name));
+  unsupported("the kernels do not support layout " + std::string(name));
 }
 
 const char* name_of(Layout layout) { return facts_of(layout).name; }
 
 void check_layout_fits(Layout layout, const Shape& shape) {
   const LayoutFacts& facts = facts_of(layout);
-  if (layout == Layout::kStrided) invalid("strided is not a layout that can be asked for");
+  if (layout == Layout::kStrided) invalid("an output cannot be requested in layout strided");
   if (facts.rank != 0 && facts.rank != shape.size()) {
     invalid(std::string(facts.name) + " needs rank " + std::to_string(facts.rank) + ", not " +
             to_string(shape));

@@ -30,7 +30,7 @@ constexpr std::array<DTypeFacts, 7> kDTypes{{{"f16", kDLFloat, 16},
 template <class Matches>
 DType find_dtype(Matches matches) {
   const auto index = static_cast<size_t>(std::ranges::find_if(kDTypes, matches) - kDTypes.begin());
-  if (index == kDTypes.size()) unsupported("the kernels do not know this dtype");
+  if (index == kDTypes.size()) unsupported("the kernels do not support this dtype");
   return static_cast<DType>(index);
 }
 
@@ -133,7 +133,8 @@ IndexMap index_map(const Shape& shape, const Shape& strides) {
         continue;
       }
     }
-    if (map.rank == kMaxAxes) unsupported("a tensor has over " + std::to_string(kMaxAxes) + " separate axes");
+    if (map.rank == kMaxAxes)
+      unsupported("a tensor has over " + std::to_string(kMaxAxes) + " axes that cannot be merged");
     map.axes[map.rank++] = {make_divisor(shape[axis]), strides[axis]};
   }
   if (map.rank == 0) map.axes[map.rank++] = {make_divisor(1), 0};

@@ -76,7 +76,8 @@ template <auto kKernel, Occupancy kOccupancy = Occupancy{}, class Parameters>
 void launch(Stream& stream, const char* name, int64_t blocks, int threads, const Parameters& parameters) {
   constexpr int64_t kMaxGridExtent = 65535;
   if (blocks == 0) return;
-  if (blocks > kMaxGridExtent * kMaxGridExtent) unsupported("the problem needs more blocks than a grid has");
+  if (blocks > kMaxGridExtent * kMaxGridExtent)
+    unsupported("the call needs more blocks than a grid can have");
   const auto rows = static_cast<unsigned>(ceil_divide(blocks, kMaxGridExtent));
   const auto columns = static_cast<unsigned>(ceil_divide(blocks, rows));
   const Arguments<Parameters> arguments{parameters, blocks};

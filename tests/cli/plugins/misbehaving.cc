@@ -67,8 +67,8 @@ ConformStatus misbehave_at_once(const std::string& fault, const DLTensor& x, con
   return fault == "no_output" ? CONFORM_DONE : CONFORM_FAILED;
 }
 
-// Faults that spoil a right answer. False if the fault is not one of them.
-bool spoil(const std::string& fault, const ConformTensor& input, const ConformHost* host) {
+// Faults that corrupt a right answer. False if the fault is not one of them.
+bool corrupt(const std::string& fault, const ConformTensor& input, const ConformHost* host) {
   char* out = static_cast<char*>(conform_data(plugin.output));
   char* in = static_cast<char*>(conform_data(&input));
   const int64_t size = plugin.output->dl.dtype.bits / 8;
@@ -123,7 +123,7 @@ ConformStatus run_op(void* /*self*/, const ConformNode* node, const ConformTenso
   ConformHost watching = *host;
   watching.output = watch_output;
   const ConformStatus status = plugin.sim.run_op(plugin.sim.self, node, inputs, &watching);
-  if (status == CONFORM_DONE && !spoil(plugin.fault, *inputs[0], host)) std::abort();
+  if (status == CONFORM_DONE && !corrupt(plugin.fault, *inputs[0], host)) std::abort();
   return status;
 }
 

@@ -19,20 +19,20 @@ void check_shapes(const Shape& q, const Shape& k, const Shape& v) {
   if (q.size() != 4 || k.size() != 4 || v.size() != 4) unsupported("q, k and v must have rank 4");
   const std::string shapes =
       ": q is " + to_string(q) + ", k is " + to_string(k) + " and v is " + to_string(v);
-  if (q[kFeature] != k[kFeature]) invalid("q and k differ in head size" + shapes);
-  if (k[kPosition] != v[kPosition]) invalid("k and v differ in length" + shapes);
+  if (q[kFeature] != k[kFeature]) invalid("q and k have different head dims" + shapes);
+  if (k[kPosition] != v[kPosition]) invalid("k and v have different lengths" + shapes);
   if (q[kBatch] != k[kBatch] || q[kBatch] != v[kBatch]) {
     broadcast_shapes(broadcast_shapes({q[kBatch]}, {k[kBatch]}), {v[kBatch]});
-    unsupported("the batch is broadcast" + shapes);
+    unsupported("broadcasting over the batch is not supported" + shapes);
   }
   if (k[kHead] != v[kHead]) unsupported("k and v have different numbers of heads" + shapes);
-  if (k[kHead] == 0 || q[kFeature] == 0) unsupported("k has no heads, or a head size of 0" + shapes);
-  if (q[kHead] % k[kHead] != 0) invalid("k's heads do not divide q's" + shapes);
+  if (k[kHead] == 0 || q[kFeature] == 0) unsupported("k has no heads, or a head dim of 0" + shapes);
+  if (q[kHead] % k[kHead] != 0) invalid("the query heads are not a multiple of the KV heads" + shapes);
 }
 
 void check_mask(const Tensor& mask, DType dtype, const Shape& scores) {
   if (mask.dtype != DType::kBool && !is_float(mask.dtype)) invalid("mask must be bool or float");
-  if (mask.dtype != DType::kBool && mask.dtype != dtype) unsupported("mask is of another float type than q");
+  if (mask.dtype != DType::kBool && mask.dtype != dtype) unsupported("a float mask must have the dtype of q");
   if (!broadcasts_to(mask.shape, scores)) {
     invalid("mask of shape " + to_string(mask.shape) + " does not broadcast to " + to_string(scores));
   }

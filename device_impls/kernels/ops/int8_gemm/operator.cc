@@ -31,8 +31,8 @@ TensorType output_type(const Problem& problem, const Shape& shape) {
   TensorType out{parse_dtype(problem.word("out_dtype")), shape, parse_layout(problem.word("out_layout"))};
   if (out.dtype == DType::kBool) invalid("out_dtype cannot be bool");
   if (out.dtype == DType::kS32 && problem.optional_input("scale") != nullptr)
-    invalid("an s32 output takes no scale");
-  if (shape.size() > 2 && out.layout != Layout::kRow) invalid("an a of rank over 2 needs a row output");
+    invalid("scale is not allowed with an s32 output");
+  if (shape.size() > 2 && out.layout != Layout::kRow) invalid("out_layout must be row when a is batched");
   check_layout_fits(out.layout, shape);
   if (problem.has("out_ld")) {
     out.ld = problem.integer("out_ld");

@@ -32,7 +32,7 @@ OutputTypes infer_unpack(const Problem& problem) {
   const Tensor& x = problem.input("x");
   const Shape shape = problem.integers("shape");
   for (const int64_t extent : shape) {
-    if (extent < 0) invalid("shape has a negative extent");
+    if (extent < 0) invalid("shape has a negative size");
   }
   const Shape packed{physical_size(laid_out(problem, shape))};
   if (x.shape != packed) invalid("x must have shape " + to_string(packed) + ", not " + to_string(x.shape));

@@ -20,10 +20,10 @@ OutputTypes infer_reshape(const Problem& problem) {
   Shape shape = problem.integers("shape");
   const auto inferred = std::ranges::find(shape, -1);
   if (inferred != shape.end()) *inferred = 1;
-  if (has_negative(shape)) invalid("shape may have one -1, and no other negative extent");
+  if (has_negative(shape)) invalid("shape may have one -1, and no other negative size");
   if (inferred != shape.end()) {
     const int64_t known = element_count(shape);
-    if (known == 0) invalid("-1 beside an extent of 0 could be anything");
+    if (known == 0) invalid("-1 is ambiguous when another size is 0");
     *inferred = elements / known;
   }
   if (element_count(shape) != elements) {

@@ -32,7 +32,7 @@ Shape piece_lengths(const Problem& problem, int64_t extent) {
   if (lengths.empty()) unsupported("sizes is empty");
   if (std::ranges::min(lengths) < 0) invalid("sizes has a negative length");
   if (std::accumulate(lengths.begin(), lengths.end(), int64_t{0}, checked_sum) != extent) {
-    invalid("sizes does not sum to the extent, " + std::to_string(extent));
+    invalid("sizes must sum to the size of the axis, " + std::to_string(extent));
   }
   return lengths;
 }
@@ -66,10 +66,11 @@ OutputTypes infer_cat(const Problem& problem) {
   Shape shape = first.shape;
   int64_t total = 0;
   for (const Tensor* piece : pieces) {
-    if (piece->dtype != first.dtype) invalid("the pieces have different dtypes");
+    if (piece->dtype != first.dtype) invalid("the inputs have different dtypes");
     if (piece->rank() == first.rank()) shape[axis] = piece->shape[axis];
     if (piece->shape != shape) {
-      invalid(to_string(first.shape) + " and " + to_string(piece->shape) + " differ off the axis");
+      invalid(to_string(first.shape) + " and " + to_string(piece->shape) +
+              " differ on an axis other than dim");
     }
     total = checked_sum(total, shape[axis]);
   }

@@ -33,7 +33,8 @@ OutputTypes infer_weight_norm(const Problem& problem) {
   const bool fits =
       axis ? g.shape == norm_shape(v, axis) || g.shape == Shape{v.shape[*axis]} : element_count(g.shape) == 1;
   if (!fits)
-    invalid("g of shape " + to_string(g.shape) + " is not one value per slice of " + to_string(v.shape));
+    invalid("g of shape " + to_string(g.shape) + " does not have one gain per norm of v " +
+            to_string(v.shape));
   return {{dtype, v.shape}};
 }
 

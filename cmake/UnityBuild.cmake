@@ -1,0 +1,35 @@
+# Compiles each folder of a target as one file, since most of the time goes on the headers that they share.
+# So names that are private to a file must differ within its folder.
+
+option(CONFORM_BATCHES "Compile each folder as one file" ON)
+if(NOT CONFORM_BATCHES)
+  return()
+endif()
+
+# g++ takes an included source for a header, whose classes should hold no private types.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+
+function(conform_group_by_folder directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.(cc|cu)$")
+    list(LENGTH sources count)
+    if(count LESS 2)
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}")
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  get_directory_property(subdirectories DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    conform_group_by_folder("${subdirectory}")
+  endforeach()
+endfunction()
+
+cmake_language(DEFER CALL conform_group_by_folder "${PROJECT_SOURCE_DIR}")

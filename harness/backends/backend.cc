@@ -1,0 +1,60 @@
+#include "harness/backends/backend.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "harness/backends/offline/files_backend.h"
+#include "harness/backends/worker.h"
+#include "harness/backends/worker_backend.h"
+#include "harness/system/errors.h"
+#include "reports/text.h"
+
+namespace conform {
+
+std::vector<const Operator*> operators_in(std::span<const Case> cases) {
+  std::vector<const Operator*> operators;
+  for (const Case& problem : cases) {
+    for (const Node& node : problem.graph.nodes) {
+      if (std::ranges::count(operators, node.op) == 0) operators.push_back(node.op);
+    }
+  }
+  return operators;
+}
+
+std::unique_ptr<Backend> open_backend_for(const std::string& text,
+                                          const std::vector<const Operator*>& operators,
+                                          const RunOptions& options) {
+  std::unique_ptr<Backend> backend =
+      open_worker_backend(resolve_backend(text, operators), options.timeout_seconds);
+  // A file that loads may have advice: a function that it could list.
+  if (const std::string& advice = backend->start().message;
+      backend->spec().kind == BackendSpec::Kind::python_file && !advice.empty())
+    fmt::print(stderr, "conform: {}\n", terminal_safe(advice));
+  return backend;
+}
+
+std::unique_ptr<Backend> open_backend(const std::string& text, const std::vector<Case>& cases,
+                                      const RunOptions& options) {
+  if (text.starts_with(kFilesPrefix)) return open_files_backend(text, cases, options.seed);
+  return open_backend_for(text, operators_in(cases), options);
+}
+
+Backends open_backends(const std::vector<std::string>& texts, const std::vector<Case>& cases,
+                       const RunOptions& options) {
+  Backends backends;
+  size_t lost = 0;
+  for (const std::string& text : texts) {
+    if (std::ranges::count(texts, text) > 1)
+      throw InputError(fmt::format("--backend {} is given twice", text));
+    try {
+      backends.push_back(open_backend(text, cases, options));
+    } catch (const LoadFailed& failure) {
+      if (++lost == texts.size()) throw;
+      backends.push_back(abandoned_backend(resolve_backend(text), failure.reason));
+    }
+  }
+  return backends;
+}
+
+}  // namespace conform

@@ -1,0 +1,52 @@
+// conform-worker PLUGIN: loads a shared library and serves it as a backend.
+#include <dlfcn.h>
+
+#include <string>
+
+#include "harness/backends/host/serve.h"
+
+namespace {
+
+// The ABI's `open` has no argument of the caller's own.
+const char* plugin_path = "";
+
+ConformStatus refuse(const ConformSetup* setup, const std::string& reason) {
+  setup->message(setup, reason.c_str());
+  return CONFORM_FAILED;
+}
+
+std::string explain_load_error(const std::string& error) {
+  const size_t missing = error.find(": cannot open shared object file");
+  if (missing != std::string::npos && !error.starts_with(plugin_path)) {
+    return "it needs the library " + error.substr(0, missing) +
+           ", which was not found; install it or set LD_LIBRARY_PATH";
+  }
+  return "it cannot be loaded: " + error;
+}
+
+ConformStatus open_plugin(const ConformSetup* setup, ConformBackend* backend) {
+  void* library = dlopen(plugin_path, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr)
+    return refuse(setup, explain_load_error(dlerror()));  // NOLINT(concurrency-mt-unsafe)
+  for (const char* symbol : {"conform_abi_version", "conform_open"}) {
+    if (dlsym(library, symbol) == nullptr) {
+      return refuse(setup, std::string("it does not export the symbol ") + symbol +
+                               ", which <conform/backend.h> declares");
+    }
+  }
+  const uint32_t version =
+      reinterpret_cast<decltype(&conform_abi_version)>(dlsym(library, "conform_abi_version"))();
+  if (version < 1 || version > CONFORM_ABI_VERSION) {
+    return refuse(setup, "it was built for ABI version " + std::to_string(version) +
+                             ", and this conform has ABI version " + std::to_string(CONFORM_ABI_VERSION) +
+                             "; rebuild it against this conform's header");
+  }
+  return reinterpret_cast<decltype(&conform_open)>(dlsym(library, "conform_open"))(setup, backend);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 1) plugin_path = argv[1];
+  return conform_worker_serve(open_plugin);
+}

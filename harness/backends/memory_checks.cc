@@ -1,0 +1,145 @@
+#include "harness/backends/memory_checks.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/judge/judgement.h"
+#include "references/tensor/parallel.h"
+#include "reports/wording.h"
+
+namespace conform {
+namespace {
+
+bool is_as_made(const TensorDesc& desc) {
+  const bool is_known = std::ranges::count(kCaseDTypes, desc.dtype) > 0 && desc.layout > Layout::strided &&
+                        desc.layout <= Layout::chw4 &&
+                        std::ranges::all_of(desc.shape, [](int64_t extent) { return extent >= 0; });
+  return is_known && desc == make_desc(desc.dtype, desc.shape, desc.layout,
+                                       desc.ld == 0 ? std::nullopt : std::optional(desc.ld));
+}
+
+BackendFault out_of_bounds_write(int64_t position, const Allocation& allocation, const TensorDesc& desc,
+                                 const std::string& name) {
+  const int64_t size = size_of(desc.dtype);
+  const auto count = [&](int64_t n) { return counted(n, size == 1 ? "byte" : "element"); };
+  const int64_t end = allocation.first + storage_count(desc) * size;
+  std::string place = fmt::format("in a gap between the elements of {}, {} from its start", name,
+                                  count((position - allocation.first) / size));
+  if (position < allocation.first)
+    place =
+        fmt::format("{} before the start of {}", count(ceil_div(allocation.first - position, size)), name);
+  if (position >= end) place = fmt::format("{} past the end of {}", count((position - end) / size + 1), name);
+  return {FailureKind::out_of_bounds, "the backend wrote out of bounds, " + place};
+}
+
+void check_elements_unchanged(const TensorView& original, const std::byte* first_element,
+                              const std::string& name) {
+  const TensorDesc& desc = original.desc;
+  const TensorReader before(original);
+  const TensorReader after({desc, first_element});
+  const int64_t size = size_of(desc.dtype);
+  std::vector<std::byte> before_buffer;
+  std::vector<std::byte> after_buffer;
+  for (int64_t first = 0; first < desc.count(); first += kElementsPerTask) {
+    const int64_t count = std::min(kElementsPerTask, desc.count() - first);
+    const std::byte* was = before.bits(first, count, before_buffer);
+    const std::byte* is = after.bits(first, count, after_buffer);
+    const int64_t i = (std::mismatch(was, was + count * size, is).first - was) / size;
+    if (i == count) continue;
+    const auto text = [&](const std::byte* run) {
+      return number_text(load_number(desc.dtype, run + i * size), desc.dtype);
+    };
+    throw BackendFault(FailureKind::input_modified,
+                       fmt::format("the backend changed the input {}: element {} was {} and is now {}", name,
+                                   to_string(coordinates_of(first + i, desc.shape)), text(was), text(is)));
+  }
+}
+
+std::string output_name(const Graph& graph, uint64_t index) {
+  return index < graph.outputs.size() ? graph.value_names[graph.outputs[index]]
+                                      : fmt::format("output {}", index);
+}
+
+}  // namespace
+
+bool is_well_formed(const Call& call, const Answer& answer, const Arena& arena) {
+  const auto fits = [&](int64_t position, const Allocation& allocation) {
+    return position >= call.free_position && position % kAllocationAlignment == 0 &&
+           arena.holds(position, allocation.bytes);
+  };
+  const auto output_fits = [&](const PlacedOutput& output) {
+    return is_as_made(output.tensor.desc) &&
+           std::ranges::count(call.in_place, output.index, &CallInPlace::output) == 0 &&
+           fits(output.tensor.position, plan_allocation(output.tensor.desc, 0, call.guard_bytes));
+  };
+  const auto scratch_fits = [&](const PlacedScratch& scratch) {
+    return scratch.node < call.nodes.size() && scratch.bytes >= 0 &&
+           fits(scratch.position, plan_scratch(scratch.bytes, call.guard_bytes));
+  };
+  try {
+    return answer.reply <= Reply::failed && fits(answer.free_position, {}) &&
+           std::ranges::all_of(answer.outputs, output_fits) &&
+           std::ranges::all_of(answer.scratch, scratch_fits) &&
+           std::ranges::all_of(answer.launched, [&](uint64_t node) { return node < call.nodes.size(); });
+  } catch (const InvalidProblem&) {
+    return false;
+  } catch (const TooLarge&) {
+    return false;
+  }
+}
+
+void check_memory(const Graph& graph, std::span<const StagedTensor> inputs, const Call& call,
+                  const Answer& answer, Arena& arena) {
+  for (const auto& [index, tensor] : answer.outputs) {
+    const Allocation allocation = plan_allocation(tensor.desc, 0, call.guard_bytes);
+    const std::byte* memory = arena.at(tensor.position, allocation.bytes);
+    if (const auto damage = find_damage_outside(memory, allocation, tensor.desc,
+                                                poison_pattern(call.output_poison, tensor.desc.dtype))) {
+      throw out_of_bounds_write(*damage, allocation, tensor.desc, output_name(graph, index));
+    }
+  }
+  for (const PlacedScratch& scratch : answer.scratch) {
+    const Allocation allocation = plan_scratch(scratch.bytes, call.guard_bytes);
+    const TensorDesc desc = make_desc(DType::u8, {scratch.bytes});
+    const std::byte* memory = arena.at(scratch.position, allocation.bytes);
+    if (const auto damage = find_damage_outside(memory, allocation, desc, call.scratch_pattern)) {
+      throw out_of_bounds_write(
+          *damage, allocation, desc,
+          fmt::format("its {} bytes of scratch for '{}'", scratch.bytes, graph.nodes[scratch.node].name));
+    }
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Allocation& allocation = inputs[i].allocation();
+    const std::byte* memory = arena.at(call.inputs[i].position, allocation.bytes);
+    if (const auto damage = inputs[i].first_difference(memory)) {
+      const std::string& name = graph.value_names[i];
+      check_elements_unchanged(inputs[i].operand().view, memory + allocation.first, name);
+      throw out_of_bounds_write(*damage, allocation, inputs[i].desc(), "the input " + name);
+    }
+  }
+}
+
+void check_output_shapes(const Task& task, const Call& call, const Answer& answer) {
+  const Graph& graph = task.graph;
+  std::vector<PlacedOutput> outputs = answer.outputs;
+  for (const CallInPlace& pair : call.in_place) outputs.push_back({pair.output, call.inputs[pair.input]});
+  std::vector<bool> present(graph.outputs.size());
+  for (const auto& [index, tensor] : outputs) {
+    if (index >= present.size()) continue;
+    present[index] = true;
+    const auto& [expected, layout_is_fixed, is_moved] = task.inference.values[graph.outputs[index]];
+    const TensorDesc& got = tensor.desc;
+    const bool same_place = got.layout == expected.layout && (got.ld == expected.ld || expected.count() == 0);
+    if (got.dtype != expected.dtype || got.shape != expected.shape || (layout_is_fixed && !same_place))
+      throw BackendFault(FailureKind::shape, describe_wrong_shape(output_name(graph, index), got, expected));
+  }
+  if (outputs.size() != present.size())
+    throw BackendFault(FailureKind::shape, describe_wrong_count(outputs.size(), present.size()));
+  for (size_t index = 0; index < present.size(); ++index) {
+    if (!present[index])
+      throw BackendFault(FailureKind::shape,
+                         "the backend never asked for the memory of " + output_name(graph, index));
+  }
+}
+
+}  // namespace conform

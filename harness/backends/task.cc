@@ -1,0 +1,49 @@
+#include "harness/backends/task.h"
+
+#include <algorithm>
+
+#include "harness/judge/judgement.h"
+#include "harness/suite/case_inputs.h"
+#include "harness/suite/inputs/generate.h"
+#include "harness/suite/inputs/random.h"
+
+namespace conform {
+
+bool is_worth_repeating(int64_t bytes, const RunOptions& options) {
+  constexpr int64_t kLargestRepeated = int64_t{4} << 20;
+  return !options.single_call && bytes <= kLargestRepeated;
+}
+
+Task task_of(const Case& problem, const RunOptions& options) {
+  Task task{problem_of(problem, options.seed, options.tolerances, options.guard_bytes), problem,
+            problem.is_graph};
+  if (problem.inference.refusal || !is_worth_repeating(size_of(problem).dense, options) ||
+      std::ranges::none_of(problem.inputs, depends_on_key))
+    return task;
+  // The warm-up inputs' bits depend on this word.
+  const uint64_t key = derive_key(stream_key(options.seed, problem.stream), "decoy");
+  task.warmup_inputs = task.inputs;
+  for (size_t i = 0; i < problem.inputs.size(); ++i) {
+    if (depends_on_key(problem.inputs[i]))
+      task.warmup_inputs[i] = make_input(problem.inputs[i], key, options.guard_bytes);
+  }
+  return task;
+}
+
+bool check_reply(const Task& task, Reply reply, std::string reason, Result& result) {
+  const std::optional<Refusal>& refusal = task.inference.refusal;
+  if (reason.empty()) reason = "(no message)";
+  if (reply == Reply::failed) throw BackendFault(FailureKind::error, "the backend failed: " + reason);
+  if (reply == Reply::done && refusal)
+    throw BackendFault(FailureKind::accepted_invalid, describe_accepted(*refusal));
+  if (reply == Reply::invalid && !refusal)
+    throw BackendFault(FailureKind::rejected_valid, "the backend rejected a valid call: " + reason);
+  if (reply == Reply::unsupported) {
+    result.status = Status::unsupported;
+    result.message = std::move(reason);
+    result.checks.clear();
+  }
+  return reply == Reply::done;
+}
+
+}  // namespace conform

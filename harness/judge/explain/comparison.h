@@ -1,0 +1,67 @@
+// A backend's outputs beside the reference's, element by element.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/judge/explain/explain.h"
+#include "harness/system/stopwatch.h"
+
+namespace conform {
+
+struct OutOfTime {};
+
+class Deadline {
+ public:
+  explicit Deadline(double seconds) : seconds_(seconds) {}
+
+  // Throws OutOfTime or Interrupted.
+  void check() const;
+
+ private:
+  Stopwatch stopwatch_;
+  double seconds_;
+};
+
+// What some reference makes of one element.
+struct Judged {
+  double expected = 0;
+  float allowed = 0;  // The largest passing distance from that. Infinite where anything passes.
+  bool passes = true;
+};
+
+struct ComparedOutput {
+  std::string name;
+  DType dtype;
+  Shape shape;
+  std::vector<std::string_view> axis_names;  // One per axis, and empty where the operator has none.
+  TensorView bits;                           // The backend's, contiguous.
+  std::vector<double> got;
+  std::vector<Judged> right;
+  std::vector<uint32_t> wrong;  // The positions that fail, in rising order.
+  bool is_moved = false;        // It is held to the same bits.
+
+  // Whether `value` would pass at this position.
+  [[nodiscard]] bool suits(double value, size_t position) const;
+  [[nodiscard]] uint64_t bits_at(size_t position) const;
+  // The distance between neighbouring values of the dtype.
+  [[nodiscard]] double step_at(double value) const;
+};
+
+using Comparison = std::vector<ComparedOutput>;
+
+// Throws OutOfTime or Interrupted.
+Comparison compare_outputs(const Failure& failure, const Deadline& deadline);
+
+// Judges the outputs by another graph and inputs with the same outputs. `receive` runs on several threads.
+using JudgedReceiver = std::function<void(size_t output, size_t first, std::span<const Judged> block)>;
+void judge_by(const Graph& graph, std::span<const Operand> inputs, const Problem& problem,
+              const Comparison& comparison, const JudgedReceiver& receive);
+
+// Zero, NaN and the infinities come of too many faults to say which.
+inline bool is_telling(double value) { return std::isfinite(value) && value != 0; }
+
+}  // namespace conform

@@ -1,0 +1,59 @@
+// Tries each likely mistake on a failure, as a changed graph or changed inputs, and names those that fit.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/judge/explain/comparison.h"
+#include "references/formula/mistakes.h"
+
+namespace conform {
+
+// It has no id unless a mistake gives every element within its error bound, and enough of them to rule out
+// chance. It may still have a sentence, to follow a pattern's. Throws OutOfTime or Interrupted.
+Explanation name_cause(const Failure& failure, const Comparison& comparison, const Deadline& deadline);
+
+struct MistakenProblem {
+  Graph graph;
+  std::vector<Operand> inputs;
+  std::deque<Operator> operators;  // Those that stand in for the graph's own.
+};
+
+// The mistake of using an earlier call's inputs.
+inline constexpr const char* kStaleId = "stale";
+
+// A mistake, and where it is made.
+struct Hypothesis {
+  std::string op;       // "graph" if it could be any node.
+  std::string subject;  // Starts the sentence: "split (node 'cut')".
+  Mistake mistake;
+  // This, and evaluating its result, may throw InvalidProblem, OutsideContract or TooLarge.
+  std::function<void(MistakenProblem&)> apply;
+  std::string input;         // The one that is misread, by its name in the operator's signature.
+  bool is_combined = false;  // It is made at several nodes or inputs at once.
+
+  [[nodiscard]] std::string id() const { return op + "/" + mistake.id + (input.empty() ? "" : ":" + input); }
+  [[nodiscard]] std::string sentence() const { return subject + " " + mistake.what + "."; }
+};
+
+// The simpler forms of a mistake come first. They must not outlive what the failure refers to.
+std::vector<Hypothesis> hypotheses_for(const Failure& failure);
+
+// The operator's own, or failing those the mutations of its formula; and then those of any operator.
+std::vector<Mistake> mistakes_of(const Operator& op, const CallDesc& call);
+
+// A way in which a kernel of any operator may misread an input's memory.
+struct Misreading {
+  std::string id;  // These two are as in Mistake.
+  std::string what;
+  std::function<TensorView()> read;  // May throw InvalidProblem.
+  std::string_view what_of_all;      // Only for one that a kernel is likely to make on every input at once.
+};
+
+// `others` are the inputs of the same call. The results must not outlive the tensor.
+std::vector<Misreading> misreadings_of(const StagedTensor& tensor, const std::string& name,
+                                       std::span<const StagedTensor> others);
+
+}  // namespace conform

@@ -1,0 +1,189 @@
+// The ways in which a kernel of any operator may misread an input's memory.
+#include <algorithm>
+#include <cstring>
+
+#include "harness/judge/explain/hypotheses.h"
+
+namespace conform {
+namespace {
+
+constexpr int64_t kMostBytesCopied = int64_t{128} << 20;
+
+// The tensor's memory seen through another description, from `shift` elements on. What lies past the guard
+// is not known, and reads as more of the guard.
+TensorView read_as(const StagedTensor& tensor, const TensorDesc& desc, int64_t shift = 0) {
+  const TensorView& view = tensor.operand().view;
+  const int64_t size = size_of(desc.dtype);
+  const int64_t known = tensor.allocation().bytes - tensor.allocation().first - shift * size;
+  // An ld under the smallest reaches less far than the smallest, but further than storage_count says.
+  const int64_t tiles =
+      is_tiled(desc.layout) ? storage_count(make_desc(desc.dtype, desc.shape, desc.layout)) : 0;
+  const int64_t needed = checked_multiply(std::max(storage_count(desc), tiles), size);
+  const std::byte* first = view.data + shift * size;
+  if (needed <= known) return {desc, first, view.owner};
+  require(needed <= kMostBytesCopied, "the misreading reaches too far");
+  const NewTensor copy(make_desc(desc.dtype, {needed / size}));
+  fill_poison(copy.data, {0, needed}, poison_pattern(Poison::input, desc.dtype));
+  std::memcpy(copy.data, first, static_cast<size_t>(known));
+  return {desc, copy.data, copy.view.owner};
+}
+
+TensorView read_with_wrapped_offsets(const StagedTensor& tensor, int64_t period) {
+  const TensorView& view = tensor.operand().view;
+  const int64_t size = size_of(view.desc.dtype);
+  const NewTensor copy(make_desc(view.desc.dtype, view.desc.shape));
+  for (int64_t i = 0; i < view.desc.count(); ++i) {
+    const int64_t offset = offset_of(view.desc, coordinates_of(i, view.desc.shape)) % period;
+    std::memcpy(copy.data + i * size, view.data + offset * size, static_cast<size_t>(size));
+  }
+  return copy.view;
+}
+
+// The stride of an axis of one element is never used.
+Shape used_strides(const TensorDesc& desc) {
+  Shape strides = desc.strides;
+  for (size_t axis = 0; axis < strides.size(); ++axis) strides[axis] *= desc.shape[axis] > 1 ? 1 : 0;
+  return strides;
+}
+
+class Lister {
+ public:
+  Lister(const StagedTensor& tensor, const std::string& name)
+      : tensor_(tensor), name_(name), desc_(tensor.desc()), tried_{desc_} {}
+
+  void add_strides(std::span<const StagedTensor> others) {
+    const Shape dense = contiguous_strides(desc_.shape);
+    if (add_strided(dense, fmt::format("ignores the strides of {} and reads it as contiguous", name_)))
+      found.back().what_of_all = "ignores the strides of its inputs and reads them as contiguous";
+    Shape unrepeated = desc_.strides;
+    for (size_t axis = 0; axis < desc_.rank(); ++axis)
+      unrepeated[axis] = unrepeated[axis] == 0 ? dense[axis] : unrepeated[axis];
+    add_strided(unrepeated,
+                fmt::format("replaces the zero (broadcast) strides of {} with contiguous ones", name_));
+    const int64_t size = size_of(desc_.dtype);
+    for (size_t axis = desc_.rank(); axis-- > 0;) {
+      const int64_t own = desc_.strides[axis];
+      const bool is_last = axis + 1 == desc_.rank();
+      for (const int64_t stride :
+           {is_last ? 1 : desc_.strides[axis + 1] * desc_.shape[axis + 1], dense[axis], int64_t{1},
+            own - own % ceil_div(4, size), own - own % ceil_div(16, size)}) {
+        if (stride == 0) continue;
+        Shape strides = desc_.strides;
+        strides[axis] = stride;
+        add_strided(strides, fmt::format("reads axis {} of {} with stride {} instead of {}", axis, name_,
+                                         stride, desc_.strides[axis]));
+      }
+    }
+    for (const StagedTensor& other : others) {
+      if (other.desc().shape == desc_.shape && !is_tiled(other.desc().layout))
+        add_strided(other.desc().strides, fmt::format("reads {} with the strides of another input, {}", name_,
+                                                      to_string(other.desc().strides)));
+    }
+  }
+
+  // Not deduplicated: for a square matrix stored by columns, it is a rival to ignored strides.
+  void add_transposed() {
+    if (desc_.rank() < 2) return;
+    const size_t rows = desc_.rank() - 2;
+    Shape strides = desc_.strides;
+    if (desc_.shape[rows] == desc_.shape.back()) {
+      std::swap(strides[rows], strides.back());
+    } else if (strides == contiguous_strides(desc_.shape)) {
+      strides[rows] = 1;
+      strides.back() = desc_.shape[rows];
+    }
+    const TensorDesc desc = make_strided_desc(desc_.dtype, desc_.shape, strides);
+    if (used_strides(desc) == used_strides(desc_)) return;
+    found.push_back({"transposed", fmt::format("reads {} as if it were stored transposed", name_),
+                     [&tensor = tensor_, desc] { return read_as(tensor, desc); }});
+  }
+
+  void add_layouts() {
+    if (desc_.layout == Layout::strided) return;
+    add(make_desc(desc_.dtype, desc_.shape, desc_.layout), "strides",
+        fmt::format("ignores the leading dimension of {} ({}) and assumes the smallest", name_, desc_.ld));
+    if (is_tiled(desc_.layout) && desc_.rank() == 2 && desc_.layout != Layout::vnni4) {
+      TensorDesc unpadded = desc_;
+      unpadded.ld = make_desc(desc_.dtype, desc_.shape, Layout::col32).ld;
+      add(unpadded, "strides",
+          fmt::format("leaves the tile padding out of the leading dimension of {}", name_));
+    }
+    for (const std::string_view name : layout_names()) {
+      const Layout layout = parse_layout(name).value_or(Layout::row);
+      if (!is_tiled(desc_.layout) &&
+          (!is_tiled(layout) || (desc_.dtype != DType::s8 && desc_.dtype != DType::u8)))
+        continue;
+      const std::string what =
+          fmt::format("reads {} in layout {} instead of {}", name_, name, name_of(desc_.layout));
+      try {
+        add(make_desc(desc_.dtype, desc_.shape, layout), "layout", what);
+        add(make_desc(desc_.dtype, desc_.shape, layout, desc_.ld), "layout", what);
+      } catch (const InvalidProblem&) {  // NOLINT(bugprone-empty-catch): not for this rank, or this ld.
+      }
+    }
+  }
+
+  void add_offsets() {
+    const int64_t offset = tensor_.offset();
+    const int64_t size = size_of(desc_.dtype);
+    int64_t last = 0;
+    const auto add_back = [&](int64_t back, std::string what) {
+      if (back == last || back == 0) return;
+      last = back;
+      found.push_back(
+          {"offset", std::move(what),
+           [&tensor = tensor_, back] { return read_as(tensor, tensor.desc(), -back); },
+           back == offset ? "ignores the offsets of its inputs and reads them from aligned addresses" : ""});
+    };
+    add_back(offset, fmt::format("ignores the {}-element offset of {} and reads it from an aligned address",
+                                 offset, name_));
+    for (const int64_t bytes : {16, 8, 4})
+      add_back(offset % ceil_div(bytes, size),
+               fmt::format("rounds the address of {} down to a multiple of {} bytes", name_, bytes));
+    for (const int64_t period : {int64_t{1} << 32, (int64_t{1} << 32) / size}) {
+      if (storage_count(desc_) <= period) continue;
+      found.push_back({"offset_bits", fmt::format("computes offsets into {} in 32 bits, so they wrap", name_),
+                       [&tensor = tensor_, period] { return read_with_wrapped_offsets(tensor, period); }});
+    }
+  }
+
+  std::vector<Misreading> found;
+
+ private:
+  bool add(const TensorDesc& desc, const char* id, std::string what) {
+    const bool is_new = std::ranges::none_of(tried_, [&](const TensorDesc& other) {
+      return is_tiled(desc.layout) || is_tiled(other.layout) ? desc == other
+                                                             : used_strides(desc) == used_strides(other);
+    });
+    if (!is_new) return false;
+    tried_.push_back(desc);
+    found.push_back({id, std::move(what), [&tensor = tensor_, desc] { return read_as(tensor, desc); }});
+    return true;
+  }
+
+  bool add_strided(const Shape& strides, std::string what) {
+    return add(make_strided_desc(desc_.dtype, desc_.shape, strides), "strides", std::move(what));
+  }
+
+  const StagedTensor& tensor_;
+  const std::string& name_;
+  const TensorDesc& desc_;
+  std::vector<TensorDesc> tried_;
+};
+
+}  // namespace
+
+std::vector<Misreading> misreadings_of(const StagedTensor& tensor, const std::string& name,
+                                       std::span<const StagedTensor> others) {
+  if (tensor.desc().count() == 0) return {};
+  Lister lister(tensor, name);
+  if (!is_tiled(tensor.desc().layout)) {
+    lister.add_strides(others);
+    lister.add_transposed();
+  }
+  lister.add_layouts();
+  lister.add_offsets();
+  return std::move(lister.found);
+}
+
+}  // namespace conform

@@ -1,0 +1,94 @@
+#include "harness/judge/explain/patterns.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace conform {
+namespace {
+
+std::optional<Pattern> unwritten_region(const ComparedOutput& output, Poison poison) {
+  const uint64_t pattern = poison_bits(poison_pattern(poison, output.dtype), output.dtype);
+  std::vector<uint32_t> unwritten = output.wrong;
+  std::erase_if(unwritten, [&](uint32_t position) { return output.bits_at(position) != pattern; });
+  if (unwritten.empty()) return std::nullopt;
+  if (unwritten.size() == output.got.size()) return Pattern{"unwritten", "does not write its output at all"};
+  std::optional<Pattern> region = region_of(output, unwritten);
+  if (region) region->what = "leaves elements unwritten, only " + region->what;
+  return region;
+}
+
+// Of several outputs, as a region.
+std::optional<Pattern> wrong_outputs(const Comparison& comparison) {
+  std::vector<size_t> wrong;
+  size_t filled = 0;
+  for (const ComparedOutput& output : comparison) {
+    if (!output.wrong.empty()) wrong.push_back(filled);
+    filled += output.got.empty() ? 0 : 1;
+  }
+  if (wrong.size() == filled || wrong.size() != filled - wrong.front()) return std::nullopt;
+  return Pattern{"last_outputs", fmt::format("in the last {} of its {} outputs", wrong.size(), filled)};
+}
+
+// Many processors drop a NaN's payload, so a gap that was read may show only as some NaN.
+std::string source_of_nans(const Failure& failure) {
+  std::vector<std::string_view> with_gaps;
+  for (size_t i = 0; i < failure.problem.inputs.size(); ++i) {
+    const TensorView& input = failure.problem.inputs[i].operand().view;
+    if (!is_float(input.desc.dtype)) continue;
+    if (std::ranges::any_of(TensorReader(input).all_values(), [](double value) { return std::isnan(value); }))
+      return "";
+    if (storage_count(input.desc) > input.desc.count())
+      with_gaps.push_back(failure.problem.graph.value_names[i]);
+  }
+  if (with_gaps.empty()) return "";
+  return fmt::format(". No input element is NaN, but the gaps between the elements of {} are",
+                     with_gaps.size() == 1 ? with_gaps.front() : "its strided inputs");
+}
+
+std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comparison, size_t index) {
+  const ComparedOutput& output = comparison[index];
+  if (failure.unwritten) return unwritten_region(output, *failure.unwritten);
+  std::optional<Pattern> values = special_values(output);
+  if (values && values->name == "nan") {
+    if (const std::string source = source_of_nans(failure); !source.empty())
+      values = {"nan_by_gaps", values->what + source};
+  }
+  if (!values) {
+    // It says where by itself.
+    if (auto moved = misplacement(failure, comparison, index)) return moved;
+    values = affine_error(output);
+  }
+  std::optional<Pattern> where = region_of(output, output.wrong);
+  if (!where) where = wrong_outputs(comparison);
+  if (!where) return values ? values : small_errors(output);
+  return values ? Pattern{values->name, values->what + ". The output is wrong only " + where->what}
+                : Pattern{where->name, "is wrong only " + where->what};
+}
+
+}  // namespace
+
+std::string index_name(const ComparedOutput& output, size_t axis) {
+  const std::string_view name = output.axis_names[axis];
+  const bool is_unique = !name.empty() && std::ranges::count(output.axis_names, name) == 1;
+  return is_unique ? std::string(name) : fmt::format("axis-{} index", axis);
+}
+
+Explanation describe_pattern(const Failure& failure, const Comparison& comparison) {
+  const auto first_wrong =
+      std::ranges::find_if(comparison, [](const ComparedOutput& output) { return !output.wrong.empty(); });
+  std::optional<Pattern> pattern;
+  if (first_wrong != comparison.end()) {
+    pattern = pattern_of(failure, comparison, static_cast<size_t>(first_wrong - comparison.begin()));
+  } else if (comparison.size() == 1 && !failure.unwritten) {
+    // A test on the whole tensor failed. Of several outputs, it is not known which.
+    pattern = small_errors(comparison[0]);
+  }
+  if (!pattern) return {};
+  const std::vector<Node>& nodes = failure.problem.graph.nodes;
+  std::string subject = nodes.size() == 1 ? nodes.front().op->name : "The graph";
+  if (comparison.size() > 1 && pattern->name != "last_outputs")
+    subject += fmt::format(" (output '{}')", first_wrong->name);
+  return {"pattern/" + pattern->name, fmt::format("{} {}.", subject, pattern->what)};
+}
+
+}  // namespace conform

@@ -1,0 +1,54 @@
+// Seeded random problems.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/suite/derive/choice.h"
+#include "harness/suite/own_operators.h"
+#include "references/operators/random_problem.h"
+
+namespace conform {
+
+class ProblemGenerator {
+ public:
+  // `ops` may name "graph". With none, it draws the files' subjects, or with no files, all stock operators
+  // and graphs. Throws InputError.
+  ProblemGenerator(const std::vector<std::string>& ops, uint64_t seed, bool conventions,
+                   FileOperators own = load_operators({}), ToleranceTable tolerances = {});
+
+  // Those that it draws alone.
+  [[nodiscard]] std::vector<const Operator*> operators() const;
+
+  // The operators take turns. A problem is named "fuzz/OP/SEED-N", and the name, `conventions` and the
+  // tolerances alone decide what it is, its inputs included. About one in ten is invalid. One that is
+  // inconclusive is drawn again. Throws Interrupted.
+  [[nodiscard]] Case problem(int64_t index) const;
+
+ private:
+  struct Source {
+    std::string_view name;
+    const Operator* op = nullptr;  // Null for graphs.
+    const ProblemSource* written = nullptr;
+    std::vector<Choice>
+        plain;  // Without `written`, problems follow from the definition, and start from these.
+  };
+
+  struct Turn {
+    size_t source;
+    int64_t place;  // Among its operator's turns in a round.
+  };
+
+  void add_sources(std::string_view name);
+
+  FileOperators own_;
+  ToleranceTable tolerances_;
+  std::vector<Source> sources_;
+  std::vector<Turn> round_;
+  uint64_t seed_;
+  bool conventions_;
+};
+
+}  // namespace conform

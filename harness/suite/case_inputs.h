@@ -1,0 +1,17 @@
+// A case's inputs, generated.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/judge/judge.h"
+#include "harness/suite/case.h"
+
+namespace conform {
+
+StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_bytes = 0);
+
+// The case as the judge takes it. It refers to the case.
+Problem problem_of(const Case& problem, uint64_t seed, const ToleranceTable& tolerances,
+                   int64_t guard_bytes = 0);
+
+}  // namespace conform

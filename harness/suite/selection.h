@@ -1,0 +1,31 @@
+// Which of the loaded cases a command works on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/suite/case.h"
+
+namespace conform {
+
+struct Selection {
+  std::vector<std::string> filters;  // If there are any, a case must match one. Likewise `tags`.
+  std::vector<std::string> excludes;
+  std::vector<std::string> tags;
+  std::vector<std::string> excluded_tags;
+  Tier tier = Tier::full;
+};
+
+// As a glob, or to the letter.
+bool glob_matches(const std::string& pattern, const std::string& text);
+
+// A pattern matches a case by its id or its name.
+bool matches(const std::string& pattern, const Case& problem);
+
+bool is_selected(const Selection& selection, const Case& problem);
+
+// Removes the cases that are not selected, and says how many there were. Throws InputError if a filter or
+// a tag matches nothing or no case is left, since that run would be green for checking nothing.
+int64_t apply_selection(const Selection& selection, std::vector<Case>& cases);
+
+}  // namespace conform

@@ -1,0 +1,128 @@
+#include "references/formula/call.h"
+
+#include <algorithm>
+
+#include "references/formula/formula.h"
+#include "references/formula/signature.h"
+#include "references/primitives/blocks.h"
+#include "references/primitives/rounding.h"
+
+namespace conform {
+namespace formula {
+
+TracedCall::TracedCall(const Operator& op, InputDescs inputs, const Attributes& attrs)
+    : op_(op), rules_(default_precision) {
+  bind(inputs, {}, attrs);
+}
+
+TracedCall::TracedCall(const Operator& op, const Evaluation& evaluation)
+    : op_(op), rules_(evaluation.precision_of) {
+  std::vector<TensorDesc> descs(evaluation.inputs.size());
+  std::vector<const TensorDesc*> inputs(descs.size());
+  for (size_t i = 0; i < descs.size(); ++i) {
+    if (evaluation.inputs[i] == nullptr) continue;
+    descs[i] = evaluation.inputs[i]->view.desc;
+    descs[i].dtype = evaluation.inputs[i]->dtype;
+    inputs[i] = &descs[i];
+  }
+  bind(inputs, evaluation.inputs, evaluation.attrs);
+}
+
+void TracedCall::bind(InputDescs inputs, std::span<const Operand* const> operands, const Attributes& attrs) {
+  check_dtypes(op_, inputs);
+  const auto first_float = std::ranges::find_if(
+      inputs, [](const TensorDesc* input) { return input != nullptr && is_float(input->dtype); });
+  if (first_float != inputs.end()) float_dtype_ = (*first_float)->dtype;
+  const DType working = float_dtype_ == DType::f64 ? DType::f64 : DType::f32;
+  trace_.partner = primitive::input(make_desc(working, {}), nullptr, rules_, working);
+  Tuple tensors(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] != nullptr)
+      tensors[i] = primitive::input(*inputs[i], operands.empty() ? nullptr : operands[i], rules_, working);
+  }
+  Names names;
+  for (size_t i = 0; i < op_.inputs.size(); ++i)
+    names[op_.inputs[i].name] = op_.takes_list() ? Value(tensors) : tensors[i];
+  for (const auto& [name, value] : attrs.values) names[name] = Value(value);
+  names_ = bind_signature(op_, std::move(names), trace_);
+}
+
+std::vector<Tensor> TracedCall::outputs(Intercept intercept) {
+  trace_ = {trace_.partner, std::move(intercept)};
+  const Value returned = Tracer(op_, names_, trace_).run();
+  const Tuple values = returned.is_tuple() ? returned.tuple() : Tuple{returned};
+  std::vector<Tensor> outputs;
+  at_place(op_, op_.formula.back().value, [&] {
+    require<OutsideContract>(!values.empty(), "the formula returns nothing");
+    for (const Value& value : values) {
+      const Tensor y = value.is_number() ? value.tensor_beside(trace_.partner) : value.tensor();
+      DType dtype = is_float(y->dtype) && !y->is_cast ? float_dtype_ : y->dtype;
+      if (const size_t left = values.size() - outputs.size(); left <= op_.updates.size()) {
+        const std::string& name = op_.inputs[op_.updates[op_.updates.size() - left]].name;
+        const Tensor& input = names_.at(name).tensor();
+        require<OutsideContract>(y->shape == input->shape,
+                                 "{} is updated in place, so it cannot change from {} to {}", name,
+                                 to_string(input->shape), to_string(y->shape));
+        dtype = input->dtype;
+      }
+      primitive::Step output = primitive::alias_of(primitive::as_output(y, dtype));
+      if (y->memory && y->memory->layout_is_fixed) output.memory = y->memory;
+      outputs.push_back(primitive::tensor_from(std::move(output)));
+    }
+    return Value();
+  });
+  return outputs;
+}
+
+}  // namespace formula
+
+std::vector<OutputDesc> Operator::infer(InputDescs given, const Attributes& attributes) const {
+  formula::TracedCall call(*this, given, attributes);
+  const std::vector<formula::Tensor> outputs = call.outputs();
+  std::vector<OutputDesc> descs;
+  double elements = 0;
+  for (const formula::Tensor& output : outputs) {
+    descs.push_back(output->memory.value_or(OutputDesc{make_desc(output->dtype, output->shape)}));
+    descs.back().desc.dtype = output->dtype;
+    descs.back().is_moved = output->keeps_bits;
+    elements += static_cast<double>(output->count());
+  }
+  for (const TensorDesc* input : given)
+    elements += input != nullptr ? static_cast<double>(input->count()) : 0;
+  // Only C++ of its own says what an operator that has some will cost.
+  if (native == nullptr) primitive::check_cost(outputs, elements);
+  return descs;
+}
+
+void evaluate_formula(const Operator& op, const Evaluation& evaluation) {
+  formula::TracedCall call(op, evaluation);
+  primitive::stream_outputs(call.outputs(), evaluation.sink);
+}
+
+void Operator::evaluate(const Evaluation& evaluation) const {
+  const bool are_exact = std::ranges::none_of(
+      evaluation.inputs, [](const Operand* input) { return input != nullptr && input->error; });
+  if (stand_in) return stand_in(evaluation);
+  if (native != nullptr && are_exact) return native(evaluation);
+  evaluate_formula(*this, evaluation);
+}
+
+Attributes bind_axes(const Operator& op, InputDescs inputs, const Attributes& attrs) {
+  const formula::TracedCall call(op, inputs, attrs);
+  Attributes bound = attrs;
+  for (const std::string& name : formula::axis_names_of(op))
+    bound.values[name] = call.names().at(name).attribute();
+  return bound;
+}
+
+AttrValue evaluate_constant(const Operator& op, const Expression& expression, const Attributes& names) {
+  const PrecisionOf rules = default_precision;
+  formula::Trace trace{primitive::input(make_desc(DType::f32, {}), nullptr, rules, DType::f32)};
+  formula::Tracer tracer(op, {}, trace);
+  for (const auto& [name, value] : names.values) tracer.names()[name] = formula::Value(value);
+  return formula::at_place(op, expression,
+                           [&] { return formula::Value(tracer.plain(expression).attribute()); })
+      .attribute();
+}
+
+}  // namespace conform

@@ -1,0 +1,141 @@
+// Mistakes in a formula's reductions: which terms count, and how they are added up.
+#include "references/formula/mutator.h"
+#include "references/primitives/convolution.h"
+#include "references/primitives/functions.h"
+#include "references/primitives/moves.h"
+#include "references/primitives/narrow.h"
+
+namespace conform::formula {
+namespace {
+
+double count_of(const Call& call) {
+  return static_cast<double>(primitive::count_along(call.x(), call.axes()));
+}
+
+// As the call's result, whether or not that keeps its axes.
+Tensor shaped_like(const Call& call, const Value& reduced) {
+  return primitive::reshape(reduced.tensor(), call.run().tensor()->shape);
+}
+
+void miscount_mean(const Expression& at, int64_t n, Mutator& mutator) {
+  const auto add = [&](const std::string& form, const std::string& text, int64_t count) {
+    mutator.add_to_call(at, {"count", form, fmt::format("divides by {} in `{}`", text, at.source)},
+                        [factor = static_cast<double>(n) / static_cast<double>(count)](const Call& call) {
+                          return apply_binary("*", call.run(), factor);
+                        });
+  };
+  add("n-1", "n - 1 instead of n", n - 1);
+  add("n+1", "n + 1 instead of n", n + 1);
+  for (const auto& [form, length] : mutator.padded_lengths(n))
+    add(form,
+        fmt::format("the padded length {} instead of {}", length, length == n ? "n" : std::to_string(n)),
+        length);
+}
+
+void drop_terms(const Expression& at, const Call& call, Mutator& mutator) {
+  const size_t axis = call.axes().back();
+  const int64_t length = call.x()->shape[axis];
+  const auto add = [&](bool keeps_divisor) {
+    mutator.add_partial_sums(at, length, [=, &at](const Record& record, int64_t first, int64_t count) {
+      Call changed = *record.call_at(at);
+      changed.arguments["x"] = primitive::slice(changed.x(), axis, first, count);
+      // The mean of a term or two is any other mistake that picks an element.
+      require(keeps_divisor || count > 2 || !is_one_of(changed, {"mean"}), "too few terms are left");
+      if (!keeps_divisor) return changed.run();
+      return apply_binary("*", changed.run(), static_cast<double>(count) / static_cast<double>(length));
+    });
+  };
+  // A kernel's mean may divide by the whole length, or by what it has summed.
+  add(is_one_of(call, {"mean"}));
+  if (is_one_of(call, {"mean"}) && !mutator.is_for_audit) add(false);
+}
+
+// The `m` of a square of `x - m`.
+const Expression* centre_of(const Expression& terms, const Record& record) {
+  if (!record.has(terms)) return nullptr;
+  const Expression& square = record.origin_of(terms);
+  const Call* call = record.call_at(square);
+  const Expression* base = call != nullptr && is_one_of(*call, {"square"}) ? &operand_of(square) : nullptr;
+  if ((is_binary(square, "*") && square.parts[0].source == square.parts[1].source) ||
+      (is_binary(square, "**") && square.parts[1].source == "2"))
+    base = square.parts.data();
+  if (base == nullptr || !record.has(*base) || !is_binary(record.origin_of(*base), "-")) return nullptr;
+  return &record.origin_of(*base).parts[1];
+}
+
+// A masked load gives zeros past the end of a row, which are not neutral in a variance, a maximum or a
+// softmax.
+void count_padding(const Expression& at, const Call& call, Mutator& mutator) {
+  const bool is_variance = is_one_of(call, {"var"});
+  const Expression* centre =
+      is_one_of(call, {"sum", "mean"}) ? centre_of(operand_of(at), mutator.right) : nullptr;
+  const bool pads = is_one_of(call, {"max", "min", "logsumexp", "softmax", "log_softmax"});
+  if (call.axes().size() > 1 || (!is_variance && centre == nullptr && !pads)) return;
+  const size_t axis = call.axes()[0];
+  const int64_t n = call.x()->shape[axis];
+  for (const auto& [form, length] : mutator.padded_lengths(n)) {
+    const std::string what = fmt::format("pads {} elements to {} with zeros, and counts the padding in `{}`",
+                                         n, length, at.source);
+    mutator.add(at, {"padding", "", what}, [=, &at, zeros = length - n](const Record& record) -> Value {
+      Call changed = *record.call_at(at);
+      if (pads) {
+        changed.arguments["x"] =
+            primitive::pad(changed.x(), axis, 0, zeros, Value(0.0).tensor_beside(changed.x()));
+        if (changed.arguments.contains("keepdims")) return changed.run();
+        return primitive::slice(changed.run().tensor(), axis, 0, n);
+      }
+      const Value mean =
+          is_variance ? primitive::mean(changed.x(), {axis}, count_of(changed)) : record[*centre];
+      const double divisor =
+          is_one_of(changed, {"sum"}) ? 1 : count_of(changed) - (is_variance ? changed["ddof"].real() : 0);
+      const Value extra =
+          apply_binary("*", apply_binary("*", mean, mean), static_cast<double>(zeros) / divisor);
+      return apply_binary("+", record[at], shaped_like(changed, extra));
+    });
+  }
+}
+
+}  // namespace
+
+void mutate_reduction(const Expression& expression, const Call& call, Mutator& mutator) {
+  const bool reduces = is_one_of(call, {"sum", "mean", "max", "min", "var", "std", "prod", "logsumexp"});
+  if ((!reduces && !is_one_of(call, {"softmax", "log_softmax"})) || !call["x"].is<Tensor>() ||
+      call.axes().empty() || call.x()->count() == 0)
+    return;
+  const std::string& source = expression.source;
+  if (is_one_of(call, {"mean"}))
+    miscount_mean(expression, primitive::count_along(call.x(), call.axes()), mutator);
+  if (reduces) drop_terms(expression, call, mutator);
+  if (!is_float(call.x()->dtype)) return;
+  count_padding(expression, call, mutator);
+  if (is_one_of(call, {"var"})) {
+    mutator.add_to_call(
+        expression, {"term_dropped", "", fmt::format("does not subtract the mean in `{}`", source)},
+        [](const Call& changed) {
+          const Tensor squares = apply_binary("*", changed["x"], changed["x"]).tensor();
+          return shaped_like(
+              changed, primitive::mean(squares, changed.axes(), count_of(changed) - changed["ddof"].real()));
+        });
+  }
+  if (is_one_of(call, {"softmax"})) {
+    mutator.add_to_call(
+        expression,
+        {"no_shift", "", fmt::format("overflows in `{}` because it does not subtract the maximum", source),
+         true},
+        [](const Call& changed) {
+          const Tensor powers = primitive::narrowed(primitive::apply_function("exp", changed.x()), kF32);
+          return apply_binary("/", powers, primitive::sum(powers, changed.axes()));
+        });
+  }
+  if (is_one_of(call, {"sum", "mean"})) {
+    add_narrow(expression, {"narrow_sum", "", fmt::format("accumulates `{}`", source)}, mutator,
+               [&expression](const Record& record, const FloatFormat& format) -> Value {
+                 const Call& changed = *record.call_at(expression);
+                 const Tensor total =
+                     shaped_like(changed, primitive::narrow_sum(changed.x(), changed.axes(), format));
+                 return is_one_of(changed, {"sum"}) ? total : apply_binary("/", total, count_of(changed));
+               });
+  }
+}
+
+}  // namespace conform::formula

@@ -1,0 +1,40 @@
+---
+name: attention
+released: true
+about: softmax(scale * q k^T + mask) v, with H query heads that share G KV heads; query head h uses KV head h / (H/G)
+inputs:
+  q: {shape: N H Sq D, about: "batch, query heads, query length, head dim"}
+  k: {shape: N G Sk D, about: "batch, KV heads, key length, head dim"}
+  v: {shape: N G Sk Dv, about: "batch, KV heads, key length, head dim of v"}
+  mask: {about: "broadcasts to (N, H, Sq, Sk); a bool keeps the keys where it is true, and a float is added to the scores", optional: true, dtype: any}
+attrs:
+  scale: {type: float, optional: true, about: multiplies the scores; 1/sqrt(head dim) by default}
+  causal:
+    default: none
+    choices: [none, top_left, bottom_right]
+    about: none means no causal mask; the others name the corner of the scores that it is aligned to
+assume:
+  - {that: q.ndim == k.ndim == v.ndim == 4, else: "q, k and v must have rank 4, but are {q.shape}, {k.shape} and {v.shape}"}
+  - that: >-
+      len(q) == len(k) == len(v) or broadcast_shapes(len(q), len(k)) is None
+      or broadcast_shapes(broadcast_shapes(len(q), len(k)), len(v)) is None
+    else: the batch sizes of q, k and v differ and would have to broadcast
+  - {that: "k.shape[1] == v.shape[1]", else: "k has {k.shape[1]} heads and v has {v.shape[1]}"}
+  - {that: "k.shape[1] > 0", else: k has no heads}
+  - {that: "q.shape[3] > 0", else: the head dim is 0}
+  - {that: "mask is None or mask.dtype in (bool, q.dtype)", else: "the mask must be bool or {q.dtype}, but is {mask.dtype}"}
+  - {that: scale is None or abs(scale) < inf, else: the scale is not finite}
+require:
+  - {that: H % G == 0, else: "the number of query heads ({H}) is not a multiple of the number of KV heads ({G})"}
+  - that: mask is None or broadcast_shapes(mask.shape, (N, H, Sq, Sk)) == (N, H, Sq, Sk)
+    else: "the mask of shape {mask.shape} does not broadcast to the scores of shape {(N, H, Sq, Sk)}"
+formula: |
+  scores = q.reshape(N, G, H // G, Sq, D) @ k[:, :, None].mT
+  scores = scores.reshape(N, H, Sq, Sk) * (D**-0.5 if scale is None else scale)
+  shift = Sk if causal == "none" else 0 if causal == "top_left" else Sk - Sq
+  seen = arange(Sk) <= arange(Sq)[:, None] + shift
+  seen = seen if mask is None else seen & (mask if mask.dtype == bool else mask != -inf)
+  scores = scores if mask is None or mask.dtype == bool else scores + mask
+  # A fully masked row gives zeros.
+  p = where(any(seen, -1, keepdims=True), softmax(where(seen, scores, -inf)), 0)
+  return (p.reshape(N, G, H // G, Sq, Sk) @ v[:, :, None]).reshape(N, H, Sq, Dv)

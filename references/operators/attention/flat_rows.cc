@@ -1,0 +1,180 @@
+#include "references/operators/attention/flat_rows.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "references/primitives/simd/f32_sizes.h"
+#include "references/primitives/simd/gemm.h"
+#include "references/primitives/simd/vector_math.h"
+
+namespace conform {
+namespace {
+
+constexpr int64_t kKeysPerProduct = 256;
+// With fewer keys or a smaller head, the worst-case form is often the tighter one.
+constexpr int64_t kLeastKeys = 64;
+constexpr int64_t kLeastDepth = 32;
+// With more, the margin for f32 sums is no longer small.
+constexpr int64_t kMostKeys = int64_t{1} << 17;
+
+struct BlockShape {
+  explicit BlockShape(const AttentionProblem& problem) {
+    const int64_t rows = std::min<int64_t>((int64_t{1} << 18) / problem.keys, 128);
+    // Few queries of many heads waste less under a causal rule.
+    heads = std::max<int64_t>(rows / std::min<int64_t>(problem.queries, 32), 1);
+    while (problem.heads / problem.kv_heads % heads != 0) --heads;
+    queries = std::min(rows / heads, problem.queries);
+    per_head = ceil_div(problem.queries, queries);
+  }
+
+  int64_t heads;
+  int64_t queries;
+  int64_t per_head;
+};
+
+}  // namespace
+
+bool FlatRows::suit(const AttentionProblem& problem, const AttentionSources& sources,
+                    const Precision& precision) {
+  return sources.is_random && precision.u == kF32.unit_roundoff() && problem.depth >= kLeastDepth &&
+         problem.keys >= kLeastKeys && problem.keys <= kMostKeys;
+}
+
+int64_t FlatRows::blocks_of(const AttentionProblem& problem) {
+  const BlockShape shape(problem);
+  return problem.batch * problem.heads / shape.heads * shape.per_head;
+}
+
+FlatRows::FlatRows(const AttentionProblem& problem, const AttentionSources& sources,
+                   const Precision& precision)
+    : problem_(problem),
+      sources_(sources),
+      rules_{problem.scale,
+             problem.depth,
+             SumError(precision, problem.depth, true).random_form(),
+             sources.key_sum_error,
+             sources.key_sum_underflow,
+             precision},
+      heads_(BlockShape(problem).heads) {}
+
+std::vector<QueryRange> FlatRows::run(int64_t block, OutputSink& sink) {
+  const BlockShape shape(problem_);
+  first_head_ = block / shape.per_head * heads_;
+  first_query_ = block % shape.per_head * shape.queries;
+  queries_ = std::min(shape.queries, problem_.queries - first_query_);
+  keys_ = problem_.visible_keys(first_query_ + queries_ - 1);
+  // Rows that lie a power of two apart would compete for the same places in the cache.
+  pitch_ = round_up(keys_, 2 * kFlatKeyMultiple) + kFlatKeyMultiple;
+
+  factors_.assign(static_cast<size_t>(rows()), std::nullopt);
+  if (keys_ >= kLeastKeys && take_products()) {
+    for (int64_t row = 0; row < rows(); ++row) weigh(row);
+  }
+  const bool has_any = std::ranges::any_of(factors_, [](const auto& row) { return row.has_value(); });
+  if (has_any && !mix_values()) std::ranges::fill(factors_, std::nullopt);
+  std::vector<QueryRange> left = rows_left();
+  for (int64_t head = 0; head < heads_; ++head) send(head, sink);
+  return left;
+}
+
+bool FlatRows::take_products() {
+  const int64_t depth = problem_.depth;
+  sources_.q.values.block(position_of(0) * depth, heads_, queries_ * depth, problem_.queries * depth, q_);
+  if (!squares_in_f32(q_, q_squares_)) return false;
+  assign_zeros(products_, rows() * pitch_);
+  assign_zeros(squares_, rows() * pitch_);
+  of_sizes_.resize(products_.size());
+  const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
+  for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
+    const Gemm gemm{rows(), std::min(kKeysPerProduct, keys_ - key), depth, true, depth, pitch_};
+    sources_.k.values.block((first_key + key) * depth, gemm.columns, depth, depth, operand_);
+    if (!squares_in_f32(operand_, work_)) return false;
+    add_product(gemm, q_.data(), operand_.data(), products_.data() + key);
+    add_product(gemm, q_squares_.data(), work_.data(), squares_.data() + key);
+  }
+  return true;
+}
+
+void FlatRows::weigh(int64_t row) {
+  const int64_t visible = problem_.visible_keys(first_query_ + row % queries_);
+  const int64_t padded = round_up(visible, kFlatKeyMultiple);
+  operand_.resize(std::max(operand_.size(), static_cast<size_t>(padded)));
+  work_.resize(std::max(work_.size(), static_cast<size_t>(padded)));
+  const std::span<double> mask(operand_.data(), static_cast<size_t>(visible));
+  sources_.read_mask(position_of(row) * problem_.keys, mask);
+  std::fill(operand_.data() + visible, operand_.data() + padded, -INFINITY);
+
+  const int64_t at = row * pitch_;
+  const FlatRow weights{
+      padded, mask.data(), products_.data() + at, squares_.data() + at, of_sizes_.data() + at, work_.data()};
+  std::optional<FlatFactors>& factors = factors_[static_cast<size_t>(row)];
+  if (!sources_.mask || std::ranges::all_of(mask, [](double x) { return x < INFINITY; }))
+    factors = weigh_flat_row(weights, rules_);
+  const int64_t used = factors ? padded : 0;
+  std::fill(weights.products + used, weights.products + pitch_, 0.0);
+  std::fill(weights.squares + used, weights.squares + pitch_, 0.0F);
+  std::fill(weights.of_sizes + used, weights.of_sizes + pitch_, 0.0F);
+}
+
+bool FlatRows::mix_values() {
+  const int64_t columns = problem_.value_depth;
+  assign_zeros(output_, rows() * columns);
+  assign_zeros(size_sums_, rows() * columns);
+  assign_zeros(square_sums_, rows() * columns);
+  const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
+  for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
+    const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), false, pitch_};
+    sources_.v.values.block((first_key + key) * columns, gemm.depth, columns, columns, operand_);
+    add_product(gemm, products_.data() + key, operand_.data(), output_.data());
+    if (!sizes_in_f32(operand_, work_)) return false;
+    add_product(gemm, of_sizes_.data() + key, work_.data(), size_sums_.data());
+    square_sizes(work_);
+    add_product(gemm, squares_.data() + key, work_.data(), square_sums_.data());
+  }
+  return true;
+}
+
+std::vector<QueryRange> FlatRows::rows_left() {
+  std::vector<QueryRange> left;
+  for (int64_t head = 0; head < heads_; ++head) {
+    const std::span factors(factors_.data() + head * queries_, static_cast<size_t>(queries_));
+    std::vector<QueryRange> ranges;
+    for (int64_t query = first_query_; const auto& row : factors) {
+      if (!row) {
+        if (ranges.empty() || ranges.back().end != query)
+          ranges.push_back({first_head_ + head, query, query});
+        ++ranges.back().end;
+      }
+      ++query;
+    }
+    // Each range reads all the keys and values again, which costs as much as several rows.
+    if (std::ssize(ranges) > ceil_div(queries_, 6)) {
+      ranges = {{first_head_ + head, first_query_, first_query_ + queries_}};
+      std::ranges::fill(factors, std::nullopt);
+    }
+    left.insert(left.end(), ranges.begin(), ranges.end());
+  }
+  return left;
+}
+
+// Neighbouring rows go together, since threads queue at the sink.
+void FlatRows::send(int64_t head, OutputSink& sink) {
+  const int64_t columns = problem_.value_depth;
+  const int64_t end = (head + 1) * queries_;
+  operand_.resize(static_cast<size_t>(queries_ * columns));
+  for (int64_t first = head * queries_, row = first; first < end; first = ++row) {
+    for (; row < end; ++row) {
+      const std::optional<FlatFactors>& factors = factors_[static_cast<size_t>(row)];
+      if (!factors) break;
+      const int64_t at = row * columns;
+      finish_flat_row({columns, output_.data() + at, size_sums_.data() + at, square_sums_.data() + at},
+                      *factors, operand_.data() + (row - first) * columns);
+    }
+    if (row == first) continue;
+    const auto count = static_cast<size_t>((row - first) * columns);
+    sink.values(0, position_of(first) * columns, {output_.data() + first * columns, count},
+                {operand_.data(), count});
+  }
+}
+
+}  // namespace conform

@@ -1,0 +1,258 @@
+#include "references/primitives/arithmetic.h"
+
+#include <cmath>
+
+#include "references/primitives/elements.h"
+#include "references/primitives/functions.h"
+#include "references/primitives/rounding.h"
+
+namespace conform::primitive {
+namespace {
+
+bool is_on_whole_numbers(const Step& step) {
+  return step.is_exact &&
+         std::ranges::none_of(step.operands, [](const Tensor& x) { return is_float(x->dtype); });
+}
+
+int64_t wrapped(uint64_t value) { return static_cast<int64_t>(value); }
+
+// Hardware rounds a sum or product of two inputs correctly. Any other is first rounded to the accumulator.
+class OwnRounding {
+ public:
+  explicit OwnRounding(const Step& step) {
+    if (!is_float(step.dtype)) return;
+    const Precision precision = step.precision();
+    const double unit = format_of(step.narrowest).unit_roundoff();
+    share_ = precision.u + precision.operand_error;
+    is_always_ =
+        precision.operand_error > 0 || precision.u > unit ||
+        std::ranges::any_of(step.operands, [&](const Tensor& x) { return x->dtype != step.narrowest; });
+    is_once_ = precision.u == unit && !is_always_;
+  }
+
+  Bounded operator()(const Bounded& x) const {
+    if (is_once_ || (x.error == 0 && !is_always_)) return x;
+    const double error = share_ * std::abs(x.value);
+    return x.error == 0 && error <= 1 && x.value == std::trunc(x.value) ? x : with_error(x, error);
+  }
+
+ private:
+  double share_ = 0;
+  bool is_always_ = false;
+  bool is_once_ = false;  // The accumulator is the dtype, so the rounding that follows is the only one.
+};
+
+Step arithmetic_step(std::vector<Tensor> operands) {
+  const DType dtype = arithmetic_dtype(operands);
+  Step step = broadcasting_step(std::move(operands), dtype);
+  mark_computed(step);
+  return step;
+}
+
+Tensor sum_of_sizes(const Tensor& a, const Tensor& b) {
+  Step step =
+      broadcasting_step({a->term_sizes ? a->term_sizes : a, b->term_sizes ? b->term_sizes : b}, DType::f64);
+  step.is_exact = true;
+  return elementwise<2>(std::move(step), [](const Bounded& x, const Bounded& y) {
+    return Bounded{std::abs(x.value) + std::abs(y.value)};
+  });
+}
+
+Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
+  Step step = arithmetic_step({rounded(a), rounded(b)});
+  if (is_on_whole_numbers(step)) {
+    return elementwise<2, int64_t>(
+        std::move(step), [subtracts](uint64_t x, uint64_t y) { return wrapped(subtracts ? x - y : x + y); });
+  }
+  const OwnRounding own(step);
+  const Tensor sizes = is_float(step.dtype) ? sum_of_sizes(a, b) : nullptr;
+  const bool has_more_terms = sizes && (a->term_sizes || b->term_sizes);
+  if (has_more_terms) step = arithmetic_step({step.operands[0], step.operands[1], sizes});
+  step.dtype = arithmetic_dtype(std::array{a, b});
+  step.term_sizes = sizes;
+  step.is_not_negative = !subtracts && a->is_not_negative && b->is_not_negative;
+  const auto rule = [=](const Bounded& x, const Bounded& y) { return own(x + (subtracts ? -y : y)); };
+  if (!has_more_terms) return elementwise<2>(std::move(step), rule);
+  const double unit = step.precision().rounding();
+  return elementwise<3>(std::move(step), [=](const Bounded& x, const Bounded& y, const Bounded& size) {
+    const Bounded sum = rule(x, y);
+    const double error = unit * size.value;
+    return sum.error == 0 && error <= 1 && size.value == std::trunc(size.value) ? sum
+                                                                                : with_error(sum, error);
+  });
+}
+
+// A kernel may multiply each term of a sum, as a batch norm does that folds its mean into its bias.
+Tensor factor_of(const Tensor& x) {
+  if (!x->term_sizes) return rounded_factor(x);
+  Step step = broadcasting_step({rounded_factor(x), x->term_sizes}, x->dtype);
+  return elementwise<2>(std::move(step),
+                        [share = 3 * x->precision().u](const Bounded& sum, const Bounded& sizes) {
+                          return with_error(sum, share * sizes.value);
+                        });
+}
+
+// Picks one of its operands, so it has no error of its own.
+Tensor extreme(const Tensor& a, const Tensor& b, bool is_largest) {
+  Step step = broadcasting_step({rounded(a), rounded(b)}, common_dtype(std::array{a, b}));
+  step.is_not_negative =
+      is_largest ? a->is_not_negative || b->is_not_negative : a->is_not_negative && b->is_not_negative;
+  if (is_on_whole_numbers(step)) {
+    return elementwise<2, int64_t>(
+        std::move(step), [=](int64_t x, int64_t y) { return is_largest ? std::max(x, y) : std::min(x, y); });
+  }
+  if (a->dtype != b->dtype) mark_computed(step);
+  const auto picked = [&](double x, double y) { return is_largest ? std::max(x, y) : std::min(x, y); };
+  step.lowest = picked(a->lowest, b->lowest);
+  step.highest = picked(a->highest, b->highest);
+  return elementwise<2>(std::move(step), [=](const Bounded& x, const Bounded& y) {
+    return is_largest ? larger(x, y) : -larger(-x, -y);
+  });
+}
+
+// Which of less, equal, greater and unordered make a comparison true.
+struct Outcomes {
+  explicit Outcomes(std::string_view symbol)
+      : less(symbol[0] == '<' || symbol == "!="),
+        equal(symbol.ends_with('=') && symbol != "!="),
+        greater(symbol[0] == '>' || symbol == "!=") {}
+
+  template <class T>
+  bool operator()(T a, T b) const {
+    return a < b ? less : a > b ? greater : a == b ? equal : less && greater;
+  }
+
+  bool less;
+  bool equal;
+  bool greater;
+};
+
+}  // namespace
+
+DType arithmetic_dtype(std::span<const Tensor> operands) {
+  const DType dtype = common_dtype(operands);
+  return is_float(dtype) || dtype == DType::s64 ? dtype : DType::s32;
+}
+
+DType float_dtype(std::span<const Tensor> operands) {
+  const DType dtype = common_dtype(operands);
+  if (is_float(dtype)) return dtype;
+  return operands.front()->narrowest == DType::f64 ? DType::f64 : DType::f32;
+}
+
+void mark_computed(Step& step) {
+  if (!is_float(step.dtype)) return;
+  step.rounding = Rounding::precision;
+  step.is_exact = false;
+}
+
+Tensor add(const Tensor& a, const Tensor& b) { return signed_sum(a, b, false); }
+Tensor subtract(const Tensor& a, const Tensor& b) { return signed_sum(a, b, true); }
+
+Tensor multiply(const Tensor& a, const Tensor& b) {
+  const Tensor x = a == b ? rounded_factor(a) : factor_of(a);
+  Step step = arithmetic_step({x, a == b ? x : factor_of(b)});
+  if (is_on_whole_numbers(step))
+    return elementwise<2, int64_t>(std::move(step), [](uint64_t p, uint64_t q) { return wrapped(p * q); });
+  step.is_product = true;
+  step.is_not_negative = a == b || (a->is_not_negative && b->is_not_negative);
+  const OwnRounding own(step);
+  return elementwise<2>(std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); });
+}
+
+Tensor divide(const Tensor& a, const Tensor& b) {
+  Step step = broadcasting_step({factor_of(a), rounded_factor(b)}, float_dtype(std::array{a, b}));
+  mark_computed(step);
+  step.is_product = true;
+  step.is_not_negative = a->is_not_negative && b->is_not_negative;
+  const Precision precision = step.precision();
+  // GPUs divide approximately, or multiply by a rounded reciprocal.
+  const double share = 4 * precision.u + precision.h + precision.operand_error;
+  return elementwise<2>(std::move(step), [share, tau = precision.tau](const Bounded& x, const Bounded& y) {
+    const Bounded quotient = x / y;
+    return with_error(quotient, share * std::abs(quotient.value) + tau * std::abs(x.value));
+  });
+}
+
+Tensor negative(const Tensor& x) {
+  Step step = broadcasting_step({x}, arithmetic_dtype({&x, 1}));
+  step.rounding = x->rounding;
+  step.term_sizes = x->term_sizes;
+  step.is_product = x->is_product;
+  if (is_on_whole_numbers(step))
+    return elementwise<1, int64_t>(std::move(step), [](uint64_t a) { return wrapped(-a); });
+  return elementwise<1>(std::move(step), [](const Bounded& a) { return -a; });
+}
+
+Tensor absolute(const Tensor& x) {
+  Step step = broadcasting_step({x}, arithmetic_dtype({&x, 1}));
+  step.rounding = x->rounding;
+  step.is_not_negative = true;
+  if (is_on_whole_numbers(step)) {
+    return elementwise<1, int64_t>(std::move(step),
+                                   [](int64_t a) { return a < 0 ? wrapped(-static_cast<uint64_t>(a)) : a; });
+  }
+  return elementwise<1>(std::move(step), [](const Bounded& a) { return std::signbit(a.value) ? -a : a; });
+}
+
+Tensor maximum(const Tensor& a, const Tensor& b) { return extreme(a, b, true); }
+Tensor minimum(const Tensor& a, const Tensor& b) { return extreme(a, b, false); }
+
+Tensor compare(std::string_view symbol, const Tensor& a, const Tensor& b) {
+  const Outcomes holds(symbol);
+  Step step = broadcasting_step({rounded(a), rounded(b)}, DType::boolean);
+  if (is_on_whole_numbers(step))
+    return elementwise<2, int64_t>(std::move(step),
+                                   [holds](int64_t x, int64_t y) -> int64_t { return holds(x, y); });
+  return elementwise<2>(std::move(step), [holds](const Bounded& x, const Bounded& y) {
+    const double slack = x.error + y.error;
+    const double doubt = std::isinf(slack) || (slack > 0 && std::abs(x.value - y.value) <= slack) ? 1 : 0;
+    return Bounded{holds(x.value, y.value) ? 1.0 : 0.0, doubt, doubt};
+  });
+}
+
+int64_t whole_number_operation(std::string_view symbol, int64_t a, int64_t b) {
+  const bool shifts_out = b < 0 || b > 63;
+  switch (symbol[0]) {
+    case '&':
+      return a & b;
+    case '|':
+      return a | b;
+    case '^':
+      return a ^ b;
+    case '<':
+      return shifts_out ? 0 : wrapped(static_cast<uint64_t>(a) << b);
+    case '>':
+      return a >> (shifts_out ? 63 : b);
+    default:
+      break;
+  }
+  if (b == 0) return 0;
+  if (b == -1) return symbol == "%" ? 0 : wrapped(-static_cast<uint64_t>(a));
+  const bool rounds_down = a % b != 0 && (a < 0) != (b < 0);
+  return symbol == "%" ? a % b + (rounds_down ? b : 0) : a / b - (rounds_down ? 1 : 0);
+}
+
+Tensor whole_number_operation(std::string_view symbol, const Tensor& a, const Tensor& b) {
+  const DType dtype = common_dtype(std::array{a, b});
+  if (dtype == DType::boolean && symbol == "&") return minimum(a, b);
+  if (dtype == DType::boolean && symbol == "|") return maximum(a, b);
+  if (dtype == DType::boolean && symbol == "^") return compare("!=", a, b);
+  if (is_float(dtype)) {
+    require<OutsideContract>(symbol == "//" || symbol == "%", "{} takes whole numbers or bools, not {}",
+                             symbol, name_of(dtype));
+    const Tensor quotient = apply_function("floor", divide(a, b));
+    return symbol == "//" ? quotient : subtract(a, multiply(quotient, b));
+  }
+  Step step = arithmetic_step({a, b});
+  const auto rule = [name = std::string(symbol)](int64_t x, int64_t y) {
+    return whole_number_operation(name, x, y);
+  };
+  if (step.is_exact) return elementwise<2, int64_t>(std::move(step), rule);
+  return elementwise<2>(std::move(step), [rule](const Bounded& x, const Bounded& y) {
+    if (x.error + y.error > 0 || !(std::abs(x.value) + std::abs(y.value) < 0x1p53)) return unbounded(0);
+    return Bounded{static_cast<double>(rule(static_cast<int64_t>(x.value), static_cast<int64_t>(y.value)))};
+  });
+}
+
+}  // namespace conform::primitive

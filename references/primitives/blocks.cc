@@ -1,0 +1,243 @@
+#include "references/primitives/blocks.h"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_set>
+
+#include "references/primitives/block_plan.h"
+#include "references/primitives/elements.h"
+#include "references/primitives/held_steps.h"
+#include "references/primitives/streaming.h"
+
+namespace conform::primitive {
+namespace {
+
+// The least limits, in elements. Both grow with the call's own tensors.
+constexpr double kMostHeld = 0x1p26;
+constexpr double kMostComputed = 0x1p30;
+// So many products of a matmul take about as long as one element of another step.
+constexpr double kProductsPerElement = 64;
+// Larger blocks are computed one at a time, each by all threads.
+constexpr double kLargestParallelBlock = 0x1p23;
+
+double work_of(const Step& step) {
+  const auto count = static_cast<double>(step.count());
+  if (step.is_view) return 0;
+  double work = count;
+  if (step.is_matmul) {
+    const auto depth = static_cast<double>(step.operands[0]->shape.back());
+    work += count * depth / (step.is_exact ? kProductsPerElement / 8 : kProductsPerElement);
+  }
+  for (const Tensor& operand : step.operands) work = std::max(work, static_cast<double>(operand->count()));
+  return work;
+}
+
+Operand part_of(const Operand& operand, const Box& held, Box part) {
+  if (part == held) return operand;
+  for (size_t axis = 0; axis < part.size(); ++axis)
+    part[axis] = {part[axis].begin - held[axis].begin, part[axis].end - held[axis].begin};
+  return rearranged(operand, [&](const TensorView& view) { return part_of(view, part); });
+}
+
+Operand no_elements(DType dtype, const Shape& shape) { return {NewTensor(make_desc(dtype, shape)).view}; }
+
+// Calls visit(first, done, length) on each run of the box that is consecutive in the whole tensor. `first`
+// counts in the tensor, and `done` in the box.
+template <class Visit>
+void for_each_run(const Box& box, const Shape& shape, const Visit& visit) {
+  const Shape part = shape_of(box);
+  const Shape strides = contiguous_strides(shape);
+  int64_t length = 1;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    length *= part[axis];
+    if (part[axis] != shape[axis]) break;
+  }
+  for (int64_t done = 0; done < element_count(part); done += length) {
+    const Shape at = coordinates_of(done, part);
+    int64_t first = 0;
+    for (size_t axis = 0; axis < shape.size(); ++axis) first += (box[axis].begin + at[axis]) * strides[axis];
+    visit(first, done, length);
+  }
+}
+
+class BlockEvaluator {
+ public:
+  explicit BlockEvaluator(HeldSteps& held) : held_(held) {}
+
+  void stream(const Step& output, size_t number, OutputSink& sink) {
+    const Step* step = &output;
+    while (step->keeps_order) step = step->operands.front().get();
+    const bool gives_bits = output.keeps_bits || (output.is_exact && !is_float(output.dtype));
+    if (step->tests) sink.allow(number, step->tests(whole_operands(*step)));
+    if (gives_bits && held_.is_input_view(*step)) {
+      stream_bits(converted(whole(*step).view, output.dtype), number, sink);
+      return;
+    }
+    for_each_block(*step, [&](const Box& box, const Operand& block) {
+      if (gives_bits) {
+        const TensorView bits = contiguous(converted(block.view, output.dtype));
+        for_each_run(box, step->shape, [&](int64_t first, int64_t done, int64_t length) {
+          sink.bits(number, first, length, bits.data + done * size_of(output.dtype));
+        });
+        return;
+      }
+      const TensorView values = contiguous(converted(block.view, DType::f64));
+      const TensorView bounds = block.error ? contiguous(*block.error) : NewTensor(values.desc).view;
+      const TensorView typicals = block.typical ? contiguous(*block.typical) : bounds;
+      for_each_run(box, step->shape, [&](int64_t first, int64_t done, int64_t length) {
+        const auto run = [&](const TensorView& plane) {
+          return std::span(reinterpret_cast<const double*>(plane.data) + done, static_cast<size_t>(length));
+        };
+        sink.values(number, first, run(values), run(bounds));
+        sink.typical_errors(number, first, run(typicals));
+      });
+    });
+  }
+
+ private:
+  using Wholes = std::unordered_map<const Step*, Operand>;
+
+  std::vector<Operand> whole_operands(const Step& step) {
+    std::vector<Operand> operands;
+    operands.reserve(step.operands.size());
+    for (const Tensor& operand : step.operands) operands.push_back(whole(*operand));
+    return operands;
+  }
+
+  Operand whole(const Step& step) {
+    if (const Operand* found = held_.find(step)) return *found;
+    Operand result;
+    if (step.count() == 0) {
+      result = no_elements(step.dtype, step.shape);
+    } else if (held_.is_input_view(step) || !step.needs) {
+      Box box = box_of(step.shape);
+      std::vector<Operand> operands = whole_operands(step);
+      const std::vector<Box> parts = step.needs ? step.needs(box) : std::vector<Box>();
+      for (size_t i = 0; i < parts.size(); ++i)
+        operands[i] = part_of(operands[i], box_of(step.operands[i]->shape), parts[i]);
+      result = step.compute(operands, box);
+    } else {
+      result = gathered(step);
+    }
+    held_.add(step, result);
+    return result;
+  }
+
+  Operand gathered(const Step& step) {
+    const DType storage = step.keeps_bits                          ? step.dtype
+                          : step.is_exact && !is_float(step.dtype) ? DType::s64
+                                                                   : DType::f64;
+    const NewTensor values(make_desc(storage, step.shape));
+    std::optional<std::array<NewTensor, 2>> errors;
+    std::once_flag once;
+    Operand result{values.view};
+    for_each_block(step, [&](const Box& box, const Operand& block) {
+      copy_elements(converted(block.view, storage), primitive::part_of(values.view, box));
+      if (!block.error) return;
+      std::call_once(once, [&] {
+        const TensorDesc desc = make_desc(DType::f64, step.shape);
+        errors = {NewTensor(desc), NewTensor(desc)};
+        result.error = (*errors)[0].view;
+        result.typical = (*errors)[1].view;
+      });
+      copy_elements(*block.error, primitive::part_of((*errors)[0].view, box));
+      copy_elements(block.typical.value_or(*block.error), primitive::part_of((*errors)[1].view, box));
+    });
+    return result;
+  }
+
+  void for_each_block(const Step& target, const std::function<void(const Box&, const Operand&)>& receive) {
+    const BlockPlan plan(target, [&](const Step& step) { return held_.is_at_hand(step); });
+    Wholes wholes;
+    held_.for_each_whole(plan, [&](const Step& step) {
+      const Operand all = whole(step);
+      // Or each block would copy all of it, to cut its part.
+      const bool untiles = is_tiled(all.view.desc.layout) && plan.block_count() > 1;
+      wholes[&step] = untiles ? rearranged(all, contiguous) : all;
+    });
+    const int64_t blocks = plan.block_count();
+    const bool is_serial = blocks > 1 && plan.peak() > kLargestParallelBlock;
+    parallel_chunks(blocks, is_serial ? blocks : 1, [&](int64_t first, int64_t count) {
+      for (int64_t index = first; index < first + count; ++index) {
+        const Box box = plan.block(index);
+        receive(box, compute_block(plan, box, wholes));
+      }
+    });
+  }
+
+  static Operand compute_block(const BlockPlan& plan, const Box& box, const Wholes& wholes) {
+    const std::vector<BlockPlan::Entry>& entries = plan.entries();
+    const std::vector<BlockPlan::Demand> demands = plan.demands(box);
+    const std::vector<size_t> last_reader = plan.last_readers();
+    std::vector<Operand> results(entries.size());
+    const auto read = [&](size_t i, const Box& part) {
+      const Step& step = *entries[i].step;
+      const std::optional<Box>& held = demands[i].box;
+      if (!held || element_count(shape_of(part)) == 0) return no_elements(step.dtype, shape_of(part));
+      return entries[i].is_whole ? part_of(wholes.at(&step), box_of(step.shape), part)
+                                 : part_of(results[i], *held, part);
+    };
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const auto& [wanted, parts] = demands[i];
+      if (!wanted || entries[i].is_whole) continue;
+      std::vector<Operand> operands;
+      operands.reserve(parts.size());
+      for (size_t k = 0; k < parts.size(); ++k) operands.push_back(read(entries[i].operands[k], parts[k]));
+      results[i] = entries[i].step->compute(operands, *wanted);
+      for (const size_t operand : entries[i].operands) {
+        if (last_reader[operand] == i) results[operand] = {};
+      }
+    }
+    return read(entries.size() - 1, box);
+  }
+
+  HeldSteps& held_;
+};
+
+}  // namespace
+
+void stream_outputs(std::span<const Tensor> outputs, OutputSink& sink) {
+  HeldSteps held(outputs);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i]->count() > 0) BlockEvaluator(held).stream(*outputs[i], i, sink);
+    held.finish_output();
+  }
+}
+
+void check_cost(std::span<const Tensor> outputs, double elements) {
+  std::unordered_set<const Step*> seen;
+  double computed = 0;
+  const std::function<void(const Step&)> add_computed = [&](const Step& step) {
+    if (step.count() == 0 || !seen.insert(&step).second) return;
+    computed += work_of(step);
+    for (const Tensor& operand : step.operands) add_computed(*operand);
+  };
+  for (const Tensor& output : outputs) add_computed(*output);
+  const double most_computed = std::max(kMostComputed, 0x1p16 * elements);
+  require<TooLarge>(computed <= most_computed,
+                    "the formula computes {:.3g} elements, past the limit of {:.3g}", computed,
+                    most_computed);
+
+  const double most_held = std::max(kMostHeld, 16 * elements);
+  if (computed <= most_held) return;
+  // Goes through the motions of BlockEvaluator.
+  HeldSteps held(outputs);
+  const std::function<void(const Step&, double)> pretend = [&](const Step& target, double kept) {
+    const BlockPlan plan(target, [&](const Step& step) { return held.is_at_hand(step); });
+    held.for_each_whole(plan, [&](const Step& step) {
+      if (step.count() == 0 || held.is_at_hand(step)) return;
+      pretend(step, step.needs ? static_cast<double>(step.count()) : 0);
+      held.add(step, {});
+    });
+    const double needed = held.elements() + kept + plan.peak() + plan.largest_part();
+    require<TooLarge>(needed <= most_held,
+                      "the formula holds {:.3g} elements at once, past the limit of {:.3g}", needed,
+                      most_held);
+  };
+  for (const Tensor& output : outputs) {
+    if (output->count() > 0 && !held.is_at_hand(*output)) pretend(*output, 0);
+    held.finish_output();
+  }
+}
+
+}  // namespace conform::primitive

@@ -1,0 +1,253 @@
+#include "references/primitives/matmul.h"
+
+#include <numeric>
+
+#include "references/primitives/arithmetic.h"
+#include "references/primitives/line_patterns.h"
+#include "references/primitives/lines.h"
+#include "references/primitives/moves.h"
+#include "references/primitives/random_block.h"
+#include "references/primitives/rounding.h"
+
+namespace conform::primitive {
+namespace {
+
+constexpr int64_t kTile = 256;
+constexpr int64_t kPatternMembers = sizeof(Pattern) / sizeof(double);
+// Past this share of repeats, equal elements have equal errors, and may meet equal weights.
+constexpr double kFewValues = 1.0 / 64;
+
+// The members of each line's Pattern, in place of the last axis.
+Tensor line_patterns(const Tensor& x, double u) {
+  const Axes last = {x->rank() - 1};
+  Step step = line_step(x, last, kPatternMembers, DType::f64);
+  step.is_exact = true;
+  step.compute = [u](Operands parts, const Box& box) {
+    const auto patterns = std::make_shared<std::vector<Pattern>>(patterns_of_lines(parts[0].view, u));
+    return Operand{{make_desc(DType::f64, shape_of(box)),
+                    reinterpret_cast<const std::byte*>(patterns->data()), patterns}};
+  };
+  return tensor_from(std::move(step));
+}
+
+std::vector<Pattern> read_patterns(const TensorReader& reader, int64_t first, int64_t count) {
+  std::vector<Pattern> patterns(static_cast<size_t>(count));
+  reader.copy_bits(first * kPatternMembers, count * kPatternMembers,
+                   reinterpret_cast<std::byte*>(patterns.data()));
+  return patterns;
+}
+
+// One box of a product: a is (..., rows, K), b is (..., K, columns), and then come their lines' patterns.
+class BoxProduct {
+ public:
+  BoxProduct(Operands parts, const Shape& shape, const Precision& precision)
+      : shape_(shape),
+        rows_(shape[shape.size() - 2]),
+        columns_(shape.back()),
+        depth_(parts[0].view.desc.shape.back()),
+        b_is_transposed_(columns_ == 1 || (!is_tiled(parts[1].view.desc.layout) &&
+                                           parts[1].view.desc.strides[parts[1].view.desc.rank() - 2] == 1)),
+        a_(stacked(parts[0])),
+        b_(b_is_transposed_ ? rearranged(stacked(parts[1]), with_last_axes_swapped) : stacked(parts[1])),
+        a_patterns_(stacked(parts[2]).view),
+        b_patterns_(stacked(parts[3]).view),
+        sum_error_(precision, depth_, true),
+        // Whole numbers add exactly in any order while every partial sum fits the accumulator.
+        exact_below_(precision.operand_error == 0 ? 1 / precision.u : 0) {}
+
+  [[nodiscard]] Operand compute() const {
+    const ElementWriter out(shape_, DType::f64, false);
+    const int64_t row_tiles = ceil_div(rows_, kTile);
+    const int64_t column_tiles = ceil_div(columns_, kTile);
+    const int64_t matrices = element_count(shape_) / (rows_ * columns_);
+    const int64_t tile_work = std::min(rows_, kTile) * std::min(columns_, kTile) * (depth_ + 8) + 4096;
+    parallel_chunks(
+        matrices * row_tiles * column_tiles, ceil_div(1 << 22, tile_work), [&](int64_t first, int64_t count) {
+          RandomBlock quick;
+          ProductSums sums;
+          for (int64_t index = first; index < first + count; ++index) {
+            compute_tile(index / (row_tiles * column_tiles), index / column_tiles % row_tiles * kTile,
+                         index % column_tiles * kTile, quick, sums, out);
+          }
+        });
+    return out.operand();
+  }
+
+ private:
+  [[nodiscard]] Operand stacked(const Operand& part) const {
+    Shape shape = shape_;
+    std::copy_n(part.view.desc.shape.end() - 2, 2, shape.end() - 2);
+    return rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); });
+  }
+
+  void compute_tile(int64_t matrix, int64_t row, int64_t column, RandomBlock& quick, ProductSums& sums,
+                    const ElementWriter& out) const {
+    const ProductSums::Block block{
+        .rows = std::min(kTile, rows_ - row),
+        .columns = std::min(kTile, columns_ - column),
+        .depth = depth_,
+        .a_first = (matrix * rows_ + row) * depth_,
+        .b_first = matrix * columns_ * depth_ + column * (b_is_transposed_ ? depth_ : 1),
+        .b_pitch = b_is_transposed_ ? depth_ : columns_,
+        .b_is_transposed = b_is_transposed_};
+    const std::vector<Pattern> of_a = read_patterns(a_patterns_, matrix * rows_ + row, block.rows);
+    const std::vector<Pattern> of_b = read_patterns(b_patterns_, matrix * columns_ + column, block.columns);
+    const auto worst = [](const std::vector<Pattern>& all) {
+      return std::accumulate(all.begin(), all.end(), Pattern{}, worse_of);
+    };
+    const bool is_quick =
+        quick.compute(a_, b_, block, sum_error_.with(pattern_of_products(worst(of_a), worst(of_b))));
+    if (!is_quick) {
+      sums.compute(a_, b_, block);
+      if (std::ranges::any_of(sums.sum, [](double sum) { return std::isinf(sum); }))
+        sums.leave_out_infinite_terms(a_, b_, block);
+    }
+    for (size_t i = 0, at = 0; i < of_a.size(); ++i) {
+      const int64_t first = (matrix * rows_ + row + static_cast<int64_t>(i)) * columns_ + column;
+      for (size_t j = 0; j < of_b.size(); ++j, ++at) {
+        const Pattern pattern = pattern_of_products(of_a[i], of_b[j]);
+        if (is_quick) {
+          const double error = sum_error_.with(pattern)(quick.at(at));
+          out.write(first + static_cast<int64_t>(j), Bounded{quick.at(at).sum, error, error / kDeviations});
+        } else {
+          out.write(first + static_cast<int64_t>(j), element(sums, at, pattern));
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Bounded element(const ProductSums& sums, size_t at, const Pattern& pattern) const {
+    TermSums terms = sums.at(at);
+    double worst = 0;
+    double typical = 0;
+    for (const ProductSums::Carried& side : sums.carried) {
+      if (side.worst.empty()) continue;
+      const double most = side.worst[at];
+      const double alike = pattern.repeats > kFewValues ? std::sqrt(pattern.repeats) * most / kDeviations : 0;
+      worst += most;
+      typical += most < SumError::kLeastSquared
+                     ? most
+                     : std::max({std::sqrt(side.independent[at]), std::abs(side.one_way[at]),
+                                 std::abs(side.outward[at]), alike});
+    }
+    // The finite terms may overflow to the other infinity, and make a NaN.
+    if (std::isinf(worst) || (std::isinf(terms.sum) && sum_error_.may_overflow(terms.absolute)))
+      return unbounded(terms.sum);
+    if (!std::isfinite(terms.sum) || (sums.whole_numbers && worst == 0 && terms.absolute < exact_below_))
+      return {terms.sum};
+    terms.absolute += worst;
+    terms.largest_partial += std::min(worst, kDeviations * typical);
+    const double own = sum_error_.with(pattern)(terms);
+    return bounded(terms.sum, worst + own, in_quadrature(typical, own / kDeviations));
+  }
+
+  Shape shape_;
+  int64_t rows_;
+  int64_t columns_;
+  int64_t depth_;
+  bool b_is_transposed_;
+  MatrixSource a_;
+  MatrixSource b_;
+  TensorReader a_patterns_;
+  TensorReader b_patterns_;
+  SumError sum_error_;
+  double exact_below_;
+};
+
+Operand whole_number_product(Operands parts, const Shape& shape) {
+  const auto read = [&](const Operand& part) {
+    Shape stacked = shape;
+    std::copy_n(part.view.desc.shape.end() - 2, 2, stacked.end() - 2);
+    return contiguous(broadcast_to(converted(part.view, DType::s64), stacked));
+  };
+  const TensorView a = read(parts[0]);
+  const TensorView b = read(parts[1]);
+  const int64_t rows = shape[shape.size() - 2];
+  const int64_t columns = shape.back();
+  const int64_t depth = a.desc.shape.back();
+  const NewTensor result(make_desc(DType::s64, shape));
+  parallel_chunks(element_count(shape) / columns, 16, [&](int64_t first, int64_t count) {
+    for (int64_t row = first; row < first + count; ++row) {
+      uint64_t* sums = reinterpret_cast<uint64_t*>(result.data) + row * columns;
+      for (int64_t k = 0; k < depth; ++k) {
+        const uint64_t factor = reinterpret_cast<const uint64_t*>(a.data)[row * depth + k];
+        const uint64_t* others =
+            reinterpret_cast<const uint64_t*>(b.data) + (row / rows * depth + k) * columns;
+        for (int64_t j = 0; j < columns; ++j) sums[j] += factor * others[j];
+      }
+    }
+  });
+  return {result.view};
+}
+
+bool is_random(const TensorView& lines, const TensorView& patterns) {
+  return has_random_lines(lines,
+                          read_patterns(TensorReader(patterns), 0, patterns.desc.count() / kPatternMembers));
+}
+
+Tensor stacked_product(const Tensor& a, const Tensor& b) {
+  const auto batch_of = [](const Tensor& x) { return Shape(x->shape.begin(), x->shape.end() - 2); };
+  const std::optional<Shape> batch = broadcast_shapes(batch_of(a), batch_of(b));
+  require(batch.has_value(), "the batch shapes {} and {} do not broadcast", to_string(batch_of(a)),
+          to_string(batch_of(b)));
+  Shape shape = batch.value_or(Shape());
+  shape.insert(shape.end(), {a->shape[a->rank() - 2], b->shape.back()});
+  Step step({rounded_factor(a), rounded_factor(b)}, arithmetic_dtype(std::array{a, b}), shape);
+  const bool is_of_inputs = a->keeps_bits && b->keeps_bits;
+  mark_computed(step);
+  const Precision precision = summing_precision(step);
+  if (!step.is_exact) {
+    step.operands.push_back(line_patterns(a, precision.u));
+    step.operands.push_back(line_patterns(move_axis(b, -1, -2), precision.u));
+  }
+  step.is_matmul = step.is_product = true;
+  step.is_not_negative = a->is_not_negative && b->is_not_negative;
+  step.needs = [a_batch = batch_of(a), b_batch = batch_of(b), depth = a->shape.back(),
+                count = step.operands.size()](Box& box) {
+    const auto part = [&](const Shape& own, Range rows, Range columns) {
+      Box result = box_under_broadcast(Box(box.begin(), box.end() - 2), own);
+      result.insert(result.end(), {rows, columns});
+      return result;
+    };
+    const Range rows = box[box.size() - 2];
+    std::vector<Box> parts = {part(a_batch, rows, {0, depth}), part(b_batch, {0, depth}, box.back()),
+                              part(a_batch, rows, {0, kPatternMembers}),
+                              part(b_batch, box.back(), {0, kPatternMembers})};
+    parts.resize(count);
+    return parts;
+  };
+  step.compute = [precision, is_exact = step.is_exact](Operands parts, const Box& box) {
+    return is_exact ? whole_number_product(parts, shape_of(box))
+                    : BoxProduct(parts, shape_of(box), precision).compute();
+  };
+  if (is_of_inputs && !step.is_exact) {
+    step.tests = [=](Operands whole) {
+      if (!is_random(whole[0].view, whole[2].view) ||
+          !is_random(with_last_axes_swapped(whole[1].view), whole[3].view))
+        return WholeTensorTests{};
+      return WholeTensorTests{.rms = true,
+                              .groups = element_count(shape) / shape.back(),
+                              .group_length = shape.back(),
+                              .drift = truncation_drift(precision, whole[0].view.desc.shape.back())};
+    };
+  }
+  return tensor_from(std::move(step));
+}
+
+}  // namespace
+
+Tensor matmul(const Tensor& a, const Tensor& b) {
+  require(a->rank() > 0 && b->rank() > 0, "an operand of matmul has rank 0");
+  const int64_t depth = a->shape.back();
+  const int64_t b_depth = b->shape[b->rank() == 1 ? 0 : b->rank() - 2];
+  require(depth == b_depth, "K is {} in {} but {} in {}", depth, to_string(a->shape), b_depth,
+          to_string(b->shape));
+  const Tensor product = stacked_product(a->rank() == 1 ? reshape(a, {1, depth}) : a,
+                                         b->rank() == 1 ? reshape(b, {depth, 1}) : b);
+  Shape shape = product->shape;
+  if (a->rank() == 1) shape.erase(shape.end() - 2);
+  if (b->rank() == 1) shape.pop_back();
+  return reshape(product, shape);
+}
+
+}  // namespace conform::primitive

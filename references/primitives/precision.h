@@ -1,0 +1,43 @@
+// The arithmetic that a correct kernel may use. docs/numerics.md explains the symbols.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "references/tensor/dtype.h"
+
+namespace conform {
+
+struct Precision {
+  // For operands of `dtype`, summed in `accumulator`, with other values rounded to `intermediate`.
+  Precision(const FloatFormat& dtype, const FloatFormat& accumulator, const FloatFormat& intermediate);
+
+  // The relative error of rounding a step's result.
+  [[nodiscard]] double rounding() const { return std::max(u, h); }
+  // GPUs may flush a smaller result to zero.
+  [[nodiscard]] double flushed() const {
+    return std::ldexp(1.0, std::min(accumulator.min_exponent, kF32.min_exponent));
+  }
+
+  double u;    // Unit roundoff of the accumulator. For f64 it is doubled, to cover the reference's own error.
+  double h;    // Unit roundoff of intermediates, or 0 if they are as wide as f32.
+  double tau;  // The most that rounding an intermediate near zero can lose.
+  // Relative error of an operand, where intermediates are narrower than the dtype. TF32 truncates.
+  double operand_error;
+  bool has_16_bit_operands;
+  FloatFormat accumulator;
+};
+
+// By the narrowest float dtype that a step depends on.
+using PrecisionOf = std::function<Precision(DType dtype)>;
+
+// Sums in f32, or in f64 for f64, and intermediates in the dtype itself.
+Precision default_precision(DType dtype);
+
+// An upper bound on expm1(d) for d >= 0, quick and tight where d is small.
+inline double expm1_at_most(double d) { return d < 0.01 ? d + d * d : std::expm1(d); }
+// A lower bound on exp(-d), likewise.
+inline double exp_minus_at_least(double d) { return d < 0.01 ? 1 - d : std::exp(-d); }
+
+}  // namespace conform

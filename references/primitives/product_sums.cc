@@ -1,0 +1,112 @@
+#include "references/primitives/product_sums.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "references/primitives/simd/vector_math.h"
+
+namespace conform {
+namespace {
+
+// Stands in for an infinite magnitude, so that its product with an error of zero is zero. Its product with
+// any other error is past kUnbounded.
+constexpr double kNearlyInfinite = 1e150;
+constexpr double kUnbounded = 1e100;
+
+void keep_finite_sizes(std::vector<double>& values) {
+  for (double& value : values) value = std::isfinite(value) ? std::abs(value) : 0;
+}
+
+}  // namespace
+
+MatrixSource::MatrixSource(const Operand& operand) : values(operand.view) {
+  if (!operand.error) return;
+  errors.emplace(*operand.error);
+  typicals.emplace(operand.typical.value_or(*operand.error));
+}
+
+ProductSums::Step::Step(const Block& block, int64_t k)
+    : block(block),
+      k(k),
+      gemm{block.rows, block.columns, std::min(kDepth, block.depth - k), block.b_is_transposed} {}
+
+void ProductSums::Step::read_a(const TensorReader& reader, std::vector<double>& out) const {
+  reader.block(block.a_first + k, gemm.rows, gemm.depth, block.depth, out);
+}
+
+void ProductSums::Step::read_b(const TensorReader& reader, std::vector<double>& out) const {
+  if (block.b_is_transposed) {
+    reader.block(block.b_first + k, gemm.columns, gemm.depth, block.b_pitch, out);
+  } else {
+    reader.block(block.b_first + k * block.b_pitch, gemm.depth, gemm.columns, block.b_pitch, out);
+  }
+}
+
+void ProductSums::carry(const Step& step, size_t side, const MatrixSource& source,
+                        const MatrixSource& other) {
+  if (!source.errors || !source.typicals) return;
+  const auto read = [&](size_t of, const TensorReader& reader, std::vector<double>& out) {
+    of == 0 ? step.read_a(reader, out) : step.read_b(reader, out);
+  };
+  const auto add_to = [&](std::vector<double>& sums, const std::vector<double>& own,
+                          const std::vector<double>& others) {
+    sums.resize(sum.size());
+    add_product(step.gemm, (side == 0 ? own : others).data(), (side == 0 ? others : own).data(), sums.data());
+  };
+  const std::vector<double>& w = values_[1 - side];
+  std::vector<double>& errors = work_[side];
+  std::vector<double>& reach = work_[1 - side];
+  reach.assign(w.size(), 0);
+  if (other.errors) read(1 - side, *other.errors, reach);
+  for (size_t i = 0; i < w.size(); ++i) reach[i] = std::fmin(std::abs(w[i]) + reach[i], kNearlyInfinite);
+  read(side, *source.errors, errors);
+  add_to(carried[side].worst, errors, reach);
+  read(side, *source.typicals, typicals_);
+  squares_of(typicals_, errors);
+  squares_of(reach, reach);
+  add_to(carried[side].independent, errors, reach);
+  add_to(carried[side].one_way, typicals_, w);
+  for (size_t i = 0; i < errors.size(); ++i) errors[i] = std::copysign(typicals_[i], values_[side][i]);
+  add_to(carried[side].outward, errors, w);
+}
+
+void ProductSums::compute(const MatrixSource& a, const MatrixSource& b, const Block& block) {
+  for (std::vector<double>* sums : {&sum, &absolute, &squares, &largest_partial})
+    assign_zeros(*sums, block.rows * block.columns);
+  carried = {};
+  whole_numbers = true;
+  for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
+    const Step step(block, k);
+    for (size_t i = 0; k > 0 && i < sum.size(); ++i)
+      largest_partial[i] = std::max(largest_partial[i], std::abs(sum[i]));
+    step.read_a(a.values, values_[0]);
+    step.read_b(b.values, values_[1]);
+    whole_numbers = whole_numbers && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1]);
+    add_product(step.gemm, values_[0].data(), values_[1].data(), sum.data());
+    for (size_t side = 0; side < 2; ++side) squares_of(values_[side], work_[side]);
+    add_product(step.gemm, work_[0].data(), work_[1].data(), squares.data());
+    for (size_t side = 0; side < 2; ++side) absolutes_of(values_[side], work_[side]);
+    add_product(step.gemm, work_[0].data(), work_[1].data(), absolute.data());
+    carry(step, 0, a, b);
+    carry(step, 1, b, a);
+  }
+  for (Carried& side : carried)
+    std::ranges::replace_if(side.worst, [](double error) { return !(error <= kUnbounded); }, INFINITY);
+}
+
+void ProductSums::leave_out_infinite_terms(const MatrixSource& a, const MatrixSource& b, const Block& block) {
+  std::vector<double> finite(sum.size());
+  for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
+    const Step step(block, k);
+    step.read_a(a.values, work_[0]);
+    step.read_b(b.values, work_[1]);
+    keep_finite_sizes(work_[0]);
+    keep_finite_sizes(work_[1]);
+    add_product(step.gemm, work_[0].data(), work_[1].data(), finite.data());
+  }
+  for (size_t i = 0; i < sum.size(); ++i) {
+    if (std::isinf(sum[i])) absolute[i] = finite[i];
+  }
+}
+
+}  // namespace conform

@@ -1,0 +1,240 @@
+#include "references/primitives/rounding.h"
+
+#include <cmath>
+
+#include "references/primitives/elements.h"
+
+namespace conform::primitive {
+namespace {
+
+bool is_small_whole_number(const Bounded& x, double unit) {
+  return x.error == 0 && std::abs(x.value) * unit <= 1 && x.value == std::trunc(x.value);
+}
+
+Bounded after_store(const Bounded& x, const FloatFormat& format) {
+  if (!std::isfinite(x.value) || std::isinf(x.error)) return x;
+  const double most = std::abs(x.value) + x.error;
+  if (most > format.largest() && std::isinf(format.round(most))) return unbounded(x.value);
+  if (x.error > 0) return with_error(x, format.ulp(most) / 2);
+  const double error = std::abs(format.round(x.value) - x.value);
+  return {x.value, error, error};
+}
+
+// Whole numbers that may be in doubt are carried in doubles, which neither wrap nor hold all 64 bits.
+Tensor unbounded_outside(const Tensor& x, DType dtype) {
+  if (x->is_exact || x->dtype == DType::boolean) return x;
+  const double lowest = std::max(static_cast<double>(lowest_number(dtype)), -0x1p52);
+  const double highest = std::min(static_cast<double>(highest_number(dtype)), 0x1p52);
+  Step step = broadcasting_step({x}, x->dtype);
+  step.is_not_negative = x->is_not_negative;
+  return elementwise<1>(std::move(step), [=](const Bounded& a) {
+    return a.value >= lowest && a.value <= highest ? a : unbounded(std::clamp(a.value, lowest, highest));
+  });
+}
+
+Tensor after_rounding(const Tensor& x, bool is_factor) {
+  if (!is_float(x->dtype)) return unbounded_outside(x, DType::s64);
+  if (x->rounding == Rounding::none) return x;
+  Step step = broadcasting_step({x}, x->dtype);
+  step.is_exact = false;
+  step.follows_rounding = true;
+  step.is_not_negative = x->is_not_negative;
+  if (x->rounding == Rounding::stored) {
+    return elementwise<1>(
+        std::move(step), [format = format_of(x->dtype)](const Bounded& a) { return after_store(a, format); });
+  }
+  const Precision precision = x->precision();
+  const double unit = precision.rounding();
+  const double largest = precision.accumulator.largest();
+  const double floor = precision.flushed() + (is_factor ? precision.tau : 0);
+  const bool may_be_reordered = is_factor && x->is_product;
+  return elementwise<1>(std::move(step), [=](const Bounded& a) {
+    const double size = std::abs(a.value);
+    if (size + a.error > largest && size < INFINITY && a.error < INFINITY)
+      return a.error < size / 4 ? Bounded{a.value, INFINITY, kOverflowed} : unbounded(a.value);
+    if (is_small_whole_number(a, unit) && (size == 0 || !may_be_reordered)) return a;
+    return with_error(a, unit * (size + a.error) + floor);
+  });
+}
+
+Tensor scalar_step(Step step, Operand scalar) {
+  step.is_view = true;
+  step.is_exact = !scalar.error;
+  step.compute = [scalar = std::move(scalar)](Operands /*parts*/, const Box& box) {
+    return rearranged(scalar, [&](const TensorView& view) { return broadcast_to(view, shape_of(box)); });
+  };
+  return tensor_from(std::move(step));
+}
+
+// The dtype of a step that depends on no float input.
+DType working_dtype(const Tensor& partner) {
+  return partner->narrowest == DType::f64 ? DType::f64 : DType::f32;
+}
+
+Tensor cast_to_whole_numbers(const Tensor& x, DType dtype) {
+  Step step = broadcasting_step({rounded(x)}, dtype);
+  step.is_cast = true;
+  const DTypeRow& row = row_of(dtype);
+  if (step.is_exact && !is_float(x->dtype)) {
+    return elementwise<1, int64_t>(std::move(step), [dtype](int64_t a) {
+      std::array<std::byte, sizeof(int64_t)> element{};
+      store_integer(dtype, a, element.data());
+      return load_integer(dtype, element.data());
+    });
+  }
+  step.is_exact = false;
+  const auto lowest = static_cast<double>(row.lowest);
+  const auto highest = static_cast<double>(row.highest);
+  return elementwise<1>(std::move(step), [=, least = x->lowest, most = x->highest](const Bounded& a) {
+    if (dtype == DType::boolean) {
+      const double doubt = a.error > 0 && !(a.error < std::abs(a.value)) ? 1 : 0;
+      return Bounded{a.value != 0 ? 1.0 : 0.0, doubt, doubt};
+    }
+    const double value = std::trunc(a.value);
+    const double low = std::trunc(std::max(a.value - a.error, least));
+    const double high = std::trunc(std::min(a.value + a.error, most));
+    // Hardware differs on a float that the type cannot hold.
+    if (!(low >= lowest && high <= highest) || std::isinf(a.error)) return unbounded(0);
+    const double error = std::max(value - low, high - value);
+    return Bounded{value + 0.0, error, error};
+  });
+}
+
+}  // namespace
+
+Step alias_of(const Tensor& x) {
+  Step step = broadcasting_step({x}, x->dtype);
+  step.compute = [](Operands parts, const Box& /*box*/) { return parts[0]; };
+  step.rounding = x->rounding;
+  step.keeps_bits = x->keeps_bits;
+  step.is_cast = x->is_cast;
+  step.is_not_negative = x->is_not_negative;
+  step.keeps_order = step.is_view = true;
+  return step;
+}
+
+Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working) {
+  Step step(rules, is_float(desc.dtype) ? desc.dtype : working, desc.dtype, desc.shape);
+  step.compute = [operand](Operands /*parts*/, const Box& /*box*/) { return *operand; };
+  step.memory = OutputDesc{desc};
+  step.is_view = true;
+  step.keeps_bits = step.is_exact = operand == nullptr || !operand->error;
+  if (!step.is_exact && is_float(desc.dtype)) step.rounding = Rounding::stored;
+  return tensor_from(std::move(step));
+}
+
+Tensor constant(double value, const Tensor& partner) {
+  const DType dtype = is_float(partner->dtype) ? partner->dtype : working_dtype(partner);
+  Step step(*partner->rules, partner->narrowest, dtype, {});
+  step.is_not_negative = value >= 0;
+  const Precision precision = step.precision();
+  const FloatFormat& wide = format_of(working_dtype(partner));
+  FloatFormat narrow = wide;
+  narrow.digits = -std::ilogb(precision.rounding());
+  double error = std::isfinite(value) ? std::abs(narrow.round(value) - value) : 0;
+  // A kernel may work out 1 / sqrt(n) or the like for itself.
+  if (error > 0 || (wide.digits > kF32.digits && std::isfinite(value) && kF32.round(value) != value))
+    error = std::max(error, 2 * precision.u * std::abs(value));
+  Operand scalar{tensor_of({}, {value})};
+  if (error > 0) scalar.error = tensor_of({}, {error});
+  if (error == 0 && !std::isnan(value)) step.lowest = step.highest = value;
+  return scalar_step(std::move(step), std::move(scalar));
+}
+
+Tensor constant(int64_t value, const Tensor& partner) {
+  if (is_float(partner->dtype)) return constant(static_cast<double>(value), partner);
+  const bool is_short = can_hold(DType::s32, static_cast<Number>(value));
+  const DType dtype = can_hold(partner->dtype, static_cast<Number>(value)) && partner->dtype != DType::boolean
+                          ? partner->dtype
+                          : (is_short ? DType::s32 : DType::s64);
+  return filled({}, static_cast<Number>(value), dtype, partner);
+}
+
+Tensor filled(const Shape& shape, Number value, DType dtype, const Tensor& partner) {
+  require<OutsideContract>(is_float(dtype) || can_hold(dtype, value), "{} cannot hold {}", name_of(dtype),
+                           static_cast<double>(value));
+  const NewTensor scalar(make_desc(dtype, {}));
+  store_number(dtype, value, scalar.data);
+  Step step(*partner->rules, working_dtype(partner), dtype, shape);
+  step.is_not_negative = value >= 0;
+  return scalar_step(std::move(step), {scalar.view});
+}
+
+Tensor rounded(const Tensor& x) { return after_rounding(x, false); }
+Tensor rounded_factor(const Tensor& x) { return after_rounding(x, true); }
+
+Tensor cast(const Tensor& x, DType dtype) {
+  const bool holds_all =
+      is_float(x->dtype) && is_float(dtype) &&
+      (x->dtype == dtype || format_of(dtype).digits > std::max(format_of(x->dtype).digits, 16));
+  if (!is_float(dtype) && x->dtype != dtype) return cast_to_whole_numbers(x, dtype);
+  if (x->is_exact && x->rounding == Rounding::none && (holds_all || (x->dtype == dtype && x->keeps_bits))) {
+    Step step = alias_of(x);
+    step.dtype = dtype;
+    step.keeps_bits = x->keeps_bits && x->dtype == dtype;
+    step.is_cast = true;
+    return tensor_from(std::move(step));
+  }
+  if (!is_float(dtype)) return cast_to_whole_numbers(x, dtype);
+
+  // The cast is the rounding that the step before it may have, unless that one is coarser.
+  const FloatFormat& format = format_of(dtype);
+  const bool is_coarser =
+      x->rounding == Rounding::stored || x->precision().rounding() > 2 * format.unit_roundoff();
+  Step step = broadcasting_step({is_coarser ? rounded(x) : x}, dtype);
+  if (format.digits < format_of(step.narrowest).digits) step.narrowest = dtype;
+  step.rounding = Rounding::stored;
+  step.is_cast = true;
+  step.is_not_negative = x->is_not_negative;
+  // On its way to 16 bits a value may be rounded to the accumulator first.
+  const double first = !x->keeps_bits && x->narrowest != dtype && !is_coarser ? x->precision().u : 0;
+  step.is_exact = step.is_exact && first == 0;
+  return elementwise<1>(std::move(step), [format, first](const Bounded& a) {
+    const double least = std::abs(a.value) - a.error;
+    if (least > format.largest() && std::isinf(format.round(least)))
+      return Bounded{std::copysign(INFINITY, a.value)};
+    return first == 0 || is_small_whole_number(a, first) ? a : with_error(a, first * std::abs(a.value));
+  });
+}
+
+Tensor exact_shift(const Tensor& x) {
+  Step step = broadcasting_step({x}, x->dtype);
+  step.is_exact = true;
+  return elementwise<1>(std::move(step),
+                        [](const Bounded& a) { return Bounded{std::isfinite(a.value) ? a.value : 0}; });
+}
+
+Tensor as_output(const Tensor& x, DType dtype) {
+  if (!is_float(dtype)) return x->dtype == dtype ? unbounded_outside(x, dtype) : cast(x, dtype);
+  const FloatFormat& format = format_of(dtype);
+  const Precision precision = x->precision();
+  const bool is_coarser =
+      x->rounding == Rounding::stored ? x->dtype != dtype : format_of(x->narrowest).digits < format.digits;
+  Tensor y = is_coarser ? rounded(x) : x;
+  // A last factor may meet a value that has underflowed, and GPUs may flush what is subnormal in f32.
+  const double underflow =
+      y->follows_rounding ? (precision.h > 0 ? 8 * precision.tau : 0) + precision.flushed() : 0;
+  const double first = format_of(y->narrowest).digits > format.digits && !y->keeps_bits ? precision.u : 0;
+  if (underflow == 0 && first == 0) {
+    if (y->dtype == dtype) return y;
+    Step step = alias_of(y);
+    step.dtype = dtype;
+    step.keeps_bits = false;
+    return tensor_from(std::move(step));
+  }
+  Step step = broadcasting_step({y}, dtype);
+  step.is_exact = false;
+  // Keeps the sign of a zero error, which is kKeepsBits.
+  step.compute = [=](Operands parts, const Box& box) {
+    const std::vector<double> values = TensorReader(parts[0].view).all_values();
+    std::vector<double> errors = TensorReader(error_or_zero(parts[0])).all_values();
+    for (size_t i = 0; i < errors.size(); ++i) {
+      if (std::signbit(errors[i]) || !std::isfinite(values[i])) continue;
+      errors[i] += (errors[i] > 0 ? underflow : 0) + first * std::abs(values[i]);
+    }
+    return Operand{parts[0].view, tensor_of(shape_of(box), std::move(errors)), parts[0].typical};
+  };
+  return tensor_from(std::move(step));
+}
+
+}  // namespace conform::primitive

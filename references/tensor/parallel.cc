@@ -1,0 +1,29 @@
+#include "references/tensor/parallel.h"
+
+#include <algorithm>
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "references/tensor/shape.h"
+
+namespace conform {
+
+void parallel_chunks(int64_t total, int64_t chunk, const std::function<void(int64_t, int64_t)>& body) {
+  if (total <= 0) return;
+  if (total <= chunk) {
+    body(0, total);
+    return;
+  }
+  tbb::parallel_for(int64_t{0}, ceil_div(total, chunk),
+                    [&](int64_t i) { body(i * chunk, std::min(chunk, total - i * chunk)); });
+}
+
+std::shared_ptr<void> limit_threads(int threads) {
+  return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+int available_cores() { return tbb::this_task_arena::max_concurrency(); }
+
+}  // namespace conform

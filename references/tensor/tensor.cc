@@ -1,0 +1,163 @@
+#include "references/tensor/tensor.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "references/tensor/convert.h"
+#include "references/tensor/pages.h"
+#include "references/tensor/parallel.h"
+
+namespace conform {
+namespace {
+
+TensorView with_strides(const TensorView& view) {
+  return is_tiled(view.desc.layout) ? contiguous(view) : view;
+}
+
+TensorView redescribed(const TensorView& view, Shape shape, Shape strides) {
+  return {make_strided_desc(view.desc.dtype, std::move(shape), std::move(strides)), view.data, view.owner};
+}
+
+}  // namespace
+
+NewTensor::NewTensor(const TensorDesc& desc)
+    // calloc leaves large blocks to the kernel's zero pages.
+    : data(static_cast<std::byte*>(std::calloc(static_cast<size_t>(std::max<int64_t>(storage_count(desc), 1)),
+                                               static_cast<size_t>(size_of(desc.dtype))))),
+      view{desc, data, std::shared_ptr<void>(data, [](void* block) { std::free(block); })} {
+  if (data == nullptr) throw std::bad_alloc();
+  prefer_huge_pages(data, storage_count(desc) * size_of(desc.dtype));
+}
+
+TensorView tensor_of(Shape shape, std::vector<double> values) {
+  const auto owner = std::make_shared<std::vector<double>>(std::move(values));
+  return {make_desc(DType::f64, std::move(shape)), reinterpret_cast<const std::byte*>(owner->data()), owner};
+}
+
+TensorView contiguous(const TensorView& view) {
+  const TensorDesc desc = make_desc(view.desc.dtype, view.desc.shape);
+  const ElementMap map(view.desc);
+  if (map.is_contiguous()) return {desc, view.data, view.owner};
+  const NewTensor copy(desc);
+  parallel_chunks(desc.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
+    map.gather(view.data, first, count, copy.data + first * size_of(desc.dtype));
+  });
+  return copy.view;
+}
+
+TensorView widened(const TensorView& view) {
+  return view.desc.dtype == DType::f64 ? view : tensor_of(view.desc.shape, TensorReader(view).all_values());
+}
+
+TensorView reshaped(const TensorView& view, Shape shape) {
+  TensorView result = contiguous(view);
+  result.desc = make_desc(view.desc.dtype, std::move(shape));
+  return result;
+}
+
+TensorView permuted(const TensorView& view, std::span<const size_t> axes) {
+  const TensorView source = with_strides(view);
+  Shape shape;
+  Shape strides;
+  for (const size_t axis : axes) {
+    shape.push_back(source.desc.shape[axis]);
+    strides.push_back(source.desc.strides[axis]);
+  }
+  return redescribed(source, std::move(shape), std::move(strides));
+}
+
+TensorView broadcast_to(const TensorView& view, const Shape& shape) {
+  if (view.desc.shape == shape) return view;
+  const TensorView source = with_strides(view);
+  Shape strides(shape.size(), 0);
+  const size_t added = shape.size() - source.desc.rank();
+  for (size_t axis = 0; axis < source.desc.rank(); ++axis) {
+    if (source.desc.shape[axis] != 1) strides[added + axis] = source.desc.strides[axis];
+  }
+  return redescribed(source, shape, std::move(strides));
+}
+
+TensorView sliced(const TensorView& view, size_t axis, int64_t first, int64_t count) {
+  const TensorView source = with_strides(view);
+  Shape shape = source.desc.shape;
+  shape[axis] = count;
+  TensorView result = redescribed(source, std::move(shape), source.desc.strides);
+  if (result.desc.count() > 0) result.data += first * source.desc.strides[axis] * size_of(view.desc.dtype);
+  return result;
+}
+
+void copy_elements(const TensorView& from, const TensorView& to) {
+  const TensorReader reader(from);
+  const ElementMap map(to.desc);
+  parallel_chunks(from.desc.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
+    std::vector<std::byte> buffer;
+    map.scatter(reader.bits(first, count, buffer), first, count, const_cast<std::byte*>(to.data));
+  });
+}
+
+void TensorReader::copy_bits(int64_t first, int64_t count, std::byte* out) const {
+  map_.gather(view_.data, first, count, out);
+}
+
+const std::byte* TensorReader::bits(int64_t first, int64_t count, std::vector<std::byte>& buffer) const {
+  const int64_t size = size_of(map_.dtype());
+  if (map_.is_contiguous()) return view_.data + first * size;
+  buffer.resize(static_cast<size_t>(count * size));
+  copy_bits(first, count, buffer.data());
+  return buffer.data();
+}
+
+void TensorReader::values(int64_t first, int64_t count, double* out) const {
+  const DType dtype = map_.dtype();
+  if (dtype == DType::f64) {
+    copy_bits(first, count, reinterpret_cast<std::byte*>(out));
+  } else if (map_.is_contiguous()) {
+    widen(dtype, view_.data + first * size_of(dtype), count, out);
+  } else {
+    constexpr int64_t kStep = 2048;
+    alignas(64) std::array<std::byte, kStep * sizeof(int64_t)> dense;
+    for (int64_t done = 0; done < count; done += kStep) {
+      const int64_t step = std::min(kStep, count - done);
+      copy_bits(first + done, step, dense.data());
+      widen(dtype, dense.data(), step, out + done);
+    }
+  }
+}
+
+void TensorReader::integers(int64_t first, int64_t count, int64_t* out) const {
+  const DType dtype = map_.dtype();
+  if (dtype == DType::s64) {
+    copy_bits(first, count, reinterpret_cast<std::byte*>(out));
+    return;
+  }
+  // The narrower ones are exact in a double.
+  constexpr int64_t kStep = 1024;
+  alignas(64) std::array<double, kStep> wide;
+  for (int64_t done = 0; done < count; done += kStep) {
+    const int64_t step = std::min(kStep, count - done);
+    values(first + done, step, wide.data());
+    std::transform(wide.begin(), wide.begin() + step, out + done,
+                   [](double value) { return static_cast<int64_t>(value); });
+  }
+}
+
+void TensorReader::block(int64_t first, int64_t rows, int64_t columns, int64_t pitch,
+                         std::vector<double>& out) const {
+  out.resize(static_cast<size_t>(rows * columns));
+  if (columns == pitch) {
+    values(first, rows * columns, out.data());
+    return;
+  }
+  for (int64_t row = 0; row < rows; ++row) values(first + row * pitch, columns, out.data() + row * columns);
+}
+
+std::vector<double> TensorReader::all_values() const {
+  std::vector<double> out(static_cast<size_t>(desc().count()));
+  values(0, desc().count(), out.data());
+  return out;
+}
+
+}  // namespace conform

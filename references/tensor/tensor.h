@@ -1,0 +1,68 @@
+// Read-only views of tensors, and ways to re-describe and read them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "references/tensor/element_map.h"
+#include "references/tensor/layout.h"
+
+namespace conform {
+
+struct TensorView {
+  TensorDesc desc;
+  const std::byte* data = nullptr;    // The first element.
+  std::shared_ptr<const void> owner;  // Keeps `data` alive, if the view's maker does not.
+};
+
+// A new tensor of zero bits. Write through `data` before reading through `view`.
+struct NewTensor {
+  explicit NewTensor(const TensorDesc& desc);
+
+  std::byte* data;
+  TensorView view;
+};
+
+// Precondition: there is a value for each element, in row-major order.
+TensorView tensor_of(Shape shape, std::vector<double> values);
+
+// The same elements in contiguous row-major order. Copies only if it must.
+TensorView contiguous(const TensorView& view);
+// The same elements in f64.
+TensorView widened(const TensorView& view);
+
+// These copy only a tensor whose layout cannot express the result. Precondition: the arguments fit.
+TensorView reshaped(const TensorView& view, Shape shape);
+TensorView permuted(const TensorView& view, std::span<const size_t> axes);
+TensorView broadcast_to(const TensorView& view, const Shape& shape);
+TensorView sliced(const TensorView& view, size_t axis, int64_t first, int64_t count);
+
+// Precondition: the two have one shape and dtype, and `to` views a NewTensor.
+void copy_elements(const TensorView& from, const TensorView& to);
+
+// Reads ranges of elements, counted in logical row-major order. Safe to share between threads.
+class TensorReader {
+ public:
+  explicit TensorReader(TensorView view) : view_(std::move(view)), map_(view_.desc) {}
+
+  [[nodiscard]] const TensorDesc& desc() const { return view_.desc; }
+
+  void copy_bits(int64_t first, int64_t count, std::byte* out) const;
+  // The elements in place if they are contiguous, else copied into `buffer`.
+  const std::byte* bits(int64_t first, int64_t count, std::vector<std::byte>& buffer) const;
+  void values(int64_t first, int64_t count, double* out) const;
+  // Precondition: the dtype is not a float.
+  void integers(int64_t first, int64_t count, int64_t* out) const;
+  // Reads `rows` ranges of `columns` elements, `pitch` apart, into a dense matrix.
+  void block(int64_t first, int64_t rows, int64_t columns, int64_t pitch, std::vector<double>& out) const;
+  [[nodiscard]] std::vector<double> all_values() const;
+
+ private:
+  TensorView view_;
+  ElementMap map_;
+};
+
+}  // namespace conform
