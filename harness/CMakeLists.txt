@@ -16,7 +16,7 @@ target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${shared_sources} suite/schema.cc commands/heap.cc commands/main.cc)
-list(FILTER sources EXCLUDE REGEX "^backends/host/")
+list(FILTER sources EXCLUDE REGEX "^(backends/host|python)/")
 add_library(conform_harness STATIC ${sources})
 target_link_libraries(conform_harness PUBLIC conform_protocol conform_references conform_reports
   PRIVATE Boost::headers CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)

@@ -17,7 +17,8 @@ target_link_libraries(conform_references PUBLIC conform_descriptions hwy::hwy PR
 target_compile_options(conform_references PRIVATE -fno-math-errno)
 # Highway includes each of these again for every instruction set.
 set_source_files_properties(
-  tensor/convert.cc tensor/interleave.cc primitives/simd/f32_sizes.cc primitives/simd/vector_math.cc
+  tensor/convert.cc tensor/interleave.cc primitives/simd/bounded_runs.cc
+  primitives/simd/f32_sizes.cc primitives/simd/vector_math.cc
   operators/attention/flat_weights.cc operators/attention/spread.cc operators/int8_gemm/dot_products.cc
   operators/weight_norm/scale_elements.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -91,6 +91,7 @@ void fields(Of<Result> auto& result, auto& visit) {
   visit("message", result.message);
   visit("cause", result.cause);
   visit("cause_id", result.cause_id);
+  visit("cause_line", result.cause_line);
   visit("baseline", result.baseline);
   visit("node", result.node);
   visit("about", result.about);

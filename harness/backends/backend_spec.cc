@@ -30,7 +30,7 @@ bool is_file(const fs::path& path) {
 }
 
 // Each NAME.py there is `--backend NAME[:ARGUMENT]`.
-fs::path python_backend_directory() { return private_directory() / "python/backends"; }
+fs::path python_backend_directory() { return package_directory() / "worker/backends"; }
 
 // Takes `,name=value` pairs off the end. Other commas are part of a path.
 std::string strip_options(std::string text, BackendSpec& spec) {
@@ -71,27 +71,6 @@ bool is_program(const std::string& name) {
   return false;
 }
 
-// See python/worker.py. Unbuffered, so that what it prints before a crash is kept.
-std::vector<std::string> python_command(const std::string& kind, const std::string& target,
-                                        const BackendSpec& spec) {
-  const std::string chosen = environment("CONFORM_PYTHON");
-  const std::string interpreter = chosen.empty() ? "python3" : chosen;
-  if (!is_program(interpreter)) {
-    unavailable(spec, chosen.empty()
-                          ? "there is no python3 on PATH; set CONFORM_PYTHON to an interpreter"
-                          : fmt::format("CONFORM_PYTHON is {}, and there is no such program", chosen));
-  }
-  const fs::path folder = private_directory();
-  std::vector<std::string> command = {
-      interpreter, "-u", folder / "python/worker.py", folder / "libconform_worker.so", kind, target};
-#ifdef CONFORM_SANITIZER_RUNTIME
-  // The worker's library needs the runtime loaded first, and Python leaks by design.
-  command.insert(command.begin(),
-                 {"/usr/bin/env", "LD_PRELOAD=" CONFORM_SANITIZER_RUNTIME, "LSAN_OPTIONS=detect_leaks=0"});
-#endif
-  return command;
-}
-
 std::vector<std::string> python_file_command(const std::string& file, const BackendSpec& spec) {
   if (file.empty())
     throw InputError(fmt::format("--backend {}: name a file, as in python:FILE.py", spec.label));
@@ -126,6 +105,26 @@ std::vector<std::string> installed_command(const std::string& name, const Backen
 }
 
 }  // namespace
+
+// Unbuffered, so that what it prints before a crash is kept.
+std::vector<std::string> python_command(const std::string& kind, const std::string& target,
+                                        const BackendSpec& spec) {
+  const std::string chosen = environment("CONFORM_PYTHON");
+  const std::string interpreter = chosen.empty() ? "python3" : chosen;
+  if (!is_program(interpreter)) {
+    unavailable(spec, chosen.empty()
+                          ? "there is no python3 on PATH; set CONFORM_PYTHON to an interpreter"
+                          : fmt::format("CONFORM_PYTHON is {}, and there is no such program", chosen));
+  }
+  std::vector<std::string> command = {
+      interpreter, "-u", package_directory() / "launch.py", private_directory() / "libconform_worker.so", kind, target};
+#ifdef CONFORM_SANITIZER_RUNTIME
+  // The worker's library needs the runtime loaded first, and Python leaks by design.
+  command.insert(command.begin(),
+                 {"/usr/bin/env", "LD_PRELOAD=" CONFORM_SANITIZER_RUNTIME, "LSAN_OPTIONS=detect_leaks=0"});
+#endif
+  return command;
+}
 
 BackendSpec resolve_backend(const std::string& text, const std::vector<const Operator*>& operators) {
   BackendSpec spec{.label = text};

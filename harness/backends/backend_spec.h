@@ -32,4 +32,8 @@ std::vector<std::string> known_backends();
 // Those to try, in order, when the user names none.
 std::vector<std::string> default_backends();
 
+// Starts python/conform/launch.py in the user's interpreter. Throws BackendUnavailable if there is none.
+std::vector<std::string> python_command(const std::string& kind, const std::string& target,
+                                        const BackendSpec& spec);
+
 }  // namespace conform

@@ -29,7 +29,7 @@ BackendFault out_of_bounds_write(int64_t position, const Allocation& allocation,
     place =
         fmt::format("{} before the start of {}", count(ceil_div(allocation.first - position, size)), name);
   if (position >= end) place = fmt::format("{} past the end of {}", count((position - end) / size + 1), name);
-  return {FailureKind::out_of_bounds, "the backend wrote out of bounds, " + place};
+  return {FailureKind::out_of_bounds, "the kernel wrote out of bounds, " + place};
 }
 
 void check_elements_unchanged(const TensorView& original, const std::byte* first_element,
@@ -50,7 +50,7 @@ void check_elements_unchanged(const TensorView& original, const std::byte* first
       return number_text(load_number(desc.dtype, run + i * size), desc.dtype);
     };
     throw BackendFault(FailureKind::input_modified,
-                       fmt::format("the backend changed the input {}: element {} was {} and is now {}", name,
+                       fmt::format("the kernel changed the input {}: element {} was {} and is now {}", name,
                                    to_string(coordinates_of(first + i, desc.shape)), text(was), text(is)));
   }
 }
@@ -109,14 +109,24 @@ void check_memory(const Graph& graph, std::span<const StagedTensor> inputs, cons
     }
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Allocation& allocation = inputs[i].allocation();
-    const std::byte* memory = arena.at(call.inputs[i].position, allocation.bytes);
-    if (const auto damage = inputs[i].first_difference(memory)) {
-      const std::string& name = graph.value_names[i];
-      check_elements_unchanged(inputs[i].operand().view, memory + allocation.first, name);
-      throw out_of_bounds_write(*damage, allocation, inputs[i].desc(), "the input " + name);
-    }
+    check_input(inputs[i], arena.at(call.inputs[i].position, inputs[i].allocation().bytes),
+                graph.value_names[i], false);
   }
+}
+
+void check_input(const StagedTensor& input, const std::byte* memory, const std::string& name,
+                 bool may_change) {
+  const Allocation& allocation = input.allocation();
+  std::optional<int64_t> damage = input.first_difference(memory);
+  if (!damage) return;
+  if (may_change) {
+    std::vector<std::byte> restored(memory, memory + allocation.bytes);
+    (void)input.swap_out(restored.data());
+    damage = input.first_difference(restored.data());
+  } else {
+    check_elements_unchanged(input.operand().view, memory + allocation.first, name);
+  }
+  if (damage) throw out_of_bounds_write(*damage, allocation, input.desc(), "the input " + name);
 }
 
 void check_output_shapes(const Task& task, const Call& call, const Answer& answer) {

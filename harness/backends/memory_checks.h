@@ -16,6 +16,10 @@ bool is_well_formed(const Call& call, const Answer& answer, const Arena& arena);
 void check_memory(const Graph& graph, std::span<const StagedTensor> inputs, const Call& call,
                   const Answer& answer, Arena& arena);
 
+// The same for one input, where `memory` is the backend's copy of its allocation.
+void check_input(const StagedTensor& input, const std::byte* memory, const std::string& name,
+                 bool may_change);
+
 // Checks the number, shapes, dtypes and layouts of the outputs. Precondition: the call is valid.
 void check_output_shapes(const Task& task, const Call& call, const Answer& answer);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 
 #include "references/formula/evaluate_graph.h"
 #include "references/formula/statements.h"
@@ -43,8 +42,8 @@ std::string loose_statement(const Operator& op, const Evaluation& evaluation, Lo
     sink.has(kind) ? high = middle : low = middle + 1;
   }
   const Statement& lost = statements.statement(low);
-  return fmt::format("line {} of {}, `{}`", lost.place.line,
-                     std::filesystem::path(op.file).filename().string(), lost.source);
+  const SourceLine line = op.source_of(lost.place.line);
+  return fmt::format("{}, `{}`", line.place, line.text.empty() ? lost.source : line.text);
 }
 
 // Empty if the tolerance is to blame, or a stock operator on its own.

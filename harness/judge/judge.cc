@@ -56,7 +56,8 @@ class ReferencePass : public OutputSink {
     }
   }
 
-  Assessment run() {
+  // Saying where a bound was lost takes further passes, which `is_wordless` saves.
+  Assessment run(bool is_wordless = false) {
     const Stopwatch stopwatch;
     const Graph& graph = problem_.graph;
     common_.tolerance_override = describe_override(problem_);
@@ -74,8 +75,10 @@ class ReferencePass : public OutputSink {
       assessment.is_finite &= sharpness.is_finite();
       if (problem_.inference.values[graph.outputs[output]].desc.count() > 0)
         common_.sharpness = std::max(common_.sharpness.value_or(0), sharpness.share());
-      if (!assessment.inconclusive && sharpness.looseness() != Looseness::none)
-        assessment.inconclusive = describe_loose_output(problem_, output, sharpness);
+      if (sharpness.looseness() == Looseness::none) continue;
+      assessment.inconclusive_outputs.push_back(graph.value_names[graph.outputs[output]]);
+      if (!assessment.inconclusive)
+        assessment.inconclusive = is_wordless ? "" : describe_loose_output(problem_, output, sharpness);
     }
     // Comparing runs inside the reference's threads, so its wall time is their average.
     common_.seconds.compare = thread_seconds_ / static_cast<double>(std::max<size_t>(threads_.size(), 1));
@@ -174,6 +177,7 @@ void add_cause(Judgement& judgement, const Problem& problem, const Outputs& outp
   const Explanation found = seconds > 0 ? explain(failure, seconds) : Explanation{};
   judgement.cause = found.sentence;
   judgement.cause_id = found.id;
+  judgement.cause_line = found.source;
   // Zeros, NaNs and outputs that the warm-up inputs do not affect repeat too, without any cache.
   if (outputs.equal_warmup && judgement.kind == FailureKind::mismatch && (found.id.empty() || found.is_stale))
     judgement.message +=
@@ -207,10 +211,15 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
     pass.add_call(kernels[i].tensors, kernels[i].poison);
     pass.add_call(kernels[i].repeated, Poison::repeated_output);
   }
-  const Assessment assessment = pass.run();
+  const Assessment assessment = pass.run(options.needs_finite);
   for (size_t i = 0, call = 0; i < kernels.size(); ++i) {
     Judgement& judgement = judgements[i];
     if (judgement.kind) continue;
+    if (options.needs_finite && !assessment.is_finite) {
+      judgement.status = Status::inconclusive;
+      continue;
+    }
+    judgement.inconclusive_outputs = assessment.inconclusive_outputs;
     add_part(judgement, pass.judgement_of(call++));
     if (judgement.elements_unjudged > 0) {
       judgement.remarks.push_back(fmt::format(

@@ -20,6 +20,9 @@ struct JudgeOptions {
   // The most time to spend on the cause of one failure. 0 looks for none.
   double explain_seconds = kDefaultExplainSeconds;
   bool deterministic = false;  // Fail outputs that differ between two calls, even within the bound.
+  // For inputs that may simply be dropped. If the reference has a NaN or an infinity, the status is
+  // `inconclusive` with nothing compared, and that status never has a message.
+  bool needs_finite = false;
 };
 
 // Judges what a kernel returned for one call of an operator. Outputs of the wrong number, shape or dtype are
@@ -68,6 +71,7 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
 // What the reference shows with no kernel.
 struct Assessment {
   std::optional<std::string> inconclusive;  // The message that a correct kernel would get in place of a pass.
+  std::vector<std::string> inconclusive_outputs;
   bool is_finite = true;                    // Every value that it computed for an output.
 };
 

@@ -26,6 +26,7 @@ void add_part(Judgement& whole, const Judgement& part) {
     whole.message = part.message;
     whole.cause = part.cause;
     whole.cause_id = part.cause_id;
+    whole.cause_line = part.cause_line;
     whole.discrepancies = part.discrepancies;
   }
   for (const std::string& check : part.checks) add_check(whole, check);

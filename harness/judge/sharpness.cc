@@ -12,13 +12,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
-// Whether some element is unbounded, or has under `share` of its size as its bound.
-bool may_be_sharper_simd(const double* values, const double* bounds, int64_t count, double share) {
+// Whether some element is unbounded, is NaN or over `most`, or has under `share` of its size as its bound.
+bool may_be_sharper_simd(const double* values, const double* bounds, int64_t count, double share, double most) {
   bool may_be = false;
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
     const auto bound = hn::LoadU(d, bounds + i);
     const auto is_sharper = hn::Lt(bound, hn::Mul(hn::Set(d, share), hn::Abs(hn::LoadU(d, values + i))));
-    may_be |= !hn::AllFalse(d, hn::Or(is_sharper, hn::Eq(bound, hn::Set(d, HUGE_VAL))));
+    may_be |= !hn::AllFalse(d, hn::Or(is_sharper, hn::Eq(bound, hn::Set(d, HUGE_VAL)))) ||
+              !hn::AllTrue(d, hn::Le(hn::Abs(hn::LoadU(d, values + i)), hn::Set(d, most)));
   });
   return may_be;
 }
@@ -51,7 +52,7 @@ void Sharpness::add(std::span<const double> values, std::span<const double> boun
     constexpr size_t kRun = 64;
     if (i % kRun == 0 && may_be_exact && least < 0.25 && i + kRun <= values.size() &&
         !HWY_DYNAMIC_DISPATCH(may_be_sharper_simd)(&values[i], &bounds[i], kRun,
-                                                   least == 0 ? 0 : std::max(0.9 * least - rtol, 0x1p-80))) {
+                                                   least == 0 ? 0 : std::max(0.9 * least - rtol, 0x1p-80), most_size)) {
       i += kRun - 1;
       continue;
     }

@@ -216,9 +216,9 @@ void add_callees(const Expression& expression, const Location& file, const FindC
     op.callees.push_back(find(expression.text, {file.file, expression.place.line, expression.place.column}));
 }
 
-Operator read_entry(const Field& entry, bool is_stock) {
+Operator read_entry(const Field& entry, bool is_stock, const std::optional<SourceText>& formula) {
   std::vector<std::string_view> keys = {"name",    "about",  "inputs",  "attrs",
-                                        "require", "assume", "updates", "formula"};
+                                        "require", "assume", "updates", "eager", "formula"};
   if (is_stock) keys.emplace_back("released");
   entry.allow_keys(keys, "key of an operator");
   Operator op;
@@ -235,17 +235,18 @@ Operator read_entry(const Field& entry, bool is_stock) {
   op.requirements = read_conditions(entry.find("require"));
   op.assumptions = read_conditions(entry.find("assume"));
   if (const auto updates = entry.find("updates")) read_updates(*updates, op);
-  op.formula = parse_formula(source_text(entry.at("formula")));
+  op.is_eager = says(entry, "eager");
+  op.formula = parse_formula(formula ? *formula : source_text(entry.at("formula")));
   return op;
 }
 
 }  // namespace
 
 std::shared_ptr<const Operator> read_definition(const Field& entry, bool is_stock,
-                                                const FindCallee& find_callee) {
+                                                const FindCallee& find_callee, const std::optional<SourceText>& formula) {
   std::shared_ptr<Operator> op;
   try {
-    op = std::make_shared<Operator>(read_entry(entry, is_stock));
+    op = std::make_shared<Operator>(read_entry(entry, is_stock, formula));
   } catch (const FormulaError& error) {
     throw InputError(error.what());
   }

@@ -14,8 +14,9 @@ namespace conform {
 using FindCallee = std::function<std::shared_ptr<const Operator>(const std::string& name, const Location&)>;
 
 // Reads and parses it, and leaves its meaning to check_definition. Only a stock operator may say `released:
-// true`. Throws InputError.
+// true`. `formula` stands in for the key of that name. Throws InputError.
 std::shared_ptr<const Operator> read_definition(const Field& entry, bool is_stock,
-                                                const FindCallee& find_callee);
+                                                const FindCallee& find_callee,
+ const std::optional<SourceText>& formula = std::nullopt);
 
 }  // namespace conform

@@ -94,12 +94,17 @@ ToleranceTable read_tolerances(const std::string& name, RoundingRule rounding,
   if (std::error_code ignored; !std::filesystem::exists(name, ignored)) {
     throw InputError(fmt::format("--tolerance {}: this is not 'budget', 'torch' or an existing file", name));
   }
-  table.is_from_file = true;
+  const std::vector<YamlPointer> documents = read_yaml_file(name);
+  if (documents.empty()) throw InputError(fmt::format("{}: the file is empty", name));
+  return parse_tolerances(documents, rounding, std::move(own));
+}
+
+ToleranceTable parse_tolerances(const std::vector<YamlPointer>& documents, RoundingRule rounding,
+                                std::vector<std::string_view> own) {
+  ToleranceTable table{.rounding = rounding, .is_from_file = true};
   for (const std::string_view stock : operator_names(nullptr)) {
     if (std::ranges::count(own, stock) == 0) own.push_back(stock);
   }
-  const std::vector<YamlPointer> documents = read_yaml_file(name);
-  if (documents.empty()) throw InputError(fmt::format("{}: the file is empty", name));
   for (const YamlPointer& document : documents) {
     const Field file(*document, nullptr, "the tolerance file");
     if (const auto version = file.find("version"); version && version->integer() != 1) {

@@ -17,4 +17,8 @@ FixedTolerance read_fixed_tolerance(const Field& field);
 ToleranceTable read_tolerances(const std::string& name, RoundingRule rounding = RoundingRule::anywhere,
                                std::vector<std::string_view> own = {});
 
+// The same for a tolerance file that has been parsed.
+ToleranceTable parse_tolerances(const std::vector<YamlPointer>& documents, RoundingRule rounding,
+                                std::vector<std::string_view> own);
+
 }  // namespace conform

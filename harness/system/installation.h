@@ -8,6 +8,8 @@ namespace conform {
 // The worker program and the libraries that conform ships.
 std::filesystem::path private_directory();
 std::filesystem::path backend_directory();
+// The Python package. A wheel installs the whole tree inside it.
+std::filesystem::path package_directory();
 std::filesystem::path stock_suite_directory();
 
 }  // namespace conform

@@ -1,7 +1,47 @@
-"""The types that a Python backend meets. A backend needs this import only to name them."""
+"""Tests a tensor kernel against a reference, with no tolerance to choose. Start with `conform.check`."""
 
-from conform.context import Context
-from conform.graph import Graph, Node
-from conform.memory import Allocation, Tiled
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Allocation", "Context", "Graph", "Node", "Tiled"]
+if TYPE_CHECKING:
+    from conform.api import assert_close, check
+    from conform.errors import Failure, Inconclusive, UnsupportedReference
+    from conform.result import Result
+    from conform.worker.context import Context
+    from conform.worker.graph import Graph, Node
+    from conform.worker.memory import Allocation, Tiled
+
+__all__ = [
+    "Allocation",
+    "Context",
+    "Failure",
+    "Graph",
+    "Inconclusive",
+    "Node",
+    "Result",
+    "Tiled",
+    "UnsupportedReference",
+    "assert_close",
+    "check",
+]
+
+# Imported on first use: a worker may lack NumPy and the compiled module, and pytest imports every plugin.
+_MODULES = {
+    "api": ("assert_close", "check"),
+    "errors": ("Failure", "Inconclusive", "UnsupportedReference"),
+    "result": ("Result",),
+    "worker.context": ("Context",),
+    "worker.graph": ("Graph", "Node"),
+    "worker.memory": ("Allocation", "Tiled"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"conform.{module}"), name)
+        raise AttributeError(f"module 'conform' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -34,11 +34,11 @@ void TracedCall::bind(InputDescs inputs, std::span<const Operand* const> operand
       inputs, [](const TensorDesc* input) { return input != nullptr && is_float(input->dtype); });
   if (first_float != inputs.end()) float_dtype_ = (*first_float)->dtype;
   const DType working = float_dtype_ == DType::f64 ? DType::f64 : DType::f32;
-  trace_.partner = primitive::input(make_desc(working, {}), nullptr, rules_, working);
+  trace_.partner = primitive::input(make_desc(working, {}), nullptr, rules_, working, op_.is_eager);
   Tuple tensors(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i] != nullptr)
-      tensors[i] = primitive::input(*inputs[i], operands.empty() ? nullptr : operands[i], rules_, working);
+      tensors[i] = primitive::input(*inputs[i], operands.empty() ? nullptr : operands[i], rules_, working, op_.is_eager);
   }
   Names names;
   for (size_t i = 0; i < op_.inputs.size(); ++i)

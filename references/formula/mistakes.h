@@ -48,6 +48,7 @@ struct Mistake {
   std::string site;  // Where a mutation is in its formula. Forms of one mistake share it.
   // It has so many forms that one of them is likely to come near any small error.
   bool is_one_of_many = false;
+  std::string source;  // The line of a traced function that it is in, or empty.
 };
 
 // Something that kernels dispatch on. It reads as "SUBJECT is VALUE": "K is 33", "dim is the last axis".

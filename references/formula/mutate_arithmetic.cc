@@ -21,10 +21,16 @@ void change_constant(const Expression& at, const Expression* whole, Mutator& mut
     others = {right.integer() - 1, right.integer() + 1};
   if (right.is<double>() && right.real() != 0 && !is_negated)
     others = {right.real() * 2, right.real() / 2, right.real() * 10, right.real() / 10};
+  // A small one is an epsilon, of which libraries have their own.
+  for (const double epsilon : {1e-3, 1e-5, 1e-6, 1e-8, 1e-12}) {
+    if (!mutator.is_for_audit && !others.empty() && right.real() > 0 && right.real() < 1e-2 && right.real() != epsilon)
+      others.emplace_back(epsilon);
+  }
   for (const Value& other : others) {
+    const std::string shown = other.is<double>() ? fmt::format("{:.12g}", other.real()) : other.show();
     mutator.add(at,
                 {"constant", other.show(),
-                 fmt::format("uses {} instead of {} in `{}`", other.show(), at.source,
+                 fmt::format("uses {} instead of {} in `{}`", shown, at.source,
                              whole != nullptr ? whole->source : at.source)},
                 [other](const Record& /*record*/) { return other; });
   }

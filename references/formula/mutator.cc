@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <filesystem>
 
 #include "references/primitives/blocks.h"
 #include "references/primitives/moves.h"
@@ -57,8 +56,7 @@ std::string site_of(const Expression& at) {
 
 std::string line_of(const Operator& op, const Expression& at) {
   if (op.is_stock) return "";
-  return fmt::format(" (line {} of {})", place_of(at).line,
-                     std::filesystem::path(op.file).filename().string());
+  return fmt::format(" ({})", op.source_of(place_of(at).line).place);
 }
 
 Value Record::evaluate(Tracer& tracer, const Expression& expression) {
@@ -109,7 +107,8 @@ void Mutator::add_mistake(const Expression& at, const Mutation& mutation,
                    .make = std::move(make),
                    .is_rare = mutation.is_rare,
                    .site = site_of(at),
-                   .is_one_of_many = mutation.is_rare || mutation.is_one_of_many});
+                   .is_one_of_many = mutation.is_rare || mutation.is_one_of_many,
+ .source = op.source_of(place_of(at).line).text});
 }
 
 void Mutator::add(const Expression& at, const Mutation& mutation, Changes changes) {

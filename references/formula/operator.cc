@@ -1,6 +1,13 @@
 #include "references/formula/operator.h"
 
+#include <filesystem>
+
 namespace conform {
+
+SourceLine Operator::source_of(int line) const {
+  if (line >= 1 && line <= std::ssize(origins)) return origins[static_cast<size_t>(line) - 1];
+  return {fmt::format("line {} of {}", line, std::filesystem::path(file).filename().string())};
+}
 
 std::string signature_of(const Operator& op) {
   std::string text = std::string(op.name) + "(";

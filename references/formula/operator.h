@@ -69,6 +69,12 @@ struct Evaluation {
   [[nodiscard]] Precision precision() const { return precision_of(inputs.front()->dtype); }
 };
 
+// A line of the function that a formula was traced from.
+struct SourceLine {
+  std::string place;  // "line 12 of test_norm.py"
+  std::string text;
+};
+
 struct Diagnostics;  // In mistakes.h.
 
 struct Operator {
@@ -91,6 +97,8 @@ struct Operator {
   std::string file;                                      // Where it is defined.
   Place place;
   std::string definition;  // Its entry of `operators`, as YAML.
+  std::vector<SourceLine> origins;  // By line of a formula that stands alone, if it was traced.
+  bool is_eager = false;            // Each step may be stored in its own dtype, as in eager PyTorch.
   bool is_stock = true;
   // Every backend may be sent it: it is a case file's own, or the first release had it.
   bool needs_no_listing = true;
@@ -99,6 +107,9 @@ struct Operator {
   [[nodiscard]] std::vector<OutputDesc> infer(InputDescs given, const Attributes& attributes) const;
   // Precondition: `infer` accepted the call. Throws OutsideContract for an index that is out of range.
   void evaluate(const Evaluation& evaluation) const;
+
+  // Its origin, or else its place in the operator's file with no text.
+  [[nodiscard]] SourceLine source_of(int line) const;
 
   [[nodiscard]] bool takes_list() const { return inputs.front().arity == Arity::list; }
   [[nodiscard]] const std::string& input_name(size_t i) const { return inputs[takes_list() ? 0 : i].name; }

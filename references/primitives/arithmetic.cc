@@ -36,6 +36,11 @@ class OwnRounding {
     return x.error == 0 && error <= 1 && x.value == std::trunc(x.value) ? x : with_error(x, error);
   }
 
+  [[nodiscard]] AddedError on_runs() const {
+    using Keeps = AddedError::Keeps;
+    return {.share = share_, .keeps = is_once_ ? Keeps::everything : is_always_ ? Keeps::whole_numbers : Keeps::exact_elements};
+  }
+
  private:
   double share_ = 0;
   bool is_always_ = false;
@@ -72,7 +77,11 @@ Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
   step.term_sizes = sizes;
   step.is_not_negative = !subtracts && a->is_not_negative && b->is_not_negative;
   const auto rule = [=](const Bounded& x, const Bounded& y) { return own(x + (subtracts ? -y : y)); };
-  if (!has_more_terms) return elementwise<2>(std::move(step), rule);
+  if (!has_more_terms) {
+    return elementwise<2>(std::move(step), rule, [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+      return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
+    });
+  }
   const double unit = step.precision().rounding();
   return elementwise<3>(std::move(step), [=](const Bounded& x, const Bounded& y, const Bounded& size) {
     const Bounded sum = rule(x, y);
@@ -157,7 +166,10 @@ Tensor multiply(const Tensor& a, const Tensor& b) {
   step.is_product = true;
   step.is_not_negative = a == b || (a->is_not_negative && b->is_not_negative);
   const OwnRounding own(step);
-  return elementwise<2>(std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); });
+  return elementwise<2>(std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); },
+      [own](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+        return multiply_runs(in[0], in[1], count, own.on_runs(), out);
+      });
 }
 
 Tensor divide(const Tensor& a, const Tensor& b) {

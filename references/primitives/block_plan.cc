@@ -184,10 +184,10 @@ void BlockPlan::choose_block_shape() {
   block_shape_ = entries_.back().step->shape;
   double most = kBlockElements;
   for (const Entry& entry : entries_) {
-    if (entry.is_whole || !entry.step->is_matmul) continue;
+    if (entry.is_whole || entry.step->products == 0) continue;
     // A computed operand must fit too, with enough rows to keep the product quick.
     const bool reads_held = entries_[entry.operands[0]].is_whole && entries_[entry.operands[1]].is_whole;
-    most = std::max(most, kMatmulBlockElements / (reads_held ? 8 : 1));
+    most = std::max(most, kMatmulBlockElements / (reads_held || !entry.step->is_matmul ? 8 : 1));
   }
   Volumes now = volumes();
   for (int64_t parts = 2; parts <= kMostParts && std::ranges::max(now.of_entries) > most;)

@@ -23,11 +23,8 @@ constexpr double kLargestParallelBlock = 0x1p23;
 double work_of(const Step& step) {
   const auto count = static_cast<double>(step.count());
   if (step.is_view) return 0;
-  double work = count;
-  if (step.is_matmul) {
-    const auto depth = static_cast<double>(step.operands[0]->shape.back());
-    work += count * depth / (step.is_exact ? kProductsPerElement / 8 : kProductsPerElement);
-  }
+  const auto products = static_cast<double>(step.products);
+  double work = count + count * products / (step.is_exact ? kProductsPerElement / 8 : kProductsPerElement);
   for (const Tensor& operand : step.operands) work = std::max(work, static_cast<double>(operand->count()));
   return work;
 }

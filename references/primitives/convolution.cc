@@ -4,10 +4,10 @@
 
 #include "references/primitives/arithmetic.h"
 #include "references/primitives/indexing.h"
-#include "references/primitives/matmul.h"
 #include "references/primitives/moves.h"
 #include "references/primitives/reductions.h"
 #include "references/primitives/rounding.h"
+#include "references/primitives/windowed_product.h"
 
 namespace conform::primitive {
 namespace {
@@ -36,7 +36,7 @@ Shape spatial_extents(const Tensor& x) { return {x->shape.begin() + 2, x->shape.
 // (N, C, places..., window...). With `ceil_mode`, a last window may hang over the padding, where it meets
 // `beyond`.
 Tensor padded_windows(Tensor x, const Shape& size, const Window& window, const Tensor& padding,
-                      bool ceil_mode = false, const Tensor& beyond = nullptr) {
+bool ceil_mode, const Tensor& beyond) {
   for (size_t i = 0; i < size.size(); ++i) {
     const int64_t extent = x->shape[i + 2];
     x = pad(x, i + 2, window.padding[i], window.padding[i], padding);
@@ -56,6 +56,11 @@ Tensor over_windows(const Tensor& x, size_t spatial_axes, const Reduce& reduce) 
   std::iota(axes.begin(), axes.end(), spatial_axes + 2);
   return reshape(reduce(x, axes),
                  Shape(x->shape.begin(), x->shape.end() - static_cast<int64_t>(spatial_axes)));
+}
+
+int64_t span_of(int64_t taps, int64_t dilation) {
+  require(taps >= 1, "the weight has an empty window");
+  return checked_add(checked_multiply(taps - 1, dilation), 1);
 }
 
 void check_operands(const Tensor& x, const Tensor& weight, int64_t groups) {
@@ -95,52 +100,39 @@ Tensor convolve(const Tensor& x, const Tensor& weight, const Window& window, int
   const int64_t channels = x->shape[1] / groups;
   require(weight->shape[1] == channels, "the weight {} does not take {} channels in each group",
           to_string(weight->shape), channels);
-  const Shape size = spatial_extents(weight);
-  // Rounded before its elements are repeated, which saves doing it for each window.
-  const Tensor patches = padded_windows(rounded_factor(x), size, resolved(window, x), zero_like(x));
-  Shape shape(patches->shape.begin(), patches->shape.end() - std::ssize(size));
-  Shape grouped = patches->shape;
-  grouped[1] = channels;
-  grouped.insert(grouped.begin() + 1, groups);
-  const int64_t places = element_count(std::span(shape).subspan(2));
-  const int64_t depth = checked_multiply(channels, element_count(size));
-  const Tensor rows =
-      reshape(move_axis(reshape(patches, grouped), 2, std::ssize(shape)), {shape[0], groups, places, depth});
-  shape[1] = weight->shape[0];
-  return reshape(matmul(reshape(weight, {groups, shape[1] / groups, depth}), move_axis(rows, -1, -2)), shape);
+  const Window full = resolved(window, x);
+  Shape shape = {x->shape[0], weight->shape[0]};
+  for (size_t i = 0; i < full.stride.size(); ++i) {
+    const int64_t padded = checked_add(x->shape[i + 2], 2 * full.padding[i]);
+    const int64_t span = span_of(weight->shape[i + 2], full.dilation[i]);
+    require(span <= padded, "a window that spans {} does not fit in an axis of size {}", span, padded);
+    shape.push_back((padded - span) / full.stride[i] + 1);
+  }
+  return windowed_product(x, weight, full, groups, false, shape);
 }
 
-// A convolution of the input, spread out by the stride, with the weight turned round.
 Tensor convolve_transposed(const Tensor& x, const Tensor& weight, const Window& window,
                            const Shape& output_padding, int64_t groups) {
   check_operands(x, weight, groups);
   require(weight->shape[0] == x->shape[1], "the weight {} does not take {} channels",
           to_string(weight->shape), x->shape[1]);
-  const auto [stride, padding, dilation] = resolved(window, x);
+  const Window full = resolved(window, x);
   const Shape extra = per_spatial_axis(output_padding, x, "output_padding", 0);
-  Tensor spread = x;
-  Tensor turned = weight;
-  for (size_t i = 0; i < stride.size(); ++i) {
-    require(extra[i] < std::max(stride[i], dilation[i]),
+  Shape shape = {x->shape[0], checked_multiply(groups, weight->shape[1])};
+  for (size_t i = 0; i < extra.size(); ++i) {
+    require(extra[i] < std::max(full.stride[i], full.dilation[i]),
             "output_padding {} is not under the stride or the dilation", extra[i]);
-    const size_t axis = i + 2;
-    Shape shape = spread->shape;
-    shape.insert(shape.begin() + static_cast<int64_t>(axis) + 1, 1);
-    spread = pad(reshape(spread, shape), axis + 1, 0, stride[i] - 1, zero_like(x));
-    shape.erase(shape.begin() + static_cast<int64_t>(axis) + 1);
-    shape[axis] *= stride[i];
-    const int64_t reach = checked_multiply(weight->shape[axis] - 1, dilation[i]);
-    spread = pad(reshape(spread, shape), axis, reach, checked_add(reach, extra[i]), zero_like(x));
-    spread = pad(spread, axis, -padding[i], 1 - stride[i] - padding[i], zero_like(x));
-    turned = flip(turned, static_cast<int64_t>(axis));
+    const int64_t reach = checked_add(checked_multiply(x->shape[i + 2] - 1, full.stride[i]),
+                                      span_of(weight->shape[i + 2], full.dilation[i]));
+    shape.push_back(checked_add(reach, extra[i] - 2 * full.padding[i]));
+    require(shape.back() >= 1, "the padding {} leaves nothing of an axis of size {}", full.padding[i], reach);
   }
-  const int64_t channels = x->shape[1] / groups;
-  Shape shape = weight->shape;
-  turned =
-      move_axis(reshape(turned, {groups, channels, shape[1], element_count(spatial_extents(weight))}), 1, 2);
-  shape[0] = checked_multiply(groups, shape[1]);
-  shape[1] = channels;
-  return convolve(spread, reshape(turned, shape), {{1}, {0}, dilation}, groups);
+  Shape taps = weight->shape;
+  taps[0] = shape[1];
+  taps[1] = x->shape[1] / groups;
+  const Tensor grouped =
+      reshape(weight, {groups, taps[1], weight->shape[1], element_count(spatial_extents(weight))});
+  return windowed_product(x, reshape(move_axis(grouped, 1, 2), taps), full, groups, true, shape);
 }
 
 Tensor max_pool(const Tensor& x, const Shape& size, const Window& window, bool ceil_mode) {

@@ -5,17 +5,7 @@
 namespace conform::primitive {
 namespace {
 
-constexpr size_t kReadAtOnce = 512;
-
-void read_member(const TensorReader& reader, int64_t first, std::span<Bounded> out,
-                 double Bounded::* member) {
-  std::array<double, kReadAtOnce> buffer;
-  for (size_t done = 0; done < out.size(); done += kReadAtOnce) {
-    const size_t count = std::min(kReadAtOnce, out.size() - done);
-    reader.values(first + static_cast<int64_t>(done), static_cast<int64_t>(count), buffer.data());
-    for (size_t i = 0; i < count; ++i) out[done + i].*member = buffer[i];
-  }
-}
+constexpr std::array<double, ElementReader::kLongestRun> kNoErrors{};
 
 }  // namespace
 
@@ -58,14 +48,45 @@ ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
   if (operand.typical) typicals_.emplace(*operand.typical);
 }
 
+BoundedRun ElementReader::run(int64_t first, int64_t count, Buffer& buffer) const {
+  const double* values = values_.values_in_place(first, count, buffer[0].data());
+  const double* errors = errors_ ? errors_->values_in_place(first, count, buffer[1].data()) : kNoErrors.data();
+  return {values, errors, typicals_ ? typicals_->values_in_place(first, count, buffer[2].data()) : errors};
+}
+
 void ElementReader::read(int64_t first, std::span<Bounded> out) const {
-  read_member(values_, first, out, &Bounded::value);
-  if (errors_) read_member(*errors_, first, out, &Bounded::error);
-  if (typicals_) read_member(*typicals_, first, out, &Bounded::typical);
-  for (Bounded& element : out) {
-    element.error = errors_ ? std::abs(element.error) : 0;  // Drops kKeepsBits.
-    if (!typicals_) element.typical = element.error;
+  Buffer buffer;
+  for (int64_t done = 0; done < std::ssize(out); done += kLongestRun) {
+    const int64_t count = std::min(kLongestRun, std::ssize(out) - done);
+    const BoundedRun some = run(first + done, count, buffer);
+    for (int64_t i = 0; i < count; ++i) out[static_cast<size_t>(done + i)] = element_of(some, i);
   }
+}
+
+Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule quick) {
+  constexpr size_t kMostOperands = 3;
+  step.compute = [storage, rule = std::move(rule), quick = step.is_exact ? nullptr : std::move(quick),
+                  is_exact = step.is_exact](Operands parts, const Box& box) {
+    const Shape shape = shape_of(box);
+    std::vector<ElementReader> readers;
+    readers.reserve(parts.size());
+    for (const Operand& part : parts)
+      readers.emplace_back(rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); }));
+    const ElementWriter out(shape, storage, is_exact);
+    parallel_chunks(element_count(shape), kElementsPerTask, [&](int64_t begin, int64_t length) {
+      std::array<ElementReader::Buffer, kMostOperands> buffers;
+      std::array<BoundedRun, kMostOperands> runs{};
+      for (int64_t first = begin; first < begin + length; first += ElementReader::kLongestRun) {
+        const int64_t count = std::min(ElementReader::kLongestRun, begin + length - first);
+        for (size_t k = 0; k < readers.size(); ++k) {
+          if (first == begin || parts[k].view.desc.count() > 1) runs.at(k) = readers[k].run(first, count, buffers[k]);
+        }
+        if (!quick || !quick(runs.data(), count, out.run(first))) rule(runs.data(), first, count, out);
+      }
+    });
+    return out.operand();
+  };
+  return tensor_from(std::move(step));
 }
 
 ElementWriter::ElementWriter(const Shape& shape, DType storage, bool is_exact) {

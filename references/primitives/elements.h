@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "references/primitives/bounded.h"
+#include "references/primitives/simd/bounded_runs.h"
 #include "references/primitives/step.h"
 #include "references/tensor/parallel.h"
 
@@ -23,8 +24,13 @@ TensorView converted(const TensorView& view, DType dtype);
 
 class ElementReader {
  public:
+  static constexpr int64_t kLongestRun = 512;
+  using Buffer = std::array<std::array<double, kLongestRun>, 3>;
+
   explicit ElementReader(const Operand& operand);
 
+  // In place where it can be, and else in the buffer. Precondition: count <= kLongestRun.
+  [[nodiscard]] BoundedRun run(int64_t first, int64_t count, Buffer& buffer) const;
   void read(int64_t first, std::span<Bounded> out) const;
   // Precondition: the operand holds exact whole numbers.
   void read(int64_t first, std::span<int64_t> out) const {
@@ -51,6 +57,9 @@ class ElementWriter {
   }
   void write(int64_t at, int64_t element) const { whole_numbers_[at] = element; }
 
+  // Precondition: it is not exact.
+  [[nodiscard]] Planes<double> run(int64_t at) const { return {planes_[0] + at, planes_[1] + at, planes_[2] + at}; }
+
   [[nodiscard]] const Operand& operand() const { return operand_; }
 
  private:
@@ -62,37 +71,50 @@ class ElementWriter {
 template <class Element>
 inline constexpr DType kStorageOf = std::is_same_v<Element, Bounded> ? DType::f64 : DType::s64;
 
+inline Bounded element_of(const BoundedRun& run, int64_t i) {
+  const double error = std::abs(run.error[i]);  // Drops kKeepsBits.
+  return {run.value[i], error, run.typical == run.error ? error : run.typical[i]};
+}
+
+// Gets a run of each operand, and writes the results as a step's rule would. It may decline, with false.
+using QuickRule = std::function<bool(const BoundedRun* operands, int64_t count, const Planes<double>& out)>;
+// Likewise, for `count` elements from `first`.
+using RunRule = std::function<void(const BoundedRun* operands, int64_t first, int64_t count, const ElementWriter& out)>;
+
+Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule quick);
+
 // Finishes a broadcasting_step of kArity operands with `rule`, which maps their elements to the step's.
 template <size_t kArity, class Element = Bounded, class Rule>
-Tensor elementwise(Step step, Rule rule) {
-  step.compute = [rule = std::move(rule), is_exact = step.is_exact](Operands parts, const Box& box) {
-    constexpr int64_t kCached = 512;
-    const Shape shape = shape_of(box);
-    std::vector<ElementReader> readers;
-    readers.reserve(kArity);
-    for (const Operand& part : parts)
-      readers.emplace_back(
-          rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); }));
-    using Result = decltype(std::apply(rule, std::array<Element, kArity>()));
-    const ElementWriter out(shape, kStorageOf<Result>, is_exact);
-    parallel_chunks(element_count(shape), kElementsPerTask, [&](int64_t begin, int64_t length) {
-      std::array<std::vector<Element>, kArity> in;
-      for (int64_t first = begin; first < begin + length; first += kCached) {
-        const auto count = static_cast<size_t>(std::min(kCached, begin + length - first));
+Tensor elementwise(Step step, Rule rule, QuickRule quick = nullptr) {
+  constexpr DType kStorage = kStorageOf<decltype(std::apply(rule, std::array<Element, kArity>()))>;
+  if constexpr (std::is_same_v<Element, Bounded>) {
+    const auto on_runs = [rule = std::move(rule)](const BoundedRun* runs, int64_t first, int64_t count,
+                                                  const ElementWriter& out) {
+      std::array<BoundedRun, kArity> in;
+      std::copy_n(runs, kArity, in.begin());
+      for (int64_t i = 0; i < count; ++i)
+        out.write(first + i, std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in));
+    };
+    return elementwise_in_runs(std::move(step), kStorage, on_runs, std::move(quick));
+  } else {
+    step.compute = [rule = std::move(rule), is_exact = step.is_exact](Operands parts, const Box& box) {
+      const Shape shape = shape_of(box);
+      const ElementWriter out(shape, kStorage, is_exact);
+      parallel_chunks(element_count(shape), kElementsPerTask / 8, [&](int64_t first, int64_t count) {
+        std::array<std::vector<int64_t>, kArity> in;
         for (size_t k = 0; k < kArity; ++k) {
-          if (first > begin && parts[k].view.desc.count() == 1) continue;
-          in[k].resize(count);
-          readers[k].read(first, std::span(in[k]));
+          in[k].resize(static_cast<size_t>(count));
+          TensorReader(broadcast_to(parts[k].view, shape)).integers(first, count, in[k].data());
         }
-        for (size_t i = 0; i < count; ++i) {
+        for (size_t i = 0; i < in[0].size(); ++i) {
           out.write(first + static_cast<int64_t>(i),
                     std::apply([&](const auto&... each) { return rule(each[i]...); }, in));
         }
-      }
-    });
-    return out.operand();
-  };
-  return tensor_from(std::move(step));
+      });
+      return out.operand();
+    };
+    return tensor_from(std::move(step));
+  }
 }
 
 }  // namespace conform::primitive

@@ -18,15 +18,18 @@ constexpr int64_t kPatternMembers = sizeof(Pattern) / sizeof(double);
 constexpr double kFewValues = 1.0 / 64;
 
 // The members of each line's Pattern, in place of the last axis.
+Operand patterns_operand(const TensorView& lines, double u) {
+  const auto patterns = std::make_shared<std::vector<Pattern>>(patterns_of_lines(lines, u));
+  Shape shape = lines.desc.shape;
+  shape.back() = kPatternMembers;
+  return {{make_desc(DType::f64, shape), reinterpret_cast<const std::byte*>(patterns->data()), patterns}};
+}
+
 Tensor line_patterns(const Tensor& x, double u) {
   const Axes last = {x->rank() - 1};
   Step step = line_step(x, last, kPatternMembers, DType::f64);
   step.is_exact = true;
-  step.compute = [u](Operands parts, const Box& box) {
-    const auto patterns = std::make_shared<std::vector<Pattern>>(patterns_of_lines(parts[0].view, u));
-    return Operand{{make_desc(DType::f64, shape_of(box)),
-                    reinterpret_cast<const std::byte*>(patterns->data()), patterns}};
-  };
+  step.compute = [u](Operands parts, const Box& /*box*/) { return patterns_operand(parts[0].view, u); };
   return tensor_from(std::move(step));
 }
 
@@ -201,6 +204,7 @@ Tensor stacked_product(const Tensor& a, const Tensor& b) {
     step.operands.push_back(line_patterns(move_axis(b, -1, -2), precision.u));
   }
   step.is_matmul = step.is_product = true;
+  step.products = a->shape.back();
   step.is_not_negative = a->is_not_negative && b->is_not_negative;
   step.needs = [a_batch = batch_of(a), b_batch = batch_of(b), depth = a->shape.back(),
                 count = step.operands.size()](Box& box) {
@@ -235,6 +239,19 @@ Tensor stacked_product(const Tensor& a, const Tensor& b) {
 }
 
 }  // namespace
+
+LineProducts::LineProducts(Operand rows, std::optional<Precision> precision)
+    : rows_(std::move(rows)), precision_(precision) {
+  if (precision_) patterns_ = patterns_operand(rows_.view, precision_->u);
+}
+
+Operand LineProducts::with(const Operand& others) const {
+  const Shape shape = {rows_.view.desc.shape[0], others.view.desc.shape[0]};
+  const Operand columns = rearranged(others, with_last_axes_swapped);
+  if (!precision_) return whole_number_product(std::array{rows_, columns}, shape);
+  const std::array parts = {rows_, columns, patterns_, patterns_operand(others.view, precision_->u)};
+  return BoxProduct(parts, shape, *precision_).compute();
+}
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
   require(a->rank() > 0 && b->rank() > 0, "an operand of matmul has rank 0");

@@ -32,6 +32,14 @@ Tensor unbounded_outside(const Tensor& x, DType dtype) {
   });
 }
 
+bool may_be_stored_narrow(const Tensor& x) { return x->is_eager && is_float(x->dtype) && size_of(x->dtype) < 4; }
+
+QuickRule quickly(const AddedError& added) {
+  return [added](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+    return round_run(in[0], count, added, out);
+  };
+}
+
 Tensor after_rounding(const Tensor& x, bool is_factor) {
   if (!is_float(x->dtype)) return unbounded_outside(x, DType::s64);
   if (x->rounding == Rounding::none) return x;
@@ -40,21 +48,34 @@ Tensor after_rounding(const Tensor& x, bool is_factor) {
   step.follows_rounding = true;
   step.is_not_negative = x->is_not_negative;
   if (x->rounding == Rounding::stored) {
+    const FloatFormat& format = format_of(x->dtype);
     return elementwise<1>(
-        std::move(step), [format = format_of(x->dtype)](const Bounded& a) { return after_store(a, format); });
+        std::move(step), [&format](const Bounded& a) { return after_store(a, format); },
+        [&format](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+          return store_run(in[0], count, format, out);
+        });
   }
   const Precision precision = x->precision();
-  const double unit = precision.rounding();
-  const double largest = precision.accumulator.largest();
-  const double floor = precision.flushed() + (is_factor ? precision.tau : 0);
+  double unit = precision.rounding();
+  double largest = precision.accumulator.largest();
+  double underflow = is_factor ? precision.tau : 0;
+  if (may_be_stored_narrow(x)) {
+    const FloatFormat& format = format_of(x->dtype);
+    unit = std::max(unit, format.unit_roundoff());
+    largest = std::min(largest, format.largest());
+    underflow = std::max(underflow, format.smallest_subnormal() / 2);
+  }
+  const double floor = precision.flushed() + underflow;
   const bool may_be_reordered = is_factor && x->is_product;
-  return elementwise<1>(std::move(step), [=](const Bounded& a) {
+  const auto rule = [=](const Bounded& a) {
     const double size = std::abs(a.value);
     if (size + a.error > largest && size < INFINITY && a.error < INFINITY)
       return a.error < size / 4 ? Bounded{a.value, INFINITY, kOverflowed} : unbounded(a.value);
     if (is_small_whole_number(a, unit) && (size == 0 || !may_be_reordered)) return a;
     return with_error(a, unit * (size + a.error) + floor);
-  });
+  };
+  const auto keeps = may_be_reordered ? AddedError::Keeps::zeros : AddedError::Keeps::whole_numbers;
+  return elementwise<1>(std::move(step), rule, quickly({unit, 1, floor, keeps, largest}));
 }
 
 Tensor scalar_step(Step step, Operand scalar) {
@@ -113,10 +134,11 @@ Step alias_of(const Tensor& x) {
   return step;
 }
 
-Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working) {
+Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working, bool is_eager) {
   Step step(rules, is_float(desc.dtype) ? desc.dtype : working, desc.dtype, desc.shape);
   step.compute = [operand](Operands /*parts*/, const Box& /*box*/) { return *operand; };
   step.memory = OutputDesc{desc};
+  step.is_eager = is_eager;
   step.is_view = true;
   step.keeps_bits = step.is_exact = operand == nullptr || !operand->error;
   if (!step.is_exact && is_float(desc.dtype)) step.rounding = Rounding::stored;
@@ -180,7 +202,8 @@ Tensor cast(const Tensor& x, DType dtype) {
   // The cast is the rounding that the step before it may have, unless that one is coarser.
   const FloatFormat& format = format_of(dtype);
   const bool is_coarser =
-      x->rounding == Rounding::stored || x->precision().rounding() > 2 * format.unit_roundoff();
+      x->rounding == Rounding::stored || x->precision().rounding() > 2 * format.unit_roundoff() ||
+ (may_be_stored_narrow(x) && x->dtype != dtype);
   Step step = broadcasting_step({is_coarser ? rounded(x) : x}, dtype);
   if (format.digits < format_of(step.narrowest).digits) step.narrowest = dtype;
   step.rounding = Rounding::stored;
@@ -189,12 +212,14 @@ Tensor cast(const Tensor& x, DType dtype) {
   // On its way to 16 bits a value may be rounded to the accumulator first.
   const double first = !x->keeps_bits && x->narrowest != dtype && !is_coarser ? x->precision().u : 0;
   step.is_exact = step.is_exact && first == 0;
-  return elementwise<1>(std::move(step), [format, first](const Bounded& a) {
+  const auto rule = [format, first](const Bounded& a) {
     const double least = std::abs(a.value) - a.error;
     if (least > format.largest() && std::isinf(format.round(least)))
       return Bounded{std::copysign(INFINITY, a.value)};
     return first == 0 || is_small_whole_number(a, first) ? a : with_error(a, first * std::abs(a.value));
-  });
+  };
+  const auto keeps = first == 0 ? AddedError::Keeps::everything : AddedError::Keeps::whole_numbers;
+  return elementwise<1>(std::move(step), rule, quickly({first, 0, 0, keeps, format.largest()}));
 }
 
 Tensor exact_shift(const Tensor& x) {
@@ -226,7 +251,8 @@ Tensor as_output(const Tensor& x, DType dtype) {
   step.is_exact = false;
   // Keeps the sign of a zero error, which is kKeepsBits.
   step.compute = [=](Operands parts, const Box& box) {
-    const std::vector<double> values = TensorReader(parts[0].view).all_values();
+    const TensorView dense = contiguous(converted(parts[0].view, DType::f64));
+    const auto* values = reinterpret_cast<const double*>(dense.data);
     std::vector<double> errors = TensorReader(error_or_zero(parts[0])).all_values();
     for (size_t i = 0; i < errors.size(); ++i) {
       if (std::signbit(errors[i]) || !std::isfinite(values[i])) continue;

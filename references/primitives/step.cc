@@ -55,6 +55,7 @@ Step::Step(std::vector<Tensor> operands, DType dtype, Shape shape)
     if (format_of(operand->narrowest).digits < format_of(narrowest).digits) narrowest = operand->narrowest;
     depth = std::max(depth, operand->depth + 1);
     is_exact = is_exact && operand->is_exact;
+    is_eager = is_eager || operand->is_eager;
     follows_rounding = follows_rounding || operand->follows_rounding;
   }
   require<TooLarge>(depth <= kLongestChain, "a chain of steps is past the limit of {}", kLongestChain);

@@ -68,6 +68,7 @@ struct Step {
   DType narrowest;  // Of the float inputs and casts that it depends on.
   Rounding rounding = Rounding::none;
   int depth = 0;
+  int64_t products = 0;          // How many each element sums, in a matmul or a convolution.
   bool is_exact = true;          // Its error is zero.
   bool keeps_bits = false;       // It only moves the inputs' elements.
   bool keeps_order = false;      // Its elements are those of its one operand, in row-major order.
@@ -77,6 +78,7 @@ struct Step {
   bool is_product = false;       // Of elements, so a kernel may take the next factor first.
   bool is_not_negative = false;  // In any kernel, whatever its error.
   bool follows_rounding = false;
+  bool is_eager = false;  // See Operator::is_eager.
   std::optional<size_t> joined_axis;  // If its operands lie side by side along one.
   double lowest = -INFINITY;          // No kernel's value is outside these two, as after a clip.
   double highest = INFINITY;

@@ -127,6 +127,12 @@ void TensorReader::values(int64_t first, int64_t count, double* out) const {
   }
 }
 
+const double* TensorReader::values_in_place(int64_t first, int64_t count, double* buffer) const {
+  if (map_.dtype() == DType::f64 && map_.is_contiguous()) return reinterpret_cast<const double*>(view_.data) + first;
+  values(first, count, buffer);
+  return buffer;
+}
+
 void TensorReader::integers(int64_t first, int64_t count, int64_t* out) const {
   const DType dtype = map_.dtype();
   if (dtype == DType::s64) {

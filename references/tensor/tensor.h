@@ -54,6 +54,8 @@ class TensorReader {
   // The elements in place if they are contiguous, else copied into `buffer`.
   const std::byte* bits(int64_t first, int64_t count, std::vector<std::byte>& buffer) const;
   void values(int64_t first, int64_t count, double* out) const;
+  // Where they lie if they are contiguous doubles, and else in `buffer`.
+  const double* values_in_place(int64_t first, int64_t count, double* buffer) const;
   // Precondition: the dtype is not a float.
   void integers(int64_t first, int64_t count, int64_t* out) const;
   // Reads `rows` ranges of `columns` elements, `pitch` apart, into a dense matrix.

@@ -16,6 +16,8 @@ class ResultBrowser {
     this.#setUpDialog();
     addEventListener("hashchange", () => this.#follow());
     this.#follow();
+    // A notebook shows one failure in a frame, which has no address to name it by.
+    if (window.name === "conform-result") this.#show(placeOf(run.results[0]));
   }
 
   #follow() {

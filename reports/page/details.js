@@ -80,6 +80,7 @@ function renderDetails(result, peers, state) {
     ),
     result.status === "inconclusive" && paragraph("notice", WORDS.inconclusive),
     result.cause && labelled("cause", "Cause", result.cause),
+    result.cause_line && block("Reference line", element("pre", {}, result.cause_line)),
     result.message && paragraph("message", result.message),
     baselineNotice(result),
     result.tolerance_override && labelled("notice", "Custom tolerance", result.tolerance_override),

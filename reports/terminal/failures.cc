@@ -80,6 +80,7 @@ std::string render_details(const Result& result, std::string_view title, Termina
   const auto add = [&](std::string_view label, std::string_view value) {
     text += labelled(label, value, style);
   };
+  add("reference line:", result.cause_line);
   add("about:", result.about);
   add("defined in:", result.source);
   add("call:", fmt::format("{}", fmt::join(result.problem, "\n")));

@@ -302,7 +302,7 @@ def test_on_device_keeps_strides_offsets_and_guards(conform):
     """CI has no GPU, so the copies that a device needs are forced on the CPU."""
     source = """
         import torch
-        from conform.torch_mirror import TorchMirror
+        from conform.worker.torch_mirror import TorchMirror
         TorchMirror.is_in_place = False
         def add(a, b, ctx):
             y = ctx.output(a.shape, a.dtype)

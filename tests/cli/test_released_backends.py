@@ -71,7 +71,7 @@ def opened(conform, source):
     script = f"""
 import json, pathlib, sys
 sys.path.insert(0, {str(conform.build / "lib/conform/python")!r})
-from conform.file_backend import open_file
+from conform.worker.file_backend import open_file
 said = []
 request = lambda _, text: said.append(text)
 backend = open_file(pathlib.Path({str(conform.write("mine.py", source))!r}), ["add", "+rope"], request)

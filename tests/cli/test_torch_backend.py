@@ -135,8 +135,8 @@ def test_errors_seen_on_a_gpu_are_sorted(conform):
     }
     source = f"""
 import torch
-from conform_torch.devices import finishing
-from conform_torch.errors import sort_error
+from conform.worker.torch.devices import finishing
+from conform.worker.torch.errors import sort_error
 def late_error():
     raise RuntimeError("CUDA error: misaligned address")
 torch.cpu.synchronize = late_error
@@ -154,7 +154,7 @@ def test_operators_that_a_device_leaves_to_its_fallback_are_named(conform):
     """The tensors are on the CPU. Only the dispatcher's tables are a device's."""
     source = """
 import torch
-from conform_torch.fallbacks import watch_fallbacks
+from conform.worker.torch.fallbacks import watch_fallbacks
 def notes():
     found = []
     with watch_fallbacks("PrivateUse1", found.append):

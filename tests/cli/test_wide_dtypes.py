@@ -132,7 +132,7 @@ def test_a_value_that_s64_would_change_does_not_load(conform, value):
 
 def test_python_knows_the_dtypes_of_the_program(conform):
     in_program = json.loads(conform("schema").out)["definitions"]["dtype"]["anyOf"][0]["anyOf"][0]["enum"]
-    script = "from conform.dtypes import DTYPES; print(*(dtype.name for dtype in DTYPES))"
+    script = "from conform.worker.dtypes import DTYPES; print(*(dtype.name for dtype in DTYPES))"
     folder = conform.build / "lib/conform/python"
     assert (
         subprocess.check_output([sys.executable, "-Bc", script], cwd=folder, text=True).split() == in_program

@@ -1,4 +1,4 @@
-// The C ABI as JSON, so that a Python worker needs no copy of its structs. python/conform_abi.py is the other
+// The C ABI as JSON, so that a Python worker needs no copy of its structs. python/conform/worker/abi.py is the other
 // end.
 #pragma once
 

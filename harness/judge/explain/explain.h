@@ -21,6 +21,7 @@ struct Explanation {
   std::string sentence;
   std::string remark;     // Says so if a limit cut the search short.
   bool is_stale = false;  // One of the causes is that an earlier call's inputs were used.
+  std::string source;     // As in Mistake, for the first cause.
 };
 
 // Safe to call from several threads. Throws Interrupted.

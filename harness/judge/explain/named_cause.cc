@@ -193,6 +193,7 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
   if (!is_sure) fits.insert(fits.end(), rivals.begin(), rivals.end());
   if (fits.size() > kMostNamed) return {};
   Explanation found = explanation_of(fits);
+  found.source = fits.front()->mistake.source;
   found.is_stale =
       std::ranges::any_of(fits, [](const Hypothesis* fit) { return fit->mistake.id == kStaleId; });
   if (!is_sure) found.sentence += " The evidence is weak: another bug could give the same output here.";

@@ -1,0 +1,100 @@
+"""Makes a failure small, and finds out what it depends on."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from conform.checker import BATCH, EXPLAIN_SECONDS, Attempt, Checker, elements_of
+from conform.precision import SWITCHES
+from conform.variations import Variation
+
+# A larger failure is first tried with fewer rows, since finding a cause takes many passes over it.
+MOST_EXPLAINED_ELEMENTS = 1 << 19
+MOST_INPUTS_PUT_BACK = 16
+
+
+def _if_it_fails_alike(checker: Checker, failure: Attempt, variation: Variation) -> Attempt:
+    with suppress(Exception):
+        other = checker.attempt(variation)
+        if other and other.failed and other.record["kind"] == failure.record["kind"]:
+            return other
+    return failure
+
+
+def _with_fewer_rows(checker: Checker, failure: Attempt) -> Attempt:
+    size = elements_of(failure.inputs) + sum(each.array.size for each in failure.outcome.outputs) if failure.outcome else 0
+    rows = max(2, math.ceil(checker.batch * MOST_EXPLAINED_ELEMENTS / max(size, 1)))
+    if rows >= checker.batch or failure.variation.size:
+        return failure
+    return _if_it_fails_alike(checker, failure, replace(failure.variation, size=(BATCH, rows)))
+
+
+def _with_fewer_changes(checker: Checker, failure: Attempt) -> Attempt:
+    for name in reversed(failure.variation.names[:MOST_INPUTS_PUT_BACK]):
+        if others := tuple(each for each in failure.variation.names if each != name):
+            failure = _if_it_fails_alike(checker, failure, replace(failure.variation, names=others))
+    return failure
+
+
+def _passes_without(checker: Checker, failure: Attempt, switch: str) -> bool:
+    with suppress(Exception):
+        other = checker.attempt(failure.variation, switch)
+        return bool(other and other.record["status"] == "pass")
+    return False
+
+
+def _blame_precision(checker: Checker, failure: Attempt) -> bool:
+    """A setting is the cause if the kernel passes without it."""
+    part = failure.expected.parts[failure.part]
+    dtypes = {each.layout.dtype.name for each in failure.inputs.values()}
+    on = [name for name in checker.kernel.switches() if SWITCHES[name].dtype in dtypes]
+    if part.text and "@" not in part.text and "conv" not in part.text and "attention" not in part.text:
+        return False
+    groups = [[name] for name in on] + [on] * (len(on) > 1)
+    guilty = next((names for names in groups if _passes_without(checker, failure, " ".join(names))), [])
+    if guilty:
+        switches = [SWITCHES[name] for name in guilty]
+        settings = " and ".join(f"torch.backends.{name} = False" for name in guilty)
+        failure.record["cause_id"] = f"{part.name}/{switches[0].cause_id}"
+        failure.record["cause"] = (
+            f"{part.name} {' and '.join(each.effect for each in switches)}. It passes with {settings}. "
+            f"If that precision is intended, allow it with tolerance={switches[0].tolerance}."
+        )
+    return bool(guilty)
+
+
+def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
+    """For a kernel that has such a setting of its own."""
+    part = failure.expected.parts[failure.part]
+    if not any(each.layout.dtype.name == "f32" for each in failure.inputs.values()) or checker.options.tolerance:
+        return
+    cause = failure.record.get("cause_id", "pattern/")
+    if (part.text and "@" not in part.text and "conv" not in part.text) or not ("narrow_operands" in cause or cause.startswith("pattern/")):
+        return
+    relaxed = replace(failure, conclusive=set())
+    checker.judge(relaxed, tolerance={"intermediate": "tf32"})
+    if relaxed.record["status"] == "pass":
+        failure.record.setdefault("remarks", []).append(
+            "the errors are within those of TF32 products, which Triton's tl.dot uses unless it is given "
+            "input_precision='ieee'. If that precision is intended, allow it with tolerance={'intermediate': 'tf32'}"
+        )
+
+
+def diagnose(checker: Checker, failure: Attempt) -> Attempt:
+    """The simplest failure like it, with its cause."""
+    original = failure
+    failure = _with_fewer_changes(checker, _with_fewer_rows(checker, failure))
+    if failure.record["kind"] == "mismatch" and _blame_precision(checker, failure):
+        pass
+    elif failure.outcome:
+        checker.judge(failure, EXPLAIN_SECONDS)
+        _advise_on_precision(checker, failure)
+    remarks = failure.record.setdefault("remarks", [])
+    if failure.variation.size != original.variation.size:
+        remarks.append(f"it fails with all {checker.batch} rows too: {original.record['message']}")
+    if failure.record["kind"] == "nondeterministic" and failure.outcome and failure.outcome.was_delayed:
+        remarks.append(
+            "the second call's inputs were still being written on the current stream, so a kernel on "
+            "another stream must wait for that one"
+        )
+    return failure

@@ -1,0 +1,1 @@
+"""The process in which the command line runs a Python backend."""

@@ -1,0 +1,213 @@
+"""`torch` and `torch:DEVICE`. A graph runs whole, so its nodes get PyTorch's own views of each other."""
+
+import inspect
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from conform.worker.dtypes import DTYPES, parse_dtype
+from conform.worker.errors import MisuseError
+from conform.worker.graph import Graph, keywords_for, named_keywords
+from conform.worker.host import Host
+from conform.worker.memory import Guarded, element_strides
+from conform.worker.options import TRUTHS, read_options
+from conform.worker.serving import Backend
+from conform.worker.torch_mirror import TorchMirror
+from conform.worker.abi import OptionError, Request
+from conform.worker.torch import operators
+from conform.worker.torch.devices import device_name, driver_name, finishing, open_device, set_precision
+from conform.worker.torch.errors import sort_error
+from conform.worker.torch.fallbacks import watch_fallbacks
+
+# Two threads reach the parallel kernels, and leave cores for the other workers.
+OPTIONS = {
+    "attention": "",
+    "compile": "",
+    "device": "",
+    "import": "",
+    "threads": 2,
+    "tf32": False,
+    "reduced_precision": False,
+}
+ATTENTION_KERNELS = {
+    "math": SDPBackend.MATH,
+    "flash": SDPBackend.FLASH_ATTENTION,
+    "efficient": SDPBackend.EFFICIENT_ATTENTION,
+    "cudnn": SDPBackend.CUDNN_ATTENTION,
+}
+BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+# Choosing one attention kernel makes PyTorch list the others as turned off.
+IDLE_WARNING = re.compile(r"kernel not used because|runtime disabled")
+OPERATORS = {
+    name: function
+    for name, function in inspect.getmembers(operators, inspect.isfunction)
+    if function.__module__ == operators.__name__ and not name.startswith("_")
+}
+KEYWORDS = named_keywords(OPERATORS)
+IN_PLACE = [op for op in OPERATORS if f"{op}.out" in KEYWORDS]
+
+Program = Callable[[dict[str, torch.Tensor]], list[torch.Tensor]]
+
+
+def program_of(graph: Graph) -> Program:
+    steps = []
+    for node in graph.nodes:
+        if node.op not in OPERATORS:
+            raise NotImplementedError(f"PyTorch has no {node.op}")
+        try:
+            steps.append((node, OPERATORS[node.op], keywords_for(OPERATORS[node.op], node)))
+        except NotImplementedError as error:
+            raise NotImplementedError(f"in PyTorch, {error}") from None
+    wanted = graph.outputs
+
+    def run(inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
+        values = dict(inputs)
+        for node, function, keywords in steps:
+            arguments = node.arguments(values)
+            given = {keyword: arguments[keyword] for keyword in keywords}
+            if 0 in node.in_place and node.op in IN_PLACE:
+                given["out"] = values[node.in_place[0]]
+            made = function(**given)
+            results = list(made) if isinstance(made, (tuple, list)) else [made]
+            if not wanted:
+                return results
+            if len(results) != len(node.outputs):
+                raise MisuseError(f"'{node.name}' made {len(results)} tensors, not {len(node.outputs)}")
+            values.update(zip(node.outputs, results, strict=True))
+        return [values[name] for name in wanted]
+
+    return run
+
+
+@contextmanager
+def noting_warnings(host: Host) -> Iterator[None]:
+    """Warnings say why an attention kernel declined, and on several devices that the CPU stood in."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            yield
+        finally:
+            for warning in caught:
+                text = str(warning.message).partition(" (Triggered internally")[0]
+                if issubclass(warning.category, UserWarning) and not IDLE_WARNING.search(text):
+                    host.note(f"warning: {text}")
+
+
+def spoil(results: Iterable[torch.Tensor], inputs: Iterable[torch.Tensor]) -> None:
+    """PyTorch reuses freed memory, where a kernel that writes nothing would find the last right answer."""
+    # Not every device exposes its storage.
+    with suppress(RuntimeError):
+        borrowed = {tensor.untyped_storage().data_ptr() for tensor in inputs}
+        for result in results:
+            if result.untyped_storage().data_ptr() not in borrowed:
+                result.untyped_storage().fill_(0xFF)
+
+
+class TorchBackend:
+    def __init__(self, device: torch.device, attention: str, compiler: str) -> None:
+        self._device = device
+        self._attention = attention
+        self._compiler = compiler
+        self._compiled: dict[str, Program] = {}
+
+    def run(self, graph: Graph, host: Host) -> None:
+        program = self._compile(graph) if self._compiler else program_of(graph)
+        mirror = TorchMirror(self._device)
+        inputs = {name: self._input(tensor, mirror) for name, tensor in graph.inputs.items()}
+        kernels = sdpa_kernel(ATTENTION_KERNELS[self._attention]) if self._attention else nullcontext()
+        dispatch_key = torch._C._dispatch_key_for_device(self._device.type)
+        with kernels, finishing(self._device):
+            with noting_warnings(host), watch_fallbacks(dispatch_key, host.note):
+                results = program(inputs)
+            self._note_kernel(graph, inputs, host)
+        mirror.copy_back()
+        for node in graph.nodes if graph.outputs else ():
+            # PyTorch does not say what it fused, so nothing is claimed.
+            host.launched(node.index)
+        for index, result in enumerate(results):
+            if result is None:
+                raise MisuseError(f"PyTorch returned None for output {index}")
+            if result.device.type != self._device.type:
+                host.note(f"fallback: output {index} was made on {result.device}")
+            bits = result.view(BITS[result.element_size()]).cpu().numpy()
+            host.copy_out(index, bits, parse_dtype(result.dtype), graph.placement(index))
+        spoil(results, inputs.values())
+
+    @staticmethod
+    def _input(tensor: Guarded, mirror: TorchMirror) -> torch.Tensor:
+        if tensor.is_tiled:
+            raise NotImplementedError(f"PyTorch has no layout {tensor.layout}")
+        first = tensor.allocation.position_of(tensor.bits)
+        return mirror.tensor(
+            tensor.allocation, first, tensor.dtype, tensor.shape, element_strides(tensor.bits)
+        )
+
+    def _compile(self, graph: Graph) -> Program:
+        """conform repeats a call with other values, which must not cost another compilation."""
+        forms = [(name, each.dtype, each.shape, each.bits.strides) for name, each in graph.inputs.items()]
+        key = repr((forms, graph.nodes, graph.outputs))
+        if key not in self._compiled:
+            program = program_of(graph)
+            torch.compiler.reset()
+            self._compiled = {
+                key: torch.compile(program, backend=self._compiler, fullgraph=True, dynamic=False)
+            }
+        return self._compiled[key]
+
+    def _note_kernel(self, graph: Graph, inputs: dict[str, torch.Tensor], host: Host) -> None:
+        node = graph.nodes[0]
+        if self._compiler:
+            host.note(f"compiled by {self._compiler}")
+        elif node.op == "attention" and not graph.outputs:
+            given = defaultdict(lambda: None, node.arguments(inputs))
+            q, k, v, mask, scale, causal = (given[key] for key in ("q", "k", "v", "mask", "scale", "causal"))
+            # Otherwise the mask that PyTorch saw is not the case's.
+            if causal == "none" or (causal == "top_left" and mask is None):
+                with suppress(RuntimeError), warnings.catch_warnings(record=True):
+                    choice = torch._fused_sdp_choice(
+                        q, k, v, mask, 0.0, causal != "none", scale=scale, enable_gqa=q.size(1) != k.size(1)
+                    )
+                    host.note(SDPBackend(choice).name.lower())
+
+
+def compiler_named(text: str) -> str:
+    if not text or text.lower() in TRUTHS:
+        return "inductor" if TRUTHS.get(text.lower()) else ""
+    if text not in torch.compiler.list_backends(exclude_tags=()):
+        known = ", ".join(torch.compiler.list_backends())
+        raise OptionError(f"the option compile is '{text}', not true or a backend of torch.compile: {known}")
+    return text
+
+
+def open_torch(name: str, request: Request) -> Backend:
+    options: dict[str, Any] = read_options(request, OPTIONS)
+    if options["attention"] not in ("", *ATTENTION_KERNELS):
+        known = ", ".join(ATTENTION_KERNELS)
+        raise OptionError(f"the option attention is '{options['attention']}', not one of {known}")
+    if not 1 <= options["threads"] <= 4096:
+        raise OptionError(f"the option threads is {options['threads']}, not from 1 to 4096")
+    device = open_device(f"{name}:{options['device']}" if options["device"] else name, options["import"])
+    torch.set_num_threads(options["threads"])
+    # Otherwise only the first case that falls back to the CPU would say so.
+    torch.set_warn_always(True)
+    set_precision(options["tf32"], options["reduced_precision"])
+    backend = TorchBackend(device, options["attention"], compiler_named(options["compile"]))
+    return Backend(
+        name="torch",
+        version=str(torch.__version__),
+        device=device_name(device),
+        driver=driver_name(device),
+        run_op=backend.run,
+        run_graph=backend.run,
+        sort_error=sort_error,
+        operators=list(OPERATORS),
+        keywords=KEYWORDS,
+        dtypes=[dtype.name for dtype in DTYPES],
+        in_place=IN_PLACE,
+    )
