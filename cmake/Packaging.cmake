@@ -1,9 +1,18 @@
-# `cpack` in the build folder makes a .deb and a .tar.gz.
+# `cpack` in the build folder makes a .deb and a .tar.gz. `pip wheel` installs the same tree into the Python package.
 
 install(FILES README.md LICENSE DESTINATION share/doc/conform)
 # Where Debian looks for it.
 install(FILES LICENSE DESTINATION share/doc/conform RENAME copyright)
 install(DIRECTORY docs examples DESTINATION share/doc/conform USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+
+if(SKBUILD)
+  install(CODE "
+    include(\"${CMAKE_CURRENT_LIST_DIR}/CarryLibraries.cmake\")
+    set(tree \"\${CMAKE_INSTALL_PREFIX}\")
+    file(GLOB files \"\${tree}/bin/conform\" \"\${tree}/${CONFORM_BACKEND_DIR}/sim*.so\")
+    conform_carry_libraries(\"\${tree}\" ${CONFORM_PRIVATE_DIR} \"\${files}\")")
+  return()
+endif()
 
 set(CPACK_GENERATOR TGZ)
 find_program(CONFORM_DPKG_SHLIBDEPS dpkg-shlibdeps)

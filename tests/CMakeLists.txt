@@ -12,7 +12,7 @@ function(conform_add_unit_tests name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
-foreach(folder references device_impls reports harness cli libfuzzer scripts)
+foreach(folder references device_impls reports harness cli python libfuzzer scripts)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

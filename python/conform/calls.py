@@ -106,6 +106,9 @@ class LocalKernel:
         with ExitStack() as stack:
             for switch in request.switches.split():
                 stack.enter_context(turned_off(switch))
+            if request.signature.differentiated:
+                stack.enter_context(sys.modules["torch"].inference_mode(False))
+                stack.enter_context(sys.modules["torch"].enable_grad())
             earlier: list[Bits] = []
             if request.warmup:
                 # These values may be outside what the kernel takes.
@@ -179,31 +182,29 @@ class LocalKernel:
     def _run(self, signature: Signature, tensors: dict[str, Any]) -> tuple[list[Any], list[Any]]:
         """The outputs, and copies of them as the current stream saw them when they were returned."""
         leaves = []
-        with ExitStack() as stack:
-            if signature.differentiated:
-                from conform.torch_device import gradients, tracked
+        if signature.differentiated:
+            from conform.torch_device import gradients, tracked
 
-                stack.enter_context(sys.modules["torch"].enable_grad())
-                for name in signature.differentiated:
-                    tensors[name], leaf = tracked(tensors[name])
-                    leaves.append(leaf)
-            outputs = flattened(self._arguments.call(self._function, tensors))
-            updated = [tensors[name] for name in signature.updated]
-            if len(outputs) > len(signature.returned):
-                outputs = [each for each in outputs if not any(each is one for one in updated)]
-            if signature.returns_updated and len(outputs) == len(signature.returned) + len(updated):
-                outputs = outputs[: len(signature.returned)]
-            require_count(outputs, len(signature.returned))
-            outputs += updated
-            # A backward kernel may destroy what the forward one returned.
-            snapshots = [as_output(*pair)[0].snapshot(pair[0]) for pair in zip(outputs, signature.outputs, strict=False)]
-            if leaves:
-                roots, incoming = zip(*((outputs[i], tensors[name]) for i, name in signature.incoming), strict=True)
-                for (i, _), root, gradient in zip(signature.incoming, roots, incoming, strict=True):
-                    if root.shape != gradient.shape:
-                        shapes = f"{list(root.shape)}, but should be {list(gradient.shape)}"
-                        raise KernelFault("shape", f"{signature.outputs[i]} has the shape {shapes}")
-                found = gradients(list(roots), leaves, list(incoming))
-                outputs += found
-                snapshots += [each.clone() for each in found]
+            for name in signature.differentiated:
+                tensors[name], leaf = tracked(tensors[name])
+                leaves.append(leaf)
+        outputs = flattened(self._arguments.call(self._function, tensors))
+        updated = [tensors[name] for name in signature.updated]
+        if len(outputs) > len(signature.returned):
+            outputs = [each for each in outputs if not any(each is one for one in updated)]
+        if signature.returns_updated and len(outputs) == len(signature.returned) + len(updated):
+            outputs = outputs[: len(signature.returned)]
+        require_count(outputs, len(signature.returned))
+        outputs += updated
+        # A backward kernel may destroy what the forward one returned.
+        snapshots = [as_output(*pair)[0].snapshot(pair[0]) for pair in zip(outputs, signature.outputs, strict=False)]
+        if leaves:
+            roots, incoming = zip(*((outputs[i], tensors[name]) for i, name in signature.incoming), strict=True)
+            for (i, _), root, gradient in zip(signature.incoming, roots, incoming, strict=True):
+                if root.shape != gradient.shape:
+                    shapes = f"{list(root.shape)}, but should be {list(gradient.shape)}"
+                    raise KernelFault("shape", f"{signature.outputs[i]} has the shape {shapes}")
+            found = gradients(list(roots), leaves, list(incoming))
+            outputs += found
+            snapshots += [each.clone() for each in found]
         return outputs, snapshots

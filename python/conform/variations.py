@@ -30,7 +30,7 @@ FILLS: dict[str, tuple[str, Callable[[Array, float, bool], Array]]] = {
     SMALL_INTEGERS: ("small integers", lambda z, *_: np.clip(np.rint(1.5 * z), -3, 3) + 0.0),
 }
 SAME_SIGNS = "same signs"
-VIEWS = ("offset", "padded", "strided", "transposed")
+VIEWS = ("offset", "transposed", "padded", "strided")
 
 # An extent is a multiple of a named axis, or None to leave it alone.
 Axes = Mapping[str, Sequence[tuple[int, str] | None]]

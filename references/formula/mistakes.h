@@ -48,6 +48,8 @@ struct Mistake {
   std::string site;  // Where a mutation is in its formula. Forms of one mistake share it.
   // It has so many forms that one of them is likely to come near any small error.
   bool is_one_of_many = false;
+  // It only makes errors larger, so that fitting it proves nothing. It is mentioned if nothing else fits.
+  bool is_hint = false;
   std::string source;  // The line of a traced function that it is in, or empty.
 };
 

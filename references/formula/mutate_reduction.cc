@@ -95,6 +95,31 @@ void count_padding(const Expression& at, const Call& call, Mutator& mutator) {
   }
 }
 
+// The two ways in which a variance is lost on values that are large, or far from zero.
+void lose_variance(const Expression& at, const Call& call, Mutator& mutator) {
+  const Expression* centre = is_one_of(call, {"mean"}) ? centre_of(operand_of(at), mutator.right) : nullptr;
+  if (mutator.is_for_audit || (centre == nullptr && !is_one_of(call, {"var"}))) return;
+  if (centre == nullptr) {
+    mutator.add(at, {"narrow_sum", "", fmt::format("sums the squares for `{}` in f16, where they overflow", at.source), true},
+                [&at](const Record& record) {
+                  const double terms = count_of(*record.call_at(at));
+                  return apply_binary(
+                      "/", primitive::narrowed(apply_binary("*", record[at], terms).tensor(), kF16), terms);
+                });
+  }
+  for (const FloatFormat* format : {&kF32, &format_of(call.x()->narrowest)}) {
+    const std::string what = fmt::format(
+        "computes `{}` as E[x^2] - E[x]^2 in {}, which cancels when the mean is large", at.source, format->name);
+    mutator.add(at, {.id = "one_pass", .what = what, .is_hint = true}, [&at, centre, format](const Record& record) {
+      const Call& own = *record.call_at(at);
+      const Value mean = centre != nullptr ? record[*centre] : primitive::mean(own.x(), own.axes(), count_of(own));
+      const double share = format->unit_roundoff() * (16 + (format == &kF32 ? std::sqrt(count_of(own)) : 0));
+      const Value lost = apply_binary("*", apply_binary("*", mean, mean), share);
+      return primitive::with_more_error(record[at].tensor(), shaped_like(own, lost));
+    });
+  }
+}
+
 }  // namespace
 
 void mutate_reduction(const Expression& expression, const Call& call, Mutator& mutator) {
@@ -108,6 +133,7 @@ void mutate_reduction(const Expression& expression, const Call& call, Mutator& m
   if (reduces) drop_terms(expression, call, mutator);
   if (!is_float(call.x()->dtype)) return;
   count_padding(expression, call, mutator);
+  lose_variance(expression, call, mutator);
   if (is_one_of(call, {"var"})) {
     mutator.add_to_call(
         expression, {"term_dropped", "", fmt::format("does not subtract the mean in `{}`", source)},

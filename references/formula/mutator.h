@@ -39,8 +39,9 @@ struct Mutation {
   std::string id;
   std::string form;      // Tells it from the others of its id and place.
   std::string what;      // As in Mistake, without the line: "skips the exp in `exp(x)`".
-  bool is_rare = false;  // These two are as in Mistake.
+  bool is_rare = false;  // These three are as in Mistake.
   bool is_one_of_many = false;
+  bool is_hint = false;
 };
 
 class Mutator {

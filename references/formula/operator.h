@@ -72,7 +72,7 @@ struct Evaluation {
 // A line of the function that a formula was traced from.
 struct SourceLine {
   std::string place;  // "line 12 of test_norm.py"
-  std::string text;
+  std::string text;   // "tests/test_norm.py:12: y = x * w"
 };
 
 struct Diagnostics;  // In mistakes.h.

@@ -23,6 +23,15 @@ Tensor narrowed(const Tensor& x, const FloatFormat& format) {
   });
 }
 
+Tensor with_more_error(const Tensor& x, const Tensor& by) {
+  Step step = broadcasting_step({x, by}, x->dtype);
+  step.rounding = x->rounding;
+  step.is_exact = false;
+  return elementwise<2>(std::move(step), [](const Bounded& a, const Bounded& more) {
+    return bounded(a.value, a.error + std::abs(more.value), a.typical + std::abs(more.value));
+  });
+}
+
 Tensor narrow_sum(const Tensor& x, const Axes& axes, const FloatFormat& format) {
   Step step = line_step(x, axes, 1, x->dtype);
   step.is_not_negative = x->is_not_negative;

@@ -11,4 +11,7 @@ Tensor narrowed(const Tensor& x, const FloatFormat& format);
 // Added in order, with each term and each partial sum rounded to the format.
 Tensor narrow_sum(const Tensor& x, const Axes& axes, const FloatFormat& format);
 
+// x, which may be off by a further |by|.
+Tensor with_more_error(const Tensor& x, const Tensor& by);
+
 }  // namespace conform::primitive

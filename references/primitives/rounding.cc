@@ -153,6 +153,7 @@ Tensor constant(double value, const Tensor& partner) {
   const FloatFormat& wide = format_of(working_dtype(partner));
   FloatFormat narrow = wide;
   narrow.digits = -std::ilogb(precision.rounding());
+  if (may_be_stored_narrow(partner)) narrow.digits = std::min(narrow.digits, format_of(dtype).digits);
   double error = std::isfinite(value) ? std::abs(narrow.round(value) - value) : 0;
   // A kernel may work out 1 / sqrt(n) or the like for itself.
   if (error > 0 || (wide.digits > kF32.digits && std::isfinite(value) && kF32.round(value) != value))

@@ -35,7 +35,7 @@ Explanation search(const Failure& failure, double seconds) {
   }
   Explanation pattern = describe_pattern(failure, comparison);
   pattern.remark = cause.remark;
-  if (!pattern.sentence.empty() && !cause.sentence.empty()) pattern.sentence += " " + cause.sentence;
+  if (!cause.sentence.empty()) pattern.sentence += (pattern.sentence.empty() ? "" : " ") + cause.sentence;
   return pattern;
 }
 

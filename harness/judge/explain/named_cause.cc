@@ -177,7 +177,9 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     deadline.check();
     const std::optional<Evidence> evidence = weigh(hypothesis, failure.problem, comparison, deadline);
     if (!evidence) continue;
-    if (const Support support = evidence->support_for(mistake, trusts_rare); support != Support::none) {
+    if (mistake.is_hint) {
+      if (hint.empty()) hint = "One possible cause: " + hypothesis.sentence();
+    } else if (const Support support = evidence->support_for(mistake, trusts_rare); support != Support::none) {
       is_sure = is_sure || support == Support::enough;
       fits.push_back(&hypothesis);
       std::erase_if(rivals, is_the_same);

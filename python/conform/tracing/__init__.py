@@ -162,7 +162,7 @@ class Trace:
             "inputs": {text: {"dtype": dtype_of(value.dtype, text).name} for value, text in formula.inputs.items()},
             "eager": True,
         }
-        origins = [(line.place, f"{line.file}:{line.number}: {line.text}") for _, line in formula.lines]
+        origins = [(line.place, str(line)) for _, line in formula.lines]
         return Part.formula(entry, formula.text, origins, names, {}, list(outputs))
 
     @functools.cached_property

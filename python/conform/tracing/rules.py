@@ -110,7 +110,7 @@ def _product_plus(product: str) -> Rule:
 def _divide(a: Any) -> str:
     forms = {None: "x / other", "floor": "x // other", "trunc": "trunc(x / other)"}
     if getattr(a, "rounding_mode", None) == "trunc" and not a.type.is_floating_point:
-        return "sign(x) * sign(other) * (abs(x) // abs(other))"
+        return "where((x < 0) != (other < 0), -1, 1) * (abs(x) // abs(other))"
     return forms[getattr(a, "rounding_mode", None)]
 
 

@@ -28,8 +28,11 @@ class Line(NamedTuple):
     def place(self) -> str:
         return "the gradient of " * self.is_backward + f"line {self.number} of {Path(self.file).name}"
 
+    def __str__(self) -> str:
+        return f"{self.file.removeprefix(f'{Path.cwd()}/')}:{self.number}: {self.text}"
+
     def unsupported(self, reason: str) -> UnsupportedReference:
-        return UnsupportedReference(f"the reference {reason}\n  {self.file}:{self.number}: {self.text}")
+        return UnsupportedReference(f"the reference {reason}\n  {self}")
 
 
 class Extents(tuple[int, ...]):
