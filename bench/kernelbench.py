@@ -18,6 +18,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 from graph_faults import Faulty, decomposed, faults_of
@@ -86,11 +87,13 @@ def judge_together(model: Any, given: list[torch.Tensor], outputs: list[torch.Te
     return [json.loads(line) for line, _ in results]
 
 
-def with_variations(kernel: Any, model: Any, given: list[torch.Tensor]) -> Row:
-    try:
-        return conform.check(kernel, model, *given).record
-    except (conform.Failure, conform.Inconclusive) as error:
-        return error.result.record
+def with_variations(kernel: Any, model: Any, given: list[torch.Tensor]) -> conform.Result:
+    """As `conform.check`, without the search for a cause."""
+    with mock.patch("conform.result.diagnose", lambda _, failure: failure):
+        try:
+            return conform.check(kernel, model, *given)
+        except (conform.Failure, conform.Inconclusive) as error:
+            return error.result
 
 
 def as_module(model: Any, function: Callable[..., Any]) -> Any:
@@ -118,23 +121,29 @@ def measure(path: Path, dtype: str, fill: str, options: argparse.Namespace) -> R
         for node, fault in random.Random(0).sample(faults, min(len(faults), MOST_FAULTS)):
             kernels[f"{fault}:{node.name}"] = Faulty(graph, node, fault).run
         kernels["zeros:output"] = lambda *tensors: torch.zeros_like(function(*tensors))
-    outputs = {name: kernel(*inputs) for name, kernel in kernels.items()}
-    outputs = {name: each for name, each in outputs.items() if ":" not in name or not torch.equal(each, outputs["decomposed"])}
-    records = dict(zip(outputs, judge_together(model, given, list(outputs.values())), strict=True))
-    exact = function(*(each.double() if each.is_floating_point() else each for each in inputs)) if options.faults else 0
-    errors = {name: (each.double() - exact).abs().max() for name, each in outputs.items()}
-    usual = max(error for name, error in errors.items() if ":" not in name)
+    correct = {name: kernel(*inputs) for name, kernel in kernels.items() if ":" not in name}
+    exact = function(*(each.double() if each.is_floating_point() else each for each in inputs))
+    usual = max((each - exact).abs().max() for each in correct.values())
     tolerance = 1e-4 if dtype == "f32" else 1e-2
     row: Row = {}
-    for name, record in records.items():
-        times = float((errors[name] / usual).nan_to_num(0, 1e30))
+    judged = {}
+    for name, kernel in kernels.items():
+        output = correct[name] if name in correct else kernel(*inputs)
+        errors = (output - exact).abs()
+        times = float((errors.max() / usual).nan_to_num(0, 1e30))
+        if name in correct or times >= 10:
+            is_close = torch.allclose(output.double(), correct["eager"].double(), tolerance, tolerance)
+            row[name] = {"allclose": is_close, "times": times}
+            # Wrong elements are slow to judge. If a fault fails with only some of them, it fails with all.
+            is_kept = torch.rand_like(errors) * errors.count_nonzero() < 4096
+            judged[name] = output if name in correct else torch.where(is_kept | (errors == errors.max()), output, correct["eager"])
+    for name, record in zip(judged, judge_together(model, given, list(judged.values())), strict=True):
         once = record["status"]
-        is_open = once != "fail" and times >= 10 if ":" in name else name == "eager" and (options.vary or once == "inconclusive")
-        if is_open and once != "fail":
-            record = with_variations(as_module(model, kernels[name]), model, given)
-        is_close = torch.allclose(outputs[name].double(), outputs["eager"].double(), tolerance, tolerance)
-        row[name] = {"once": once, "status": record["status"], "allclose": is_close, "times": times}
-        if ":" not in name and record["status"] != "pass":
+        if once != "fail" and (name not in correct or once == "inconclusive" or options.vary):
+            result = with_variations(as_module(model, kernels[name]), model, given)
+            record, once = result.record, result.tries.get("as given", "fail")
+        row[name] |= {"once": once, "status": record["status"]}
+        if name in correct and record["status"] != "pass":
             row[name] |= {key: record.get(key) for key in ("about", "message", "cause", "budget_used")}
     return row
 
@@ -192,7 +201,7 @@ def main() -> None:
     parser.add_argument("--filter", default="", help="a regular expression for the problems' paths")
     parser.add_argument("--faults", action="store_true", help="also change one node at a time")
     parser.add_argument("--compile", action="store_true", help="also judge torch.compile")
-    parser.add_argument("--vary", action="store_true", help="check eager PyTorch on other values too")
+    parser.add_argument("--vary", action="store_true", help="check the correct kernels on other values too")
     options = parser.parse_args()
     if options.folder:
         paths = [path for path in sorted(options.folder.glob("level[12]/*.py")) if re.search(options.filter, str(path))]
@@ -201,7 +210,7 @@ def main() -> None:
         for core in os.sched_getaffinity(0):
             cores.put(core)
         with ProcessPoolExecutor(len(os.sched_getaffinity(0)), context, take_one_core, (cores,)) as pool, options.output.open("w") as output:
-            jobs = [pool.submit(measure_problem, path, dtype, fill, options) for fill in options.fills for dtype in options.dtypes for path in paths]
+            jobs = [pool.submit(measure_problem, path, dtype, fill, options) for fill in options.fills for path in paths[::-1] for dtype in options.dtypes]
             for job in as_completed(jobs):
                 print(json.dumps(job.result()), file=output, flush=True)
     summarise([json.loads(line) for line in (options.summarise or options.output).read_text().splitlines()])

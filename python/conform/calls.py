@@ -164,14 +164,14 @@ class LocalKernel:
             if damage := tensor.staged.damage(own.memory(buffer), name, may_change):
                 raise KernelFault(*damage)
         bits = [read_output(each, name) for each, name in zip(snapshots, signature.outputs, strict=True)]
-        for output, early, name in zip(outputs, bits, signature.outputs, strict=True):
+        for output, early, name in zip(outputs, snapshots, signature.outputs, strict=True):
             place = as_output(output, name)[0].name
             if place.partition(":")[0] == device.name.partition(":")[0] and place != device.name:
                 raise KernelFault("shape", f"{name} is on {place}, but the inputs are on {device.name}")
             if check_guard and place == device.name:
                 check_guard(output, name)
             is_final = not signature.differentiated or name.endswith(".grad")
-            if was_delayed and is_final and not are_equal([early], [read_output(output, name)]):
+            if device.is_asynchronous and is_final and place == device.name and device.differ(early, output):
                 raise KernelFault(
                     "nondeterministic",
                     f"the kernel left work running on another stream: {name} changed after the current "

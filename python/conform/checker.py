@@ -248,6 +248,8 @@ class Checker:
                 attempt.conclusive |= {name for name in whole.outputs if not is_loose(name)}
         if records:
             attempt.part = next((i for i, each in enumerate(records) if each["status"] != "pass"), 0)
+            loosest = max(records, key=lambda each: float(each.get("sharpness", 0)))
+            records[attempt.part] |= {key: loosest[key] for key in ("sharpness", "sharpness_text") if key in loosest}
             attempt.record = merged([records[attempt.part], *records[: attempt.part], *records[attempt.part + 1 :]])
 
     def unproven(self) -> list[str]:

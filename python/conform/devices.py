@@ -37,6 +37,10 @@ class Device:
         """A copy that later calls cannot change. On a GPU it is only queued."""
         return array.copy()
 
+    def differ(self, first: Any, second: Any) -> bool:
+        """In any bit."""
+        return not np.array_equal(self.read(first, "").array, self.read(second, "").array)
+
     def allocate(self, size: int) -> Any:
         memory = np.empty(size + ALIGNMENT, np.uint8)
         return memory[-memory.ctypes.data % ALIGNMENT :][:size]

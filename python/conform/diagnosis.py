@@ -1,6 +1,7 @@
 """Makes a failure small, and finds out what it depends on."""
 
 import math
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -80,18 +81,35 @@ def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
         )
 
 
-def diagnose(checker: Checker, failure: Attempt) -> Attempt:
+def _names_a_cause(attempt: Attempt) -> bool:
+    return "cause_line" in attempt.record or not attempt.record.get("cause_id", "pattern/").startswith("pattern/")
+
+
+def _explained(checker: Checker, failure: Attempt) -> Attempt:
+    """A fault that only just shows on these values may be plain on others."""
+    deadline = time.monotonic() + EXPLAIN_SECONDS
+    checker.judge(failure, EXPLAIN_SECONDS)
+    for variation, *_ in checker.value_variations(failure.variation.size):
+        left = deadline - time.monotonic()
+        if _names_a_cause(failure) or failure.record["kind"] != "mismatch" or failure.variation.view or left <= 0:
+            break
+        other = failure if variation.fill == failure.variation.fill else _if_it_fails_alike(checker, failure, variation)
+        if other is not failure:
+            other = _with_fewer_changes(checker, other)
+            checker.judge(other, left)
+            failure = other if _names_a_cause(other) else failure
+    return failure
+
+
+def diagnose(checker: Checker, first: Attempt) -> Attempt:
     """The simplest failure like it, with its cause."""
-    original = failure
-    failure = _with_fewer_changes(checker, _with_fewer_rows(checker, failure))
-    if failure.record["kind"] == "mismatch" and _blame_precision(checker, failure):
-        pass
-    elif failure.outcome:
-        checker.judge(failure, EXPLAIN_SECONDS)
+    failure = _with_fewer_changes(checker, _with_fewer_rows(checker, first))
+    if failure.outcome and not (failure.record["kind"] == "mismatch" and _blame_precision(checker, failure)):
+        failure = _explained(checker, failure)
         _advise_on_precision(checker, failure)
     remarks = failure.record.setdefault("remarks", [])
-    if failure.variation.size != original.variation.size:
-        remarks.append(f"it fails with all {checker.batch} rows too: {original.record['message']}")
+    if failure.variation.name != first.variation.name:
+        remarks.append(f"it failed first on the inputs '{first.variation.name}': {first.record['message']}")
     if failure.record["kind"] == "nondeterministic" and failure.outcome and failure.outcome.was_delayed:
         remarks.append(
             "the second call's inputs were still being written on the current stream, so a kernel on "

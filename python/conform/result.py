@@ -110,7 +110,7 @@ def conclude(checker: Checker, failure: Attempt | None) -> Result:
     text = "\n".join(part.text for part in first.expected.parts)
     if unproven := checker.unproven():
         others = f" No other values tried were conclusive for {', '.join(unproven)} either." * (len(tries) > 1)
-        message = first.record.get("message", "the reference is not finite for these inputs")
+        message = first.record.get("message", "with these inputs the reference is not finite, or its bound is too wide")
         record = first.record | {"status": "inconclusive", "message": f"{message}.{others}", "outputs_compared": 0}
         return Result(record | _describe(first), tries, text)
     useful = [each for each in checker.attempts if each.conclusive]

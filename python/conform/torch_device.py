@@ -95,6 +95,9 @@ class TorchDevice(Device):
     def snapshot(self, array: Any) -> Any:
         return array.detach().clone()
 
+    def differ(self, first: Any, second: Any) -> bool:
+        return not torch.equal(*(each.detach().resolve_neg().view(BITS[each.itemsize]) for each in (first, second)))
+
     def allocate(self, size: int) -> Any:
         if self._device.type == "cpu":
             return torch.from_numpy(super().allocate(size))

@@ -100,7 +100,7 @@ Tensor products_along(const Tensor& x, const Axes& axes, bool keeps_all) {
 }
 
 // Its own bound knows that the probabilities sum to one.
-void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision& precision) {
+void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision& precision, bool is_recomputed) {
   Bounded top{-INFINITY};
   for (const Bounded& score : x) top = larger(top, score);
   if (!std::isfinite(top.value) || std::isinf(top.error)) {
@@ -141,10 +141,12 @@ void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision&
   const double worst_sum = precision.u * (8 + 2 * static_cast<double>(x.size()));
   const double of_sum =
       std::min(worst_sum, 4 * precision.u + 2 * sum_error({total, total, squares}) / total) + 2 * precision.h;
+  // A backward kernel takes exp(x - logsumexp) with scores that it has summed again, which can pass one.
+  const double highest = is_recomputed ? std::exp(32 * precision.u * std::abs(top.value)) : 1;
   for (size_t j = 0; j < x.size(); ++j) {
     const double d = x[j].error;
     const double probability = weights[j] / total;
-    const double most = std::min(1.0, raised(j) / std::max(least_total, 1e-300));
+    const double most = std::min(highest, raised(j) / std::max(least_total, 1e-300));
     const double least = weights[j] * exp_minus_at_least(d) / most_total;
     // GPUs' exponentials may flush what is subnormal in f32.
     const double underflow =
@@ -253,8 +255,8 @@ Tensor softmax(const Tensor& x, size_t axis) {
   mark_computed(step);
   step.is_not_negative = true;
   const Precision precision = step.precision();
-  return along_lines(std::move(step), {axis}, [precision](std::span<Bounded> line, std::span<Bounded> out) {
-    softmax_line(line, out, precision);
+  return along_lines(std::move(step), {axis}, [precision, is_eager = x->is_eager](std::span<Bounded> line, std::span<Bounded> out) {
+    softmax_line(line, out, precision, is_eager);
   });
 }
 

@@ -62,9 +62,19 @@ def test_a_failure_has_the_cause_the_line_the_inputs_and_the_code(device):
     assert pickle.loads(pickle.dumps(failure)).cause == failure.cause
 
 
+def test_other_values_are_tried_for_a_cause():
+    def kernel(x, bias):
+        mean = x.cumsum(-1, dtype=torch.float32)[:, -1:] / 2000 + 1e-2
+        return ((x - mean) * torch.rsqrt((x * x).sum(-1, keepdim=True).float() / 2000 + 1e-5) + bias).half()
+
+    x, bias = torch.randn(16, 2000).half(), torch.randn(2000).half()
+    failure = failure_of(kernel, lambda x, bias: F.layer_norm(x, (2000,), None, bias), x, bias)
+    assert "where they overflow" in failure.cause and "failed first on the inputs 'as given'" in str(failure)
+
+
 def test_a_large_failure_is_explained_on_fewer_rows():
     failure = failure_of(lambda x, w: rms_norm(x, w, 1e-3), reference, *tensors(rows=100_000), vary=False)
-    assert "uses 0.001 instead of 1e-06" in failure.cause and "it fails with all 100000 rows too" in str(failure)
+    assert "uses 0.001 instead of 1e-06" in failure.cause and "failed first on the inputs 'as given'" in str(failure)
 
 
 def changes_input(x, w):

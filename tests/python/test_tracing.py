@@ -137,6 +137,37 @@ def test_eager_steps_round_and_overflow_in_their_own_dtype(name, dtype, rounding
     conform.check(DIFFERENTIABLE[name], DIFFERENTIABLE[name], *pair(device, dtype), rounding=rounding)
 
 
+class FusedAttention(torch.autograd.Function):
+    """As flash attention does it: the backward pass has only the rounded output, and the logsumexp."""
+
+    @staticmethod
+    def forward(ctx, q, k, v):
+        scores = q.float() @ k.float().mT / 8
+        output = (scores.softmax(-1).to(v.dtype).float() @ v.float()).to(v.dtype)
+        ctx.save_for_backward(q, k, v, output, scores.logsumexp(-1, keepdim=True))
+        return output
+
+    @staticmethod
+    def backward(ctx, gradient):
+        q, k, v, output, lse = (each.float() for each in ctx.saved_tensors)
+        dtype, gradient = gradient.dtype, gradient.float()
+        p = (q.flip(-1) @ k.flip(-1).mT / 8 - lse).exp()
+        ds = (p * (gradient @ v.mT - (gradient * output).sum(-1, keepdim=True))).to(dtype).float() / 8
+        return (ds @ k).to(dtype), (ds.mT @ q).to(dtype), (p.to(dtype).float().mT @ gradient).to(dtype)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_a_fused_backward_pass_of_attention_is_correct(dtype):
+    def reference(q, k, v):
+        return ((q.float() @ k.float().mT / 8).softmax(-1) @ v.float()).to(q.dtype)
+
+    inputs = [torch.randn(2, 6, 150, 64).to(dtype) for _ in range(3)]
+    assert conform.check(FusedAttention.apply, reference, *inputs, grad=True).sharpness < 0.25
+    # Where one key dominates, the rounding of the output is most of the error.
+    peaked = conform.check(FusedAttention.apply, reference, inputs[0] * 8, *inputs[1:], grad=True, vary=["q"])
+    assert dtype != torch.float16 or peaked.record["budget_used"] < 0.3
+
+
 def test_as_written_allows_no_other_rounding():
     def reference(x):
         return (x.float() * 1.37 - x.float()).to(x.dtype)

@@ -35,6 +35,7 @@ Explanation search(const Failure& failure, double seconds) {
   }
   Explanation pattern = describe_pattern(failure, comparison);
   pattern.remark = cause.remark;
+  pattern.source = cause.source;
   if (!cause.sentence.empty()) pattern.sentence += (pattern.sentence.empty() ? "" : " ") + cause.sentence;
   return pattern;
 }

@@ -163,7 +163,7 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
   std::vector<const Hypothesis*> fits;
   std::vector<const Hypothesis*> rivals;  // They fit too, with less evidence.
   bool is_sure = false;
-  std::string hint;
+  const Hypothesis* hint = nullptr;
   for (const Hypothesis& hypothesis : hypotheses) {
     const Mistake& mistake = hypothesis.mistake;
     const auto is_the_same = [&](const Hypothesis* fit) {
@@ -178,7 +178,7 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     const std::optional<Evidence> evidence = weigh(hypothesis, failure.problem, comparison, deadline);
     if (!evidence) continue;
     if (mistake.is_hint) {
-      if (hint.empty()) hint = "One possible cause: " + hypothesis.sentence();
+      if (hint == nullptr) hint = &hypothesis;
     } else if (const Support support = evidence->support_for(mistake, trusts_rare); support != Support::none) {
       is_sure = is_sure || support == Support::enough;
       fits.push_back(&hypothesis);
@@ -186,12 +186,13 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     } else if (evidence->predicts_any() && std::ranges::none_of(rivals, is_the_same)) {
       rivals.push_back(&hypothesis);
       // An output that overflowed everywhere cannot prove why, but the first step that would is worth a look.
-      if (hint.empty() && !mistake.site.empty() && evidence->support_for(mistake, true) != Support::none)
-        hint = "One possible cause: " + hypothesis.sentence();
+      if (hint == nullptr && !mistake.site.empty() && evidence->support_for(mistake, true) != Support::none)
+        hint = &hypothesis;
     }
     if (fits.size() > kMostNamed) return {};
   }
-  if (fits.empty()) return {.sentence = hint};
+  if (fits.empty() && hint == nullptr) return {};
+  if (fits.empty()) return {.sentence = "One possible cause: " + hint->sentence(), .source = hint->mistake.source};
   if (!is_sure) fits.insert(fits.end(), rivals.begin(), rivals.end());
   if (fits.size() > kMostNamed) return {};
   Explanation found = explanation_of(fits);

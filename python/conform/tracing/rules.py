@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from conform.tracing.values import Value
+from conform.tracing.values import Extents, Value
 
 Rule = str | Callable[[Any], str | Sequence[str] | None]
 
@@ -241,6 +241,18 @@ def _diagonal(a: Any) -> str:
     return f"x.transpose({(*others, a.dim1, a.dim2)})[..., {at} + {max(-a.offset, 0)}, {at} + {max(a.offset, 0)}]"
 
 
+def _softmax_backward(a: Any) -> str | None:
+    """Fused attention takes the sum of gradient * output from its own rounded result, which loses more."""
+    product = a.x
+    while product.template in (RESHAPE, "cast(x, type)"):
+        product = product.operands["x"]
+    if product.template != "x @ mat2" or (a.dim + 1) % a.x.ndim or product.shape[-1] != a.shape[-1]:
+        return None
+    a.left, a.right, a.flat = product.operands["x"], product.operands["mat2"], Extents(product.shape)
+    total = "left[..., None, :] @ (output.reshape(flat) @ right.mT)[..., None]"
+    return f"output * (x - ({total}).reshape(shape[:-1])[..., None])"
+
+
 def _truth(a: Any, name: str) -> str:
     return name if getattr(a, name).dtype == torch.bool else f"({name} != 0)"
 
@@ -295,6 +307,7 @@ ARITHMETIC: dict[str, Rule] = {
     "_softmax": _scan("softmax"),
     "_log_softmax": _scan("log_softmax"),
     "_safe_softmax": "where(any(x != -inf, axis=dim, keepdims=True), softmax(x, axis=dim), 0)",
+    "_softmax_backward_data": _softmax_backward,
     "sort": lambda a: _sorted(a, a.descending),
     "topk": lambda a: _sorted(a, a.largest, a.k) if a.sorted else [UNBOUNDED, UNBOUNDED],
     "mm": "x @ mat2",

@@ -182,7 +182,7 @@ def verify_all(library: str, request: dict[str, Any]) -> None:
                 if Path(request["reference"]).is_file():
                     raise
                 record = {"status": "inconclusive", "message": str(error)}
-            say(f"{title}: {record['status']}")
+            say("\n  ".join([f"{title}: {record['status']}", *record.get("remarks", ())]))
             words = ["conform", "verify", str(reference), str(solution), "--device", request["device"]]
             words += [word for key in ("dtype", "seed", "tolerance") if request[key] not in ("", 0, "budget") for word in (f"--{key}", str(request[key]))]
             rerun = shlex.join(words) * bool(solution and record["status"] != "pass")
