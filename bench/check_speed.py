@@ -1,4 +1,4 @@
-"""Times conform.check on RMSNorm, against a float64 reference and `assert_close`. Exits 1 if a target is missed."""
+"""Times conform.check on RMSNorm against a float64 comparison in PyTorch. Exits 1 on a missed target."""
 
 import statistics
 import sys
@@ -37,7 +37,10 @@ def main() -> int:
     x, w = torch.randn(4096, 4096).bfloat16(), torch.randn(4096).bfloat16()
     small = seconds_of(lambda: conform.check(kernel, reference, x[:16, :256].clone(), w[:256].clone()))
     pairs = [
-        (seconds_of(lambda: conform.check(kernel, reference, x, w, vary=False)), seconds_of(lambda: by_hand(x, w)))
+        (
+            seconds_of(lambda: conform.check(kernel, reference, x, w, vary=False)),
+            seconds_of(lambda: by_hand(x, w)),
+        )
         for _ in range(REPEATS)
     ]
     own, peer = map(statistics.median, zip(*pairs, strict=True))

@@ -1,4 +1,4 @@
-"""Checks Liger's Triton kernels and PyTorch's attention kernels, forward and backward, with conform's defaults.
+"""Checks Liger's Triton kernels and PyTorch's attention kernels, forward and backward.
 
     fused_kernels.py FOLDER [--part I/N]
 
@@ -12,12 +12,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 import conform
-
-Tensor = torch.Tensor
 
 
 class Problem(NamedTuple):
@@ -56,7 +55,9 @@ def problems(liger: Any, rows: int, n: int, dtype: torch.dtype) -> Iterator[Prob
     gemma = partial(rms_norm, offset=1.0, casting_mode="gemma")
     yield Problem("gemma_norm", gemma, lambda x, w: (normed(x) * (1 + w.float())).to(dtype), [x, w], grad)
     added = partial(liger.liger_fused_add_rms_norm, eps=1e-6)
-    yield Problem("add_rms_norm", added, lambda x, r, w: (normed(x + r).to(dtype) * w, x + r), [x, x, w], grad)
+    yield Problem(
+        "add_rms_norm", added, lambda x, r, w: (normed(x + r).to(dtype) * w, x + r), [x, x, w], grad
+    )
 
     def layer_norm(x: Tensor, w: Tensor, b: Tensor) -> Tensor:
         return functional.layer_norm(x, (n,), w, b)
@@ -64,11 +65,23 @@ def problems(liger: Any, rows: int, n: int, dtype: torch.dtype) -> Iterator[Prob
     yield Problem("layer_norm", partial(liger.liger_layer_norm, eps=1e-5), layer_norm, [x, w, w])
     yield Problem("layer_norm, torch", layer_norm, layer_norm, [x, w, w])
     groups = partial(liger.liger_group_norm, num_channels=6, num_groups=3, eps=1e-5)
-    yield Problem("group_norm", groups, lambda x, w, b: functional.group_norm(x, 3, w, b), [(rows // 8, 6, n), (6,), (6,)])
+    yield Problem(
+        "group_norm",
+        groups,
+        lambda x, w, b: functional.group_norm(x, 3, w, b),
+        [(rows // 8, 6, n), (6,), (6,)],
+    )
     yield Problem("swiglu", liger.liger_swiglu, lambda a, b: functional.silu(a) * b, [x, x], (0, 1))
-    yield Problem("geglu", liger.liger_geglu, lambda a, b: functional.gelu(a, approximate="tanh") * b, [x, x], (0, 1))
+    yield Problem(
+        "geglu", liger.liger_geglu, lambda a, b: functional.gelu(a, approximate="tanh") * b, [x, x], (0, 1)
+    )
     yield Problem("softmax", liger.liger_softmax, lambda x: x.softmax(-1), [x])
-    yield Problem("dyt", liger.liger_dyt, lambda x, a, g, b: (g * torch.tanh(a * x.float()) + b).to(dtype), [x, (1,), w, w])
+    yield Problem(
+        "dyt",
+        liger.liger_dyt,
+        lambda x, a, g, b: (g * torch.tanh(a * x.float()) + b).to(dtype),
+        [x, (1,), w, w],
+    )
     target = torch.randint(n, (rows,), device="cuda")
     for smoothing in (0.0, 0.1):
         loss = partial(liger.liger_cross_entropy, target=target, label_smoothing=smoothing)
@@ -109,7 +122,9 @@ def main() -> None:
         inputs = [torch.randn(shape).to("cuda", dtype) for shape in shapes]
         try:
             result = conform.check(kernel, reference, *inputs, grad=True, overwrites=overwrites)
-            outcome = f"pass, error/bound {result.record['budget_used']:.2f}, sensitivity {result.sharpness:.2g}"
+            outcome = (
+                f"pass, error/bound {result.record['budget_used']:.2f}, sensitivity {result.sharpness:.2g}"
+            )
         except Exception as error:
             outcome = f"{type(error).__name__}: {error}"
         print(f"{name}, {dtype}, {rows} rows: {outcome}", flush=True)

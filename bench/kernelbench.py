@@ -1,7 +1,7 @@
 """Measures conform.check on KernelBench's levels 1 and 2, made smaller. docs/verify.md has the method.
 
-    kernelbench.py FOLDER --output ROWS.jsonl [--faults] [--compile]
-    kernelbench.py --summarise ROWS.jsonl
+kernelbench.py FOLDER --output ROWS.jsonl [--faults] [--compile]
+kernelbench.py --summarise ROWS.jsonl
 """
 
 import argparse
@@ -21,7 +21,6 @@ from typing import Any
 from unittest import mock
 
 import torch
-from graph_faults import Faulty, decomposed, faults_of
 
 import conform
 from conform import _core
@@ -29,6 +28,7 @@ from conform.arguments import captured, state_of
 from conform.calls import read_output
 from conform.precision import switches_on, turn_off
 from conform.references import bind
+from graph_faults import Faulty, decomposed, faults_of
 
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
 MOST_FAULTS = 12
@@ -45,11 +45,21 @@ def load(path: Path) -> dict[str, Any]:
             continue
         names = ast.unparse(statement.targets[0]).lower()
         is_spatial = re.search(r"height|width|depth|length|dim\d|\b[dhwl]\b", names)
-        cap = (4 if convolves else 32) if "batch" in names else (32 if is_spatial else 64) if convolves else 1024
+        cap = (
+            (4 if convolves else 32)
+            if "batch" in names
+            else (32 if is_spatial else 64)
+            if convolves
+            else 1024
+        )
         if re.search(r"4D|3D_tensor|Batched|Attention|reduction|over_a_dim", path.name):
             cap = min(cap, 128)
         for node in ast.walk(statement.value):
-            if isinstance(node, ast.BinOp) and isinstance(node.left, ast.Constant) and isinstance(node.right, ast.Constant):
+            if (
+                isinstance(node, ast.BinOp)
+                and isinstance(node.left, ast.Constant)
+                and isinstance(node.right, ast.Constant)
+            ):
                 node.right.value = 1
             if isinstance(node, ast.Constant) and type(node.value) is int:
                 node.value = min(node.value, cap)
@@ -83,7 +93,9 @@ def judge_together(model: Any, given: list[torch.Tensor], outputs: list[torch.Te
     bits = [read_output(each, "output") for each in outputs]
     kernels: Any = [([(dtype.name, array)], [], False, False) for dtype, array in bits]
     tolerances = _core.Tolerances("budget", "", False, "")
-    results = part.reference.judge(*part.operands(inputs | expected.constants), [], part.outputs, kernels, tolerances, 0, False)
+    results = part.reference.judge(
+        *part.operands(inputs | expected.constants), [], part.outputs, kernels, tolerances, 0, False
+    )
     return [json.loads(line) for line, _ in results]
 
 
@@ -109,7 +121,9 @@ def measure(path: Path, dtype: str, fill: str, options: argparse.Namespace) -> R
     inputs = [*(each.detach() for each in model.parameters()), *given]
 
     def function(*tensors: torch.Tensor) -> Any:
-        return torch.func.functional_call(model, dict(zip(names, tensors, strict=False)), tensors[len(names) :])
+        return torch.func.functional_call(
+            model, dict(zip(names, tensors, strict=False)), tensors[len(names) :]
+        )
 
     kernels: dict[str, Any] = {"eager": function}
     if options.compile:
@@ -136,7 +150,11 @@ def measure(path: Path, dtype: str, fill: str, options: argparse.Namespace) -> R
             row[name] = {"allclose": is_close, "times": times}
             # Wrong elements are slow to judge. If a fault fails with only some of them, it fails with all.
             is_kept = torch.rand_like(errors) * errors.count_nonzero() < 4096
-            judged[name] = output if name in correct else torch.where(is_kept | (errors == errors.max()), output, correct["eager"])
+            judged[name] = (
+                output
+                if name in correct
+                else torch.where(is_kept | (errors == errors.max()), output, correct["eager"])
+            )
     for name, record in zip(judged, judge_together(model, given, list(judged.values())), strict=True):
         once = record["status"]
         if once != "fail" and (name not in correct or once == "inconclusive" or options.vary):
@@ -169,7 +187,10 @@ def take_one_core(cores: Any) -> None:
 def summarise(rows: list[Row]) -> None:
     for dtype in DTYPES:
         own = [row for row in rows if row["dtype"] == dtype and row["fill"] == "given"]
-        print(dtype, dict(Counter(row["results"]["eager"]["status"] if "results" in row else "error" for row in own)))
+        print(
+            dtype,
+            dict(Counter(row["results"]["eager"]["status"] if "results" in row else "error" for row in own)),
+        )
     correct: Counter[str] = Counter()
     faults: Counter[str] = Counter()
     for row in rows:
@@ -178,16 +199,24 @@ def summarise(rows: list[Row]) -> None:
             print("ERROR", where, row["error"])
         for name, result in row.get("results", {}).items():
             if ":" not in name:
-                correct.update([name, f"{name} {result['status']}", *[f"{name} not allclose"] * (not result["allclose"])])
+                correct.update(
+                    [name, f"{name} {result['status']}", *[f"{name} not allclose"] * (not result["allclose"])]
+                )
                 if result["status"] != "pass":
                     print("CORRECT", where, name, result)
             elif result["times"] >= 10:
-                caught = {"once": result["once"] == "fail", "varied": result["status"] == "fail", "allclose": not result["allclose"]}
+                caught = {
+                    "once": result["once"] == "fail",
+                    "varied": result["status"] == "fail",
+                    "allclose": not result["allclose"],
+                }
                 faults.update(["all", *(rule for rule in caught if caught[rule])])
                 if not caught["varied"]:
                     print("MISSED", where, name, result)
     print("correct kernels:", dict(sorted(correct.items())))
-    print("faults caught:", {rule: f"{count} ({count / faults['all']:.2%})" for rule, count in faults.items()})
+    print(
+        "faults caught:", {rule: f"{count} ({count / faults['all']:.2%})" for rule, count in faults.items()}
+    )
 
 
 def main() -> None:
@@ -204,13 +233,25 @@ def main() -> None:
     parser.add_argument("--vary", action="store_true", help="check the correct kernels on other values too")
     options = parser.parse_args()
     if options.folder:
-        paths = [path for path in sorted(options.folder.glob("level[12]/*.py")) if re.search(options.filter, str(path))]
+        paths = [
+            path
+            for path in sorted(options.folder.glob("level[12]/*.py"))
+            if re.search(options.filter, str(path))
+        ]
         context = get_context("spawn")
         cores = context.Queue()
         for core in os.sched_getaffinity(0):
             cores.put(core)
-        with ProcessPoolExecutor(len(os.sched_getaffinity(0)), context, take_one_core, (cores,)) as pool, options.output.open("w") as output:
-            jobs = [pool.submit(measure_problem, path, dtype, fill, options) for fill in options.fills for path in paths[::-1] for dtype in options.dtypes]
+        with (
+            ProcessPoolExecutor(len(os.sched_getaffinity(0)), context, take_one_core, (cores,)) as pool,
+            options.output.open("w") as output,
+        ):
+            jobs = [
+                pool.submit(measure_problem, path, dtype, fill, options)
+                for fill in options.fills
+                for path in paths[::-1]
+                for dtype in options.dtypes
+            ]
             for job in as_completed(jobs):
                 print(json.dumps(job.result()), file=output, flush=True)
     summarise([json.loads(line) for line in (options.summarise or options.output).read_text().splitlines()])

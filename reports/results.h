@@ -151,15 +151,15 @@ struct CaseInfo {
 struct Judgement {
   Status status = Status::pass;
   std::optional<FailureKind> kind;
-  std::string message;   // Why it is no pass. May have several lines.
-  std::string cause;     // A sentence.
-  std::string cause_id;  // The same for all failures with one cause, whatever their sentences' numbers.
+  std::string message;     // Why it is no pass. May have several lines.
+  std::string cause;       // A sentence.
+  std::string cause_id;    // The same for all failures with one cause, whatever their sentences' numbers.
   std::string cause_line;  // The line of a traced reference that the cause is in.
   std::vector<Discrepancy> discrepancies;
   std::vector<std::string> inconclusive_outputs;  // Not stored in files.
-  std::vector<std::string> checks;   // The checks that applied.
-  std::vector<std::string> remarks;  // Worth knowing, but no failure.
-  std::string tolerance_override;    // Set where the default rule did not judge this result.
+  std::vector<std::string> checks;                // The checks that applied.
+  std::vector<std::string> remarks;               // Worth knowing, but no failure.
+  std::string tolerance_override;                 // Set where the default rule did not judge this result.
 
   int64_t outputs_compared = 0;
   int64_t elements_compared = 0;

@@ -117,7 +117,8 @@ std::vector<std::string> python_command(const std::string& kind, const std::stri
                           : fmt::format("CONFORM_PYTHON is {}, and there is no such program", chosen));
   }
   std::vector<std::string> command = {
-      interpreter, "-u", package_directory() / "launch.py", private_directory() / "libconform_worker.so", kind, target};
+      interpreter, "-u",  package_directory() / "launch.py", private_directory() / "libconform_worker.so",
+      kind,        target};
 #ifdef CONFORM_SANITIZER_RUNTIME
   // The worker's library needs the runtime loaded first, and Python leaks by design.
   command.insert(command.begin(),

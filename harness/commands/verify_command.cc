@@ -55,18 +55,13 @@ ExitStatus verify_command(const VerifyCommand& command) {
   const Publisher publisher(command.publish);
   const FileDescriptor results(memfd_create("results", MFD_CLOEXEC));
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), results.get());
-  const nlohmann::json request = {{"reference", command.paths[0]},
-                                  {"solution", command.paths[1]},
-                                  {"device", command.device},
-                                  {"dtype", command.dtype},
-                                  {"tolerance", command.tolerance},
-                                  {"seed", command.seed},
-                                  {"timeout", command.timeout_seconds},
-                                  {"results", path}};
+  const nlohmann::json request = {{"reference", command.paths[0]},      {"solution", command.paths[1]},
+                                  {"device", command.device},           {"dtype", command.dtype},
+                                  {"tolerance", command.tolerance},     {"seed", command.seed},
+                                  {"timeout", command.timeout_seconds}, {"results", path}};
   catch_interrupts();
-  const int status = run_to_end(
-      python_command("verify", request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-                     {.label = "verify"}));
+  const int status = run_to_end(python_command(
+      "verify", request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), {.label = "verify"}));
   // It has said why.
   for (const ExitStatus said : {ExitStatus::bad_input, ExitStatus::unavailable}) {
     if (status == static_cast<int>(said)) return said;
@@ -82,13 +77,14 @@ ExitStatus verify_command(const VerifyCommand& command) {
 
 void add_verify_command(CommandLine& line) {
   VerifyCommand& given = line.keep(VerifyCommand{.command_line = line.words()});
-  const Command command = line.add(
-      {"verify",
-       "Check a KernelBench solution against its problem. It runs both files, and is no sandbox",
-       {"conform verify 19_ReLU.py solution.py --device cuda --dtype bf16",
-        "conform verify KernelBench/level1 solutions --html report.html"}},
-      [&given] { return verify_command(given); });
-  command.add_arguments("PATHS", "REFERENCE.py and SOLUTION.py, or two folders whose files have the same names",
+  const Command command =
+      line.add({"verify",
+                "Check a KernelBench solution against its problem. It runs both files, and is no sandbox",
+                {"conform verify 19_ReLU.py solution.py --device cuda --dtype bf16",
+                 "conform verify KernelBench/level1 solutions --html report.html"}},
+               [&given] { return verify_command(given); });
+  command.add_arguments("PATHS",
+                        "REFERENCE.py and SOLUTION.py, or two folders whose files have the same names",
                         given.paths, Presence::required);
   command.add_text({"--device", "D", "The PyTorch device (default: cuda if there is one, else cpu)"},
                    given.device);
@@ -99,7 +95,8 @@ void add_verify_command(CommandLine& line) {
                          throw InputError(unknown_name("float dtype", text, {"f16", "bf16", "f32", "f64"}));
                        given.dtype = name_of(*dtype);
                      });
-  command.add_text({"--tolerance", "FILE", "A tolerance file, such as one that allows TF32"}, given.tolerance);
+  command.add_text({"--tolerance", "FILE", "A tolerance file, such as one that allows TF32"},
+                   given.tolerance);
   command.add_whole_number("--seed", "Seeds the models' weights and the inputs", given.seed, 0, INT64_MAX);
   command.add_seconds("--timeout", "The most time for loading a solution, or for one call of it",
                       given.timeout_seconds);

@@ -43,7 +43,8 @@ std::string loose_statement(const Operator& op, const Evaluation& evaluation, Lo
   }
   const Statement& lost = statements.statement(low);
   const SourceLine line = op.source_of(lost.place.line);
-  return line.text.empty() ? fmt::format("{}, `{}`", line.place, lost.source) : fmt::format("`{}`", line.text);
+  return line.text.empty() ? fmt::format("{}, `{}`", line.place, lost.source)
+                           : fmt::format("`{}`", line.text);
 }
 
 // Empty if the tolerance is to blame, or a stock operator on its own.

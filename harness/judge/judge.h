@@ -72,7 +72,7 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
 struct Assessment {
   std::optional<std::string> inconclusive;  // The message that a correct kernel would get in place of a pass.
   std::vector<std::string> inconclusive_outputs;
-  bool is_finite = true;                    // Every value that it computed for an output.
+  bool is_finite = true;  // Every value that it computed for an output.
 };
 
 // Precondition: the call is valid.

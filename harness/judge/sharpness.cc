@@ -13,7 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
 // Whether some element is unbounded, is NaN or over `most`, or has under `share` of its size as its bound.
-bool may_be_sharper_simd(const double* values, const double* bounds, int64_t count, double share, double most) {
+bool may_be_sharper_simd(const double* values, const double* bounds, int64_t count, double share,
+                         double most) {
   bool may_be = false;
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
     const auto bound = hn::LoadU(d, bounds + i);
@@ -52,7 +53,8 @@ void Sharpness::add(std::span<const double> values, std::span<const double> boun
     constexpr size_t kRun = 64;
     if (i % kRun == 0 && may_be_exact && least < 0.25 && i + kRun <= values.size() &&
         !HWY_DYNAMIC_DISPATCH(may_be_sharper_simd)(&values[i], &bounds[i], kRun,
-                                                   least == 0 ? 0 : std::max(0.9 * least - rtol, 0x1p-80), most_size)) {
+                                                   least == 0 ? 0 : std::max(0.9 * least - rtol, 0x1p-80),
+                                                   most_size)) {
       i += kRun - 1;
       continue;
     }

@@ -134,7 +134,8 @@ void bind_judge(nb::module_& module) {
             std::vector<Outputs> kernels;
             kernels.reserve(given.size());
             for (const auto& [outputs, repeated, is_poisoned, equal_warmup] : given) {
-              kernels.push_back({views_of(outputs), is_poisoned ? std::optional(Poison::output) : std::nullopt,
+              kernels.push_back({views_of(outputs),
+                                 is_poisoned ? std::optional(Poison::output) : std::nullopt,
                                  views_of(repeated), equal_warmup});
             }
             std::vector<std::pair<std::string, Names>> results;
@@ -167,14 +168,15 @@ void bind_reports(nb::module_& module) {
            })
       .def("json", &render_json)
       .def("html", &render_html);
-  module.def("describe", [](const std::string& line) { return render_result(parse_result_line(line, "result")); });
+  module.def("describe",
+             [](const std::string& line) { return render_result(parse_result_line(line, "result")); });
   module.def("terminal_safe", [](const std::string& text) { return terminal_safe(text); });
 }
 
 }  // namespace
 }  // namespace conform::python
 
-NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+NB_MODULE(_core, module) {             // NOLINT(performance-unnecessary-value-param)
   nanobind::set_leak_warnings(false);  // A test's failure may outlive the module.
   const nanobind::exception<conform::InputError> registered(module, "InputError", PyExc_ValueError);
   module.attr("VERSION") = CONFORM_VERSION;

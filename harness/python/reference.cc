@@ -87,8 +87,9 @@ std::vector<TensorDesc> Reference::infer(const NamedInputs& inputs) const {
 }
 
 std::vector<Judgement> Reference::judge(const NamedInputs& inputs, const Inputs& warmup,
-                        const std::vector<std::string>& output_names, const std::vector<Outputs>& kernels,
-                        const ToleranceTable& tolerances, const JudgeOptions& options) const {
+                                        const std::vector<std::string>& output_names,
+                                        const std::vector<Outputs>& kernels, const ToleranceTable& tolerances,
+                                        const JudgeOptions& options) const {
   auto [graph, inference] = graph_of(inputs);
   for (size_t i = 0; i < graph.outputs.size(); ++i) graph.value_names[graph.outputs[i]] = output_names.at(i);
   const Problem problem{.graph = graph,

@@ -33,9 +33,10 @@ class Reference {
   // A judgement for each kernel, or with none, one whose status says whether the inputs can be judged.
   // `warmup` may be empty.
   [[nodiscard]] std::vector<Judgement> judge(const NamedInputs& inputs, const Inputs& warmup,
-                             const std::vector<std::string>& output_names,
-                             const std::vector<Outputs>& kernels, const ToleranceTable& tolerances,
-                             const JudgeOptions& options) const;
+                                             const std::vector<std::string>& output_names,
+                                             const std::vector<Outputs>& kernels,
+                                             const ToleranceTable& tolerances,
+                                             const JudgeOptions& options) const;
 
  private:
   [[nodiscard]] std::pair<Graph, Inference> graph_of(const NamedInputs& inputs) const;

@@ -217,8 +217,8 @@ void add_callees(const Expression& expression, const Location& file, const FindC
 }
 
 Operator read_entry(const Field& entry, bool is_stock, const std::optional<SourceText>& formula) {
-  std::vector<std::string_view> keys = {"name",    "about",  "inputs",  "attrs",
-                                        "require", "assume", "updates", "eager", "formula"};
+  std::vector<std::string_view> keys = {"name",   "about",   "inputs", "attrs",  "require",
+                                        "assume", "updates", "eager",  "formula"};
   if (is_stock) keys.emplace_back("released");
   entry.allow_keys(keys, "key of an operator");
   Operator op;
@@ -243,7 +243,8 @@ Operator read_entry(const Field& entry, bool is_stock, const std::optional<Sourc
 }  // namespace
 
 std::shared_ptr<const Operator> read_definition(const Field& entry, bool is_stock,
-                                                const FindCallee& find_callee, const std::optional<SourceText>& formula) {
+                                                const FindCallee& find_callee,
+                                                const std::optional<SourceText>& formula) {
   std::shared_ptr<Operator> op;
   try {
     op = std::make_shared<Operator>(read_entry(entry, is_stock, formula));

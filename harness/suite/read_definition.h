@@ -17,6 +17,6 @@ using FindCallee = std::function<std::shared_ptr<const Operator>(const std::stri
 // true`. `formula` stands in for the key of that name. Throws InputError.
 std::shared_ptr<const Operator> read_definition(const Field& entry, bool is_stock,
                                                 const FindCallee& find_callee,
- const std::optional<SourceText>& formula = std::nullopt);
+                                                const std::optional<SourceText>& formula = std::nullopt);
 
 }  // namespace conform

@@ -41,7 +41,9 @@ class Reference:
     def __init__(
         self, entry: str, formula: str, origins: Sequence[tuple[str, str]], call: str, /
     ) -> None: ...
-    def infer(self, names: Sequence[str], inputs: Sequence[Staged | None], /) -> list[tuple[str, list[int]]]: ...
+    def infer(
+        self, names: Sequence[str], inputs: Sequence[Staged | None], /
+    ) -> list[tuple[str, list[int]]]: ...
     def judge(
         self,
         names: Sequence[str],
@@ -56,8 +58,8 @@ class Reference:
     ) -> list[tuple[str, list[str]]]:
         """For each kernel, a result as JSON and the outputs that are inconclusive.
 
-        A kernel is its outputs, those of a second call if they differ, whether they were poisoned, and whether
-        the warm-up call gave the same. With none, one result says whether the inputs can be judged.
+        A kernel is its outputs, those of a second call if they differ, whether they were poisoned, and
+        whether the warm-up call gave the same. With none, one result says whether the inputs can be judged.
         """
 
 class Run:

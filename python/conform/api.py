@@ -57,7 +57,9 @@ def check(
     """
     __tracebackhide__ = True
     if not callable(kernel):
-        raise TypeError(f"the kernel is a {type(kernel).__name__}; for an output that you have, use conform.assert_close")
+        raise TypeError(
+            f"the kernel is a {type(kernel).__name__}; for an output that you have, use conform.assert_close"
+        )
     arguments, expect = bind(reference, kernel, inputs, kwargs or {})
     parameters, remark = _shared_parameters(kernel, reference)
     given = arguments.given | parameters
@@ -65,7 +67,15 @@ def check(
     floats = [name for name, each in tensors.items() if each.layout.dtype.is_float]
 
     def chosen(option: str, value: bool | Names, everything: Sequence[str]) -> list[str]:
-        names = everything if value is True else [] if value is False else arguments.select(option, value, [*parameters, "grad"][: None if option == "overwrites" else -1])
+        names = (
+            everything
+            if value is True
+            else []
+            if value is False
+            else arguments.select(
+                option, value, [*parameters, "grad"][: None if option == "overwrites" else -1]
+            )
+        )
         return list(dict.fromkeys(names))
 
     varied = chosen("vary", vary, floats)
@@ -90,7 +100,9 @@ def check(
         axes=parse_axes(named_axes, tensors),
         sizes=sizes or {},
     )
-    if unknown := set(options.sizes) - {each[1] for extents in options.axes.values() for each in extents if each}:
+    if unknown := set(options.sizes) - {
+        each[1] for extents in options.axes.values() for each in extents if each
+    }:
         raise ValueError(f"sizes has {min(unknown)!r}, which is no axis in `axes`")
     if remark and vary is not False:
         warnings.warn(remark, stacklevel=2)
@@ -98,19 +110,36 @@ def check(
     is_asynchronous = any(devices.named(each.device).is_asynchronous for each in tensors.values())
     checker = Checker(LocalKernel(kernel, arguments, is_asynchronous), expect, tensors, options)
     checker.expected_for(tensors)
-    plan = checker.all_variations() if only is None else iter([[Variation.parse(only, varied, options.viewed or viewable)]])
+    plan = (
+        checker.all_variations()
+        if only is None
+        else iter([[Variation.parse(only, varied, options.viewed or viewable)]])
+    )
     try:
         failure = checker.run(plan)
     except Exception as error:
         message = "".join(traceback.format_exception_only(error)).strip()
-        _announce({"op": name_of(kernel), "backend": "kernel", "status": "fail", "kind": "error", "message": message})
+        _announce(
+            {
+                "op": name_of(kernel),
+                "backend": "kernel",
+                "status": "fail",
+                "kind": "error",
+                "message": message,
+            }
+        )
         raise
     if not failure and not checker.attempts:
         raise ValueError(f"the reference does not take the inputs of only={only!r}")
     result = replace(conclude(checker, failure), kernel=kernel, arguments=arguments)
     result.record.setdefault("remarks", []).extend([remark] * bool(remark and vary is not False))
     if result.failure:
-        kept = {"grad": grad, "overwrites": overwrites, "tolerance": tolerance, "seed": options.seed}
+        kept: dict[str, Any] = {
+            "grad": grad,
+            "overwrites": overwrites,
+            "tolerance": tolerance,
+            "seed": options.seed,
+        }
         kept |= {"rounding": rounding != "anywhere" and rounding}
         if result.failure.variation.size:
             kept |= {"axes": axes, "sizes": sizes}
@@ -135,7 +164,9 @@ def assert_close(
     if callable(actual):
         raise TypeError("actual is a function; to have it called, use conform.check")
     arguments, expect = bind(reference, None, inputs, kwargs or {})
-    checker = Checker(Finished(actual), expect, _captured(arguments.given), _common_options(tolerance, rounding, None))
+    checker = Checker(
+        Finished(actual), expect, _captured(arguments.given), _common_options(tolerance, rounding, None)
+    )
     return _finish(replace(conclude(checker, checker.run(iter([[Variation()]]))), arguments=arguments))
 
 
@@ -174,8 +205,12 @@ def _common_options(tolerance: Tolerance, rounding: str, seed: int | None) -> Op
 def _shared_parameters(kernel: Any, reference: Any) -> tuple[dict[str, Any], str]:
     """The reference's parameters, if the kernel can run on them. Otherwise a remark on why not."""
     own, other = state_of(reference), state_of(kernel)
-    parameters = {name: each for name, each in own.items() if isinstance(each, sys.modules["torch.nn"].Parameter)}
-    forms = [{(name, tuple(each.shape), each.dtype) for name, each in state.items()} for state in (own, other)]
+    parameters = {
+        name: each for name, each in own.items() if isinstance(each, sys.modules["torch.nn"].Parameter)
+    }
+    forms = [
+        {(name, tuple(each.shape), each.dtype) for name, each in state.items()} for state in (own, other)
+    ]
     if not parameters or forms[0] == forms[1]:
         return parameters, ""
     name = min(each[0] for each in forms[0] ^ forms[1]).removeprefix("self.")
@@ -183,14 +218,20 @@ def _shared_parameters(kernel: Any, reference: Any) -> tuple[dict[str, Any], str
     return {}, f"the reference's parameters were not varied, since {reason}"
 
 
-def _repeating_call(kernel: Any, reference: Any, arguments: Arguments, kept: dict[str, Any], failure: Attempt) -> str:
+def _repeating_call(
+    kernel: Any, reference: Any, arguments: Arguments, kept: dict[str, Any], failure: Attempt
+) -> str:
     def spelled(value: Any, name: str) -> str:
         return repr(value) if value is None or isinstance(value, int | float | str) else name
 
-    words = [name_of(kernel), spelled(reference, "reference" if name_of(reference) == "kernel" else name_of(reference))]
+    words = [
+        name_of(kernel),
+        spelled(reference, "reference" if name_of(reference) == "kernel" else name_of(reference)),
+    ]
     words += map(spelled, arguments.args, arguments.names)
     if arguments.kwargs:
-        words.append(f"kwargs={{{', '.join(f'{key!r}: {spelled(each, key)}' for key, each in arguments.kwargs.items())}}}")
+        items = [f"{key!r}: {spelled(each, key)}" for key, each in arguments.kwargs.items()]
+        words.append(f"kwargs={{{', '.join(items)}}}")
     options = {key: value for key, value in kept.items() if value} | options_to_repeat(failure.variation)
     return f"conform.check({', '.join([*words, *(f'{key}={value!r}' for key, value in options.items())])})"
 

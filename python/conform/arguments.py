@@ -38,7 +38,9 @@ def flattened(returned: Any) -> list[Any]:
         returned = [returned[key] for key in sorted(returned)]
     if isinstance(returned, list | tuple):
         return [item for part in returned for item in flattened(part)]
-    return [] if returned is None else [np.asarray(returned) if isinstance(returned, np.generic) else returned]
+    return (
+        [] if returned is None else [np.asarray(returned) if isinstance(returned, np.generic) else returned]
+    )
 
 
 def is_module(function: Any) -> bool:
@@ -53,8 +55,10 @@ def state_of(function: Any) -> dict[str, Any]:
     return {"self." + name.replace("_orig_mod.", ""): tensor for name, tensor in tensors}
 
 
-def call_with_state(function: Any, tensors: Mapping[str, Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    """A module runs on those of the tensors that are named in its state, and on copies of its other buffers."""
+def call_with_state(
+    function: Any, tensors: Mapping[str, Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Any:
+    """A module runs on those of `tensors` that are in its state, and on copies of its other buffers."""
     if not is_module(function):
         return function(*args, **kwargs)
     own = chain(function.named_parameters(), function.named_buffers())
@@ -77,10 +81,14 @@ def name_of(function: Any) -> str:
 def positional_names(function: Any) -> Iterator[str]:
     try:
         function = getattr(function, "_orig_mod", function)
-        parameters = list(inspect.signature(function.forward if is_module(function) else function).parameters.values())
+        parameters = list(
+            inspect.signature(function.forward if is_module(function) else function).parameters.values()
+        )
     except (TypeError, ValueError):
         parameters = []
-    names = [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
+    names = [
+        each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+    ]
     return chain(names, (f"input{i}" for i in count(len(names))))
 
 
@@ -126,7 +134,9 @@ class Arguments:
 
 def captured(tensors: Mapping[str, Any]) -> Inputs:
     """Copies of them. As in PyTorch, a scalar on the CPU may meet tensors on any device."""
-    inputs = {name: device.capture(each, name) for name, each in tensors.items() if (device := device_of(each))}
+    inputs = {
+        name: device.capture(each, name) for name, each in tensors.items() if (device := device_of(each))
+    }
     places = {each.device: name for name, each in reversed(inputs.items()) if each.layout.shape}
     if len(places) > 1:
         listed = " and ".join(f"{name} is on {device}" for device, name in reversed(places.items()))

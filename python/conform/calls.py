@@ -24,7 +24,8 @@ class Signature(NamedTuple):
     returned: Sequence[str]
     updated: Sequence[str] = ()  # These two are inputs' names.
     differentiated: Sequence[str] = ()
-    incoming: Sequence[tuple[int, str]] = ()  # A returned output's position, and the input that is its gradient.
+    # A returned output's position, and the input that is its gradient.
+    incoming: Sequence[tuple[int, str]] = ()
     returns_updated: bool = False  # The reference returns them too, so a kernel may.
 
     @property
@@ -92,7 +93,9 @@ def require_count(returned: Sequence[Any], count: int) -> None:
 class LocalKernel:
     is_called = True
 
-    def __init__(self, function: Callable[..., Any], arguments: Arguments, is_asynchronous: bool = False) -> None:
+    def __init__(
+        self, function: Callable[..., Any], arguments: Arguments, is_asynchronous: bool = False
+    ) -> None:
         self.is_asynchronous = is_asynchronous
         self._function = function
         self._arguments = arguments
@@ -131,11 +134,15 @@ class LocalKernel:
                 self._buffers[name] = device, device.allocate(memory.size)
             device, buffer = self._buffers[name]
             device.write(buffer, memory)
-        return {name: self._buffers[name][0].view(self._buffers[name][1], each) for name, each in inputs.items()}
+        return {
+            name: self._buffers[name][0].view(self._buffers[name][1], each) for name, each in inputs.items()
+        }
 
     def _delay(self, device: Any, inputs: Inputs, seconds: float) -> None:
-        """The float inputs arrive late on the current stream, so that a kernel that does not wait for it shows."""
-        floats = [name for name, each in inputs.items() if each.layout.dtype.is_float and each.device == device.name]
+        """The float inputs arrive late on the current stream, to catch a kernel that does not wait."""
+        floats = [
+            name for name, each in inputs.items() if each.layout.dtype.is_float and each.device == device.name
+        ]
         late = [(buffer, buffer.clone()) for _, buffer in map(self._buffers.__getitem__, floats)]
         for buffer, _ in late:
             buffer.fill_(0xFF)
@@ -197,9 +204,13 @@ class LocalKernel:
         require_count(outputs, len(signature.returned))
         outputs += updated
         # A backward kernel may destroy what the forward one returned.
-        snapshots = [as_output(*pair)[0].snapshot(pair[0]) for pair in zip(outputs, signature.outputs, strict=False)]
+        snapshots = [
+            as_output(*pair)[0].snapshot(pair[0]) for pair in zip(outputs, signature.outputs, strict=False)
+        ]
         if leaves:
-            roots, incoming = zip(*((outputs[i], tensors[name]) for i, name in signature.incoming), strict=True)
+            roots, incoming = zip(
+                *((outputs[i], tensors[name]) for i, name in signature.incoming), strict=True
+            )
             for (i, _), root, gradient in zip(signature.incoming, roots, incoming, strict=True):
                 if root.shape != gradient.shape:
                     shapes = f"{list(root.shape)}, but should be {list(gradient.shape)}"

@@ -14,7 +14,7 @@ from conform.calls import Kernel, Outcome, Request
 from conform.errors import KernelFault, UnsupportedReference
 from conform.references import Expect, Expected, Part, as_yaml
 from conform.sampling import sampled
-from conform.tensors import Inputs
+from conform.tensors import Array, Bits, Inputs
 from conform.variations import SMALL_INTEGERS, Variation
 
 EXPLAIN_SECONDS = 10
@@ -62,6 +62,10 @@ def elements_of(inputs: Inputs) -> int:
     return sum(each.layout.count for each in inputs.values())
 
 
+def for_core(tensors: Sequence[Bits]) -> list[tuple[str, Array]]:
+    return [(dtype.name, array) for dtype, array in tensors]
+
+
 def merged(records: Sequence[Record]) -> Record:
     """Passes as one."""
     whole = dict(records[0])
@@ -95,7 +99,14 @@ class Checker:
         """Whether the reference takes these other shapes."""
         try:
             self.expected_for(inputs)
-        except (RuntimeError, ValueError, IndexError, AssertionError, ZeroDivisionError, UnsupportedReference):
+        except (
+            RuntimeError,
+            ValueError,
+            IndexError,
+            AssertionError,
+            ZeroDivisionError,
+            UnsupportedReference,
+        ):
             return False
         return True
 
@@ -128,7 +139,11 @@ class Checker:
                 if attempt.failed:
                     return attempt
                 # Only a failure's tensors are needed later.
-                self.attempts.append(replace(attempt, inputs=attempt.inputs if not self.attempts else {}, earlier={}, outcome=None))
+                self.attempts.append(
+                    replace(
+                        attempt, inputs=attempt.inputs if not self.attempts else {}, earlier={}, outcome=None
+                    )
+                )
                 if attempt.record["status"] == "pass":
                     break
         return None
@@ -139,20 +154,29 @@ class Checker:
         if inputs is None:
             return None
         if variation.fill:
-            return inputs | {name: variations.filled(inputs[name], name, variation, self.options.seed) for name in variation.names}
+            return inputs | {
+                name: variations.filled(inputs[name], name, variation, self.options.seed)
+                for name in variation.names
+            }
         return inputs | {name: variations.viewed(inputs[name], variation.view) for name in variation.names}
 
     def _resized(self, axis: str, size: int) -> Inputs | None:
         if any(each and each[1] == axis for extents in self.options.axes.values() for each in extents):
-            choices = [variations.resized(self.inputs, self.options.axes, axis, size, list(self.options.sizes))]
+            choices = [
+                variations.resized(self.inputs, self.options.axes, axis, size, list(self.options.sizes))
+            ]
             return next(filter(self.accepts, choices), None)
         if axis != BATCH:
             raise ValueError(f"there is no axis {axis} in `axes`")
         # The first axis of the first input, and of those that seem to share it.
-        names = [name for name, each in self.inputs.items() if each.layout.shape and not name.startswith("self.")]
+        names = [
+            name for name, each in self.inputs.items() if each.layout.shape and not name.startswith("self.")
+        ]
         sharing = [name for name in names if self.inputs[name].layout.shape[0] == self.batch]
         for chosen in (sharing, sharing[:1]):
-            axes = {name: [(1, BATCH), *[None] * (len(self.inputs[name].layout.shape) - 1)] for name in chosen}
+            axes = {
+                name: [(1, BATCH), *[None] * (len(self.inputs[name].layout.shape) - 1)] for name in chosen
+            }
             if chosen and self.accepts(inputs := variations.resized(self.inputs, axes, BATCH, size)):
                 return inputs
         return None
@@ -177,7 +201,9 @@ class Checker:
         request = Request(expected.signature, inputs, overwritten, warmup, is_repeated, switch)
         is_same = [each.layout for each in self._last.values()] == [each.layout for each in inputs.values()]
         earlier = inputs | warmup if warmup else self._last if is_same else {}
-        attempt = Attempt(variation, inputs | expected.constants, expected, earlier and earlier | expected.constants)
+        attempt = Attempt(
+            variation, inputs | expected.constants, expected, earlier and earlier | expected.constants
+        )
         self._last = inputs
         try:
             attempt.outcome = self.kernel.call(request)
@@ -197,11 +223,15 @@ class Checker:
             attempt.record["checks"] = [*done * self.kernel.is_called, *attempt.record.get("checks", ())]
         return attempt
 
-    def tolerances(self, part: Part, inputs: Inputs, extra: Mapping[str, str] | None = None) -> _core.Tolerances:
+    def tolerances(
+        self, part: Part, inputs: Inputs, extra: Mapping[str, str] | None = None
+    ) -> _core.Tolerances:
         given = extra or self.options.tolerance
         is_as_written = self.options.rounding == "as_written"
         if not isinstance(given, Mapping):
-            return _core.Tolerances("budget" if given is None else os.fspath(given), "", is_as_written, part.name)
+            return _core.Tolerances(
+                "budget" if given is None else os.fspath(given), "", is_as_written, part.name
+            )
         if not any(isinstance(each, Mapping) for each in given.values()):
             # The keys of one dtype are for the dtypes that the kernel computes in.
             first = [each.layout.dtype.name for each in inputs.values() if each.layout.dtype.is_float][:1]
@@ -211,46 +241,62 @@ class Checker:
 
     def judge(self, attempt: Attempt, seconds: float = 0, tolerance: Mapping[str, str] | None = None) -> None:
         """Sets its record. `seconds` is the time for finding a cause."""
-        is_trial, outcome = attempt.variation != Variation(), attempt.outcome
-        if outcome is None and not (is_trial and attempt.record.get("kind") == "error"):
+        if attempt.outcome is None:
+            self._excuse_error(attempt)
             return
         records = []
-        for index, whole in enumerate(attempt.expected.parts):
-            first = attempt.expected.signature.outputs.index(whole.outputs[0])
-            place = slice(first, first + len(whole.outputs))
-            part, outputs, repeated, remark = whole, [], [], ""
-            if outcome:
-                outputs, repeated = outcome.outputs[place], outcome.repeated[place]
-                if 0 < self.options.most_work < attempt.expected.work:
-                    part, outputs, repeated, remark = sampled(attempt.expected, index, attempt.inputs, outputs, repeated, self.options)
-            arrays = [[(dtype.name, bits) for dtype, bits in each] for each in (outputs, repeated)]
-            ((line, loose),) = part.reference.judge(
-                *part.operands(attempt.inputs),
-                part.operands(attempt.earlier)[1] if attempt.earlier else [],
-                part.outputs,
-                [(arrays[0], arrays[1], outcome.is_poisoned, outcome.equal_warmup)] if outcome else [],
-                self.tolerances(part, attempt.inputs, tolerance),
-                seconds,
-                is_trial,
-            )
-            record = json.loads(line)
-            record["remarks"] = record.get("remarks", []) + [remark] * bool(remark)
-            if not outcome:
-                # An error counts only on inputs that the reference takes.
-                attempt.record = record if record["status"] == "inconclusive" else attempt.record
-                continue
+        for index in range(len(attempt.expected.parts)):
+            record, conclusive = self._judge_part(attempt, index, seconds, tolerance)
             if record["status"] == "fail":
                 attempt.record, attempt.part = record, index
                 return
             records.append(record)
-            if record["outputs_compared"]:
-                is_loose = lambda name: all(each in loose for each in part.outputs if each.partition("[")[0] == name.partition("[")[0]) if part is not whole else name in loose  # noqa: E731, B023
-                attempt.conclusive |= {name for name in whole.outputs if not is_loose(name)}
-        if records:
-            attempt.part = next((i for i, each in enumerate(records) if each["status"] != "pass"), 0)
-            loosest = max(records, key=lambda each: float(each.get("sharpness", 0)))
-            records[attempt.part] |= {key: loosest[key] for key in ("sharpness", "sharpness_text") if key in loosest}
-            attempt.record = merged([records[attempt.part], *records[: attempt.part], *records[attempt.part + 1 :]])
+            attempt.conclusive |= conclusive
+        attempt.part = next((i for i, each in enumerate(records) if each["status"] != "pass"), 0)
+        loosest = max(records, key=lambda each: float(each.get("sharpness", 0)))
+        attempt.record = merged([records.pop(attempt.part), *records])
+        attempt.record |= {key: loosest[key] for key in ("sharpness", "sharpness_text") if key in loosest}
+
+    def _excuse_error(self, attempt: Attempt) -> None:
+        """An error on a try counts only if the reference is finite on its inputs."""
+        if attempt.variation == Variation() or attempt.record.get("kind") != "error":
+            return
+        for index in range(len(attempt.expected.parts)):
+            record, _ = self._judge_part(attempt, index, 0, None)
+            if record["status"] == "inconclusive":
+                attempt.record = record
+
+    def _judge_part(
+        self, attempt: Attempt, index: int, seconds: float, tolerance: Mapping[str, str] | None
+    ) -> tuple[Record, set[str]]:
+        """Also gives the outputs for which it was conclusive."""
+        expected, outcome = attempt.expected, attempt.outcome
+        whole = part = expected.parts[index]
+        kernels = []
+        remarks: list[str] = []
+        if outcome:
+            first = expected.signature.outputs.index(whole.outputs[0])
+            place = slice(first, first + len(whole.outputs))
+            outputs, repeated = outcome.outputs[place], outcome.repeated[place]
+            if 0 < self.options.most_work < expected.work:
+                part, outputs, repeated, remarks = sampled(
+                    expected, index, attempt.inputs, outputs, repeated, self.options
+                )
+            kernels.append((for_core(outputs), for_core(repeated), outcome.is_poisoned, outcome.equal_warmup))
+        ((line, loose),) = part.reference.judge(
+            *part.operands(attempt.inputs),
+            part.operands(attempt.earlier)[1] if attempt.earlier else [],
+            part.outputs,
+            kernels,
+            self.tolerances(part, attempt.inputs, tolerance),
+            seconds,
+            attempt.variation != Variation(),
+        )
+        record = json.loads(line)
+        record["remarks"] = record.get("remarks", []) + remarks
+        judged = [name for name in part.outputs if name not in loose and record.get("outputs_compared")]
+        # A sample is named by its output and a subscript.
+        return record, {name if part is whole else name.rpartition("[")[0] for name in judged}
 
     def unproven(self) -> list[str]:
         """The outputs with no conclusive try. Small integers are exact in too many wrong kernels to count."""

@@ -23,7 +23,11 @@ def _if_it_fails_alike(checker: Checker, failure: Attempt, variation: Variation)
 
 
 def _with_fewer_rows(checker: Checker, failure: Attempt) -> Attempt:
-    size = elements_of(failure.inputs) + sum(each.array.size for each in failure.outcome.outputs) if failure.outcome else 0
+    size = (
+        elements_of(failure.inputs) + sum(each.array.size for each in failure.outcome.outputs)
+        if failure.outcome
+        else 0
+    )
     rows = max(2, math.ceil(checker.batch * MOST_EXPLAINED_ELEMENTS / max(size, 1)))
     if rows >= checker.batch or failure.variation.size:
         return failure
@@ -67,22 +71,30 @@ def _blame_precision(checker: Checker, failure: Attempt) -> bool:
 def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
     """For a kernel that has such a setting of its own."""
     part = failure.expected.parts[failure.part]
-    if not any(each.layout.dtype.name == "f32" for each in failure.inputs.values()) or checker.options.tolerance:
+    if (
+        not any(each.layout.dtype.name == "f32" for each in failure.inputs.values())
+        or checker.options.tolerance
+    ):
         return
     cause = failure.record.get("cause_id", "pattern/")
-    if (part.text and "@" not in part.text and "conv" not in part.text) or not ("narrow_operands" in cause or cause.startswith("pattern/")):
+    if (part.text and "@" not in part.text and "conv" not in part.text) or not (
+        "narrow_operands" in cause or cause.startswith("pattern/")
+    ):
         return
     relaxed = replace(failure, conclusive=set())
     checker.judge(relaxed, tolerance={"intermediate": "tf32"})
     if relaxed.record["status"] == "pass":
         failure.record.setdefault("remarks", []).append(
             "the errors are within those of TF32 products, which Triton's tl.dot uses unless it is given "
-            "input_precision='ieee'. If that precision is intended, allow it with tolerance={'intermediate': 'tf32'}"
+            "input_precision='ieee'. If that precision is intended, allow it with "
+            "tolerance={'intermediate': 'tf32'}"
         )
 
 
 def _names_a_cause(attempt: Attempt) -> bool:
-    return "cause_line" in attempt.record or not attempt.record.get("cause_id", "pattern/").startswith("pattern/")
+    return "cause_line" in attempt.record or not attempt.record.get("cause_id", "pattern/").startswith(
+        "pattern/"
+    )
 
 
 def _explained(checker: Checker, failure: Attempt) -> Attempt:
@@ -91,9 +103,18 @@ def _explained(checker: Checker, failure: Attempt) -> Attempt:
     checker.judge(failure, EXPLAIN_SECONDS)
     for variation, *_ in checker.value_variations(failure.variation.size):
         left = deadline - time.monotonic()
-        if _names_a_cause(failure) or failure.record["kind"] != "mismatch" or failure.variation.view or left <= 0:
+        if (
+            _names_a_cause(failure)
+            or failure.record["kind"] != "mismatch"
+            or failure.variation.view
+            or left <= 0
+        ):
             break
-        other = failure if variation.fill == failure.variation.fill else _if_it_fails_alike(checker, failure, variation)
+        other = (
+            failure
+            if variation.fill == failure.variation.fill
+            else _if_it_fails_alike(checker, failure, variation)
+        )
         if other is not failure:
             other = _with_fewer_changes(checker, other)
             checker.judge(other, left)

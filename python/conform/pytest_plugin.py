@@ -17,9 +17,13 @@ FORMATS = ("html", "json")
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("conform")
-    group.addoption("--conform-html", metavar="FILE", help="write conform's checks as a self-contained HTML report")
+    group.addoption(
+        "--conform-html", metavar="FILE", help="write conform's checks as a self-contained HTML report"
+    )
     group.addoption("--conform-json", metavar="FILE", help="write conform's checks as JSON")
-    group.addoption("--conform-seed", metavar="N", type=int, default=0, help="seed the values that conform tries")
+    group.addoption(
+        "--conform-seed", metavar="N", type=int, default=0, help="seed the values that conform tries"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,7 +36,9 @@ def pytest_configure(config: pytest.Config) -> None:
     paths = {name: folder / path for name in FORMATS if (path := config.getoption(f"conform_{name}"))}
     for name, path in paths.items():
         if path.is_dir() or not path.parent.is_dir() or list(paths.values()).count(path) > 1:
-            raise pytest.UsageError(f"--conform-{name} {path}: it must be a file of its own, in a folder that exists")
+            raise pytest.UsageError(
+                f"--conform-{name} {path}: it must be a file of its own, in a folder that exists"
+            )
     if paths:
         config.pluginmanager.register(Reporter(config, paths))
 
@@ -58,7 +64,11 @@ class Reporter:
             # The test caught it, or is marked xfail.
             if record["status"] != "pass" and not report.failed:
                 outcome = "known_failure" if record["status"] == "fail" else "known_inconclusive"
-                record["baseline"] = {"outcome": outcome, "source": report.nodeid, "reason": getattr(report, "wasxfail", "") or "the test expects it"}
+                record["baseline"] = {
+                    "outcome": outcome,
+                    "source": report.nodeid,
+                    "reason": getattr(report, "wasxfail", "") or "the test expects it",
+                }
                 record["status"] = "xfail" if record["status"] == "fail" else record["status"]
             self._by_test.setdefault(report.nodeid, []).append(record)
 
@@ -86,4 +96,6 @@ class Reporter:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for path in self._paths.values():
-            terminalreporter.write_line(f"conform wrote {sum(map(len, self._by_test.values()))} results to {path}")
+            terminalreporter.write_line(
+                f"conform wrote {sum(map(len, self._by_test.values()))} results to {path}"
+            )

@@ -40,12 +40,16 @@ class Part:
     inputs: Sequence[str | None]  # In signature order.
     attrs: Mapping[str, Any]
     outputs: Sequence[str]
-    entry: Mapping[str, Any] | None = None  # Its definition without its formula, unless it is a stock operator.
+    entry: Mapping[str, Any] | None = (
+        None  # Its definition without its formula, unless it is a stock operator.
+    )
     text: str = ""
     origins: Sequence[tuple[str, str]] = ()
 
     @classmethod
-    def stock(cls, name: str, inputs: Sequence[str | None], attrs: Mapping[str, Any], outputs: Sequence[str]) -> Part:
+    def stock(
+        cls, name: str, inputs: Sequence[str | None], attrs: Mapping[str, Any], outputs: Sequence[str]
+    ) -> Part:
         return cls(_core.Reference(name, as_yaml({"attrs": attrs})), name, inputs, attrs, outputs)
 
     @classmethod
@@ -62,7 +66,9 @@ class Part:
         return cls(reference, entry["name"], inputs, attrs, outputs, entry, text, origins)
 
     def operands(self, inputs: Inputs) -> tuple[list[str], list[_core.Staged | None]]:
-        return [name or "" for name in self.inputs], [inputs[name].staged if name else None for name in self.inputs]
+        return [name or "" for name in self.inputs], [
+            inputs[name].staged if name else None for name in self.inputs
+        ]
 
 
 @dataclass(frozen=True)
@@ -100,9 +106,16 @@ def _stock(name: str, arguments: Arguments) -> Expect:
     for keyword, arity in _core.stock_inputs(name):
         value = given.pop(keyword, None)
         if arity == "list":
-            value = [value, *(given.pop(each) for each in arguments.names[1:] if isinstance(given[each], Slot))]
+            value = [
+                value,
+                *(given.pop(each) for each in arguments.names[1:] if isinstance(given[each], Slot)),
+            ]
         slots = flattened(value)
-        if not all(isinstance(each, Slot) for each in slots) or len(slots) > 1 and arity != "list" or (not slots and arity != "optional"):
+        if (
+            not all(isinstance(each, Slot) for each in slots)
+            or (len(slots) > 1 and arity != "list")
+            or (not slots and arity != "optional")
+        ):
             raise TypeError(f"{name} needs a tensor as its input {keyword}")
         inputs += [each.name for each in slots] or [None]
     if extra := [each for each in arguments.names if each in given]:
@@ -122,7 +135,10 @@ def _formula(text: str, name: str, arguments: Arguments) -> Expect:
     attrs = {key: value for key, value in given.items() if key not in tensors}
 
     def expect(inputs: Inputs, differentiated: Sequence[str]) -> Expected:
-        specs = {key: {"dtype": inputs[key].layout.dtype.name} if slot else {"optional": True} for key, slot in tensors.items()}
+        specs = {
+            key: {"dtype": inputs[key].layout.dtype.name} if slot else {"optional": True}
+            for key, slot in tensors.items()
+        }
         entry = {"name": name, "inputs": specs} | ({"attrs": attrs} if attrs else {})
         names = [key if slot else None for key, slot in tensors.items()]
         return _with_outputs(Part.formula(entry, text + "\n", [], names, {}, []), inputs, differentiated)
@@ -130,7 +146,9 @@ def _formula(text: str, name: str, arguments: Arguments) -> Expect:
     return expect
 
 
-def bind(reference: Any, kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Arguments, Expect]:
+def bind(
+    reference: Any, kernel: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> tuple[Arguments, Expect]:
     """Names the arguments as the reference does, or else as the kernel does."""
     if not isinstance(reference, str) and (device_of(reference) or not callable(reference)):
         raise TypeError(
@@ -143,13 +161,17 @@ def bind(reference: Any, kernel: Any, args: Sequence[Any], kwargs: Mapping[str, 
 
         names: Iterator[str] = positional_names(reference)
         first = next(names)
-        arguments = Arguments(positional_names(kernel) if first == "input0" else chain([first], names), args, kwargs)
-        return arguments, lambda inputs, differentiated: Trace(reference, name, arguments, inputs, differentiated).expected()
-    arguments = Arguments(positional_names(kernel), args, kwargs) if not _core.stock_inputs(reference) else None
-    if arguments and (not reference.isidentifier() or reference in arguments.given):
-        return arguments, _formula(reference, name, arguments)
+        arguments = Arguments(
+            positional_names(kernel) if first == "input0" else chain([first], names), args, kwargs
+        )
+        return arguments, lambda inputs, differentiated: Trace(
+            reference, name, arguments, inputs, differentiated
+        ).expected()
     own = [keyword for keyword, _ in _core.stock_inputs(reference)]
     if not own:
-        _core.Reference(reference, "{}")  # Raises, with the nearest name.
+        arguments = Arguments(positional_names(kernel), args, kwargs)
+        if reference.isidentifier() and reference not in arguments.given:
+            _core.Reference(reference, "{}")  # Raises, with the nearest stock operator's name.
+        return arguments, _formula(reference, name, arguments)
     arguments = Arguments(chain(own, (f"input{i}" for i in count(len(own)))), args, kwargs)
     return arguments, _stock(reference, arguments)

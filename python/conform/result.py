@@ -56,22 +56,31 @@ class Result:
     def inputs(self) -> dict[str, Any]:
         tensors = self.failure.inputs if self.failure else {}
         constants = self.failure.expected.constants if self.failure else {}
-        return {name: devices.named(each.device).make(each) for name, each in tensors.items() if name not in constants}
+        return {
+            name: devices.named(each.device).make(each)
+            for name, each in tensors.items()
+            if name not in constants
+        }
 
     def __str__(self) -> str:
         record = self.record
         if self.status == "pass":
             passed = sum(status == "pass" for status in self.tries.values())
-            head = f"{record['op']} passed on {passed} of {len(self.tries)} sets of inputs, and failed on none"
+            head = (
+                f"{record['op']} passed on {passed} of {len(self.tries)} sets of inputs, and failed on none"
+            )
             lines = [head, f"This check {record.get('sharpness_text', 'compared no element')}", *self.remarks]
             return _core.terminal_safe("\n  ".join(lines))
         title = record.get("cause") or record.get("message", "")
-        details = _core.describe(json.dumps(record | {"cause": "", "message": record["message"] * (title != record["message"])}))
+        details = _core.describe(
+            json.dumps(record | {"cause": "", "message": record["message"] * (title != record["message"])})
+        )
         return f"{_core.terminal_safe(title)}\n{details.partition(chr(10))[2].rstrip()}"
 
     def _repr_html_(self) -> str:
         page = html.escape(run_of([self.record]).html())
-        return f'<iframe name="conform-result" sandbox="allow-scripts" width="100%" height="720" srcdoc="{page}"></iframe>'
+        frame = 'name="conform-result" sandbox="allow-scripts" width="100%" height="720"'
+        return f'<iframe {frame} srcdoc="{page}"></iframe>'
 
 
 def _describe(attempt: Attempt) -> Record:
@@ -80,14 +89,22 @@ def _describe(attempt: Attempt) -> Record:
     lines = [f"{name}: {each.layout}, {each.about}" for name, each in inputs[:MOST_INPUTS_SHOWN]]
     lines += [f"and {len(inputs) - MOST_INPUTS_SHOWN} more inputs"] * (len(inputs) > MOST_INPUTS_SHOWN)
     dtypes = sorted((each.layout.dtype for _, each in inputs), key=lambda dtype: not dtype.is_float)
-    return {"case": part.name, "op": part.name, "dtype": dtypes[0].name, "backend": "kernel", "problem": lines}
+    return {
+        "case": part.name,
+        "op": part.name,
+        "dtype": dtypes[0].name,
+        "backend": "kernel",
+        "problem": lines,
+    }
 
 
 def _what_changed(attempt: Attempt) -> str:
     variation = attempt.variation
     changes = [f"{variation.size[0]} = {variation.size[1]}"] if variation.size else []
     if variation.view:
-        changes.append(f"a{'n' * (variation.view == 'offset')} {variation.view} view of {', '.join(variation.names)}")
+        changes.append(
+            f"a{'n' * (variation.view == 'offset')} {variation.view} view of {', '.join(variation.names)}"
+        )
     abouts: dict[str, list[str]] = {}
     for name in variation.names if variation.fill else ():
         abouts.setdefault(attempt.inputs[name].about, []).append(name)
@@ -109,9 +126,17 @@ def conclude(checker: Checker, failure: Attempt | None) -> Result:
     first = checker.attempts[0]
     text = "\n".join(part.text for part in first.expected.parts)
     if unproven := checker.unproven():
-        others = f" No other values tried were conclusive for {', '.join(unproven)} either." * (len(tries) > 1)
-        message = first.record.get("message", "with these inputs the reference is not finite, or its bound is too wide")
-        record = first.record | {"status": "inconclusive", "message": f"{message}.{others}", "outputs_compared": 0}
+        others = f" No other values tried were conclusive for {', '.join(unproven)} either." * (
+            len(tries) > 1
+        )
+        message = first.record.get(
+            "message", "with these inputs the reference is not finite, or its bound is too wide"
+        )
+        record = first.record | {
+            "status": "inconclusive",
+            "message": f"{message}.{others}",
+            "outputs_compared": 0,
+        }
         return Result(record | _describe(first), tries, text)
     useful = [each for each in checker.attempts if each.conclusive]
     useful.sort(key=lambda each: each.record["status"] != "pass")

@@ -40,21 +40,30 @@ def boxes_of(output: Bits, share: float, rng: random.Random) -> list[Box]:
         infinity = np.array(np.inf, to_numpy(output.dtype)).view(output.array.dtype)
         for i, row in enumerate(output.array if len(shape) > 1 else [output.array]):
             if (is_special := row & infinity == infinity).any():
-                indices.append([i] * (len(shape) > 1) + list(map(int, np.unravel_index(is_special.argmax(), row.shape))))
+                indices.append(
+                    [i] * (len(shape) > 1) + list(map(int, np.unravel_index(is_special.argmax(), row.shape)))
+                )
                 break
     boxes = [box_around(index, shape, share / SAMPLES) for index in indices]
     return [box for i, box in enumerate(boxes) if box not in boxes[:i]]
 
 
 def sampled(
-    expected: Expected, index: int, inputs: Inputs, outputs: list[Bits], repeated: list[Bits], options: Options
-) -> tuple[Part, list[Bits], list[Bits], str]:
+    expected: Expected,
+    index: int,
+    inputs: Inputs,
+    outputs: list[Bits],
+    repeated: list[Bits],
+    options: Options,
+) -> tuple[Part, list[Bits], list[Bits], list[str]]:
     """The part and the outputs to judge, and a remark that says which they are."""
     part = expected.parts[index]
     shapes = [tuple(shape) for _, shape in part.reference.infer(*part.operands(inputs))]
-    fits = [each.array.shape for each in outputs] == shapes and all(shape and 0 not in shape for shape in shapes)
+    fits = [each.array.shape for each in outputs] == shapes and all(
+        shape and 0 not in shape for shape in shapes
+    )
     if expected.trace is None or not fits or max(each.array.size for each in outputs) < 4 * SAMPLES:
-        return part, outputs, repeated, ""
+        return part, outputs, repeated, []
     rng = random.Random(options.seed)
     boxes = [boxes_of(each, options.most_work / expected.work, rng) for each in outputs]
     texts = {
@@ -63,9 +72,13 @@ def sampled(
     }
 
     def cut(tensors: list[Bits]) -> list[Bits]:
-        return [Bits(each.dtype, each.array[box]) for each, own in zip(tensors, boxes, strict=False) for box in own]
+        return [
+            Bits(each.dtype, each.array[box])
+            for each, own in zip(tensors, boxes, strict=False)
+            for box in own
+        ]
 
     sample = expected.trace.sampled(index, texts)
     share = sum(each.array.size for each in cut(outputs)) / sum(each.array.size for each in outputs)
-    remark = f"only sampled rows were judged at this size, {100 * share:.2g}% of the elements: {', '.join(sample.outputs)}"
-    return sample, cut(outputs), cut(repeated), remark
+    remark = f"only sampled rows were judged at this size, {100 * share:.2g}% of the elements"
+    return sample, cut(outputs), cut(repeated), [f"{remark}: {', '.join(sample.outputs)}"]

@@ -27,10 +27,13 @@ def free_axes(checker: Checker, failure: Attempt) -> dict[int, str]:
     inputs = {name: failure.inputs[name] for name in checker.inputs}
     extents = sorted({extent for each in inputs.values() for extent in each.layout.shape if extent > 1})
     names = dict(zip(extents, (name for i in count() if (name := f"d{i}") not in inputs), strict=False))
-    free = {}
+    free: dict[int, str] = {}
     for extent in extents if trace else ():
         other = next(size for size in count(extent // 2 | 1, 2) if size > 2 and size not in extents)
-        axes = {name: [(1, "n") if size == extent else None for size in each.layout.shape] for name, each in inputs.items()}
+        axes = {
+            name: [(1, "n") if size == extent else None for size in each.layout.shape]
+            for name, each in inputs.items()
+        }
         changed = resized(inputs, axes, "n", other)
         renamed = {other if size == extent else size: name for size, name in names.items()}
         if checker.accepts(changed) and (again := checker.expected_for(changed).trace) and trace:
@@ -50,7 +53,9 @@ def definition(checker: Checker, failure: Attempt) -> tuple[Part, list[str]]:
     for (keyword, spec), name in zip(part.entry["inputs"].items(), part.inputs, strict=True):
         if trace and name:
             named = {} if name in failure.expected.constants else axes
-            spec = spec | {"shape": " ".join(str(named.get(size, size)) for size in failure.inputs[name].layout.shape)}
+            spec = spec | {
+                "shape": " ".join(str(named.get(size, size)) for size in failure.inputs[name].layout.shape)
+            }
         lines.append(f"      {as_yaml(keyword)}: {as_yaml(spec)}")
     lines += [f"    {key}: {as_yaml(part.entry[key])}" for key in ("attrs", "eager") if key in part.entry]
     return part, [*lines, "    formula: |", *(f"      {line}" for line in part.text.splitlines())]
@@ -60,7 +65,11 @@ def keywords_of(part: Part) -> list[str]:
     if part.entry:
         return list(part.entry["inputs"])
     keywords = [keyword for keyword, _ in _core.stock_inputs(part.name)]
-    return keywords if len(keywords) == len(part.inputs) else [f"{keywords[0]}{i}" for i in range(len(part.inputs))]
+    return (
+        keywords
+        if len(keywords) == len(part.inputs)
+        else [f"{keywords[0]}{i}" for i in range(len(part.inputs))]
+    )
 
 
 def tensor_entries(part: Part, inputs: Inputs, path: Path) -> list[str]:
@@ -71,7 +80,9 @@ def tensor_entries(part: Part, inputs: Inputs, path: Path) -> list[str]:
             file = path.with_suffix(f".{keyword}.npy")
             np.save(file, inputs[name].bits.values.copy())
             spec: dict[str, Any] = {"file": file.name, "dtype": dtype.name}
-            spec |= ({"strides": strides} if strides != dense_strides(shape) else {}) | ({"offset": offset} if offset else {})
+            spec |= ({"strides": strides} if strides != dense_strides(shape) else {}) | (
+                {"offset": offset} if offset else {}
+            )
             lines.append(f"      {as_yaml(keyword)}: {as_yaml(spec)}")
     return lines
 
@@ -83,20 +94,36 @@ class Verbatim(str):
 
 def kernel_import(kernel: Any) -> list[str]:
     owner = getattr(kernel, "__self__", None)
-    path = f"{owner.__qualname__}.{kernel.__name__}" if isinstance(owner, type) else getattr(kernel, "__qualname__", "<")
+    path = (
+        f"{owner.__qualname__}.{kernel.__name__}"
+        if isinstance(owner, type)
+        else getattr(kernel, "__qualname__", "<")
+    )
     module = inspect.getmodule(owner if isinstance(owner, type) else kernel)
     file = getattr(module, "__file__", None)
-    if not (module and file and re.fullmatch(r"[\w.]+", path) and hasattr(module, path.split(".")[0])) or module.__name__ == "__main__":
+    if (
+        not (module and file and re.fullmatch(r"[\w.]+", path) and hasattr(module, path.split(".")[0]))
+        or module.__name__ == "__main__"
+    ):
         reason = "conform could not import the kernel by its name. Import it in this file, as `kernel`"
         return ["def kernel(*args, **kwargs):", f"    raise NotImplementedError({reason!r})"]
     root = Path(file).absolute().parents[module.__name__.count(".") + (Path(file).stem == "__init__")]
-    return ["import sys", "", f"sys.path.append({str(root)!r})", f"import {module.__name__} as _module", "", f"kernel = _module.{path}"]
+    return [
+        "import sys",
+        "",
+        f"sys.path.append({str(root)!r})",
+        f"import {module.__name__} as _module",
+        "",
+        f"kernel = _module.{path}",
+    ]
 
 
 def backend_text(result: Result, part: Part, failure: Attempt) -> str:
     assert result.arguments is not None
     signature = failure.expected.signature
-    keywords: Mapping[str, str] = {name: keyword for name, keyword in zip(part.inputs, keywords_of(part), strict=True) if name}
+    keywords: Mapping[str, str] = {
+        name: keyword for name, keyword in zip(part.inputs, keywords_of(part), strict=True) if name
+    }
 
     def spelled(value: Any, name: str) -> Any:
         if isinstance(value, Slot):
@@ -108,11 +135,15 @@ def backend_text(result: Result, part: Part, failure: Attempt) -> str:
     device = next(each.device for each in failure.inputs.values())
     is_torch = device.startswith("torch")
     leaves = [keywords[name] for name in signature.differentiated if failure.part and name in keywords]
-    body = [f"{leaves_name} = {leaves_name}.requires_grad_()" for leaves_name in leaves]
-    body += [f"{keywords[name]} = {keywords[name]}.{'clone' if is_torch else 'copy'}()" for name in signature.updated]
+    body = [f"{leaf} = {leaf}.requires_grad_()" for leaf in leaves]
+    body += [
+        f"{keywords[name]} = {keywords[name]}.{'clone' if is_torch else 'copy'}()"
+        for name in signature.updated
+    ]
     body += [f"_made = {call}", "_outputs = list(_made) if isinstance(_made, (list, tuple)) else [_made]"]
     if signature.updated:
-        body.append(f"_outputs = _outputs[:{len(signature.returned)}] + [{', '.join(keywords[name] for name in signature.updated)}]")
+        updated = ", ".join(keywords[name] for name in signature.updated)
+        body.append(f"_outputs = _outputs[:{len(signature.returned)}] + [{updated}]")
     if leaves:
         roots = ", ".join(f"_outputs[{i}]" for i, _ in signature.incoming)
         incoming = ", ".join(keywords[name] for _, name in signature.incoming)
@@ -136,12 +167,33 @@ def save_case(result: Result, path: Path) -> Path:
         tolerance = path.with_suffix(".tolerance")
         tolerance.write_text(checker.tolerances(part, failure.inputs).to_yaml())
         command += ["--tolerance", tolerance.name]
-    case = [f"  - name: {as_yaml(part.name + '/saved')}", f"    about: {as_yaml(result.record['about'])}", f"    op: {as_yaml(part.name)}"]
-    case += [f"    rounding: {checker.options.rounding}", *[f"    attrs: {as_yaml(part.attrs)}"] * bool(part.attrs)]
-    heading = [MARK, *(f"# {line}" for line in _core.terminal_safe(shlex.join(command)).splitlines()), "version: 1"]
-    lines = [*heading, *operators, "cases:", *case, "    inputs:", *tensor_entries(part, failure.inputs, path), ""]
+    case = [
+        f"  - name: {as_yaml(part.name + '/saved')}",
+        f"    about: {as_yaml(result.record['about'])}",
+        f"    op: {as_yaml(part.name)}",
+    ]
+    case += [
+        f"    rounding: {checker.options.rounding}",
+        *[f"    attrs: {as_yaml(part.attrs)}"] * bool(part.attrs),
+    ]
+    heading = [
+        MARK,
+        *(f"# {line}" for line in _core.terminal_safe(shlex.join(command)).splitlines()),
+        "version: 1",
+    ]
+    lines = [
+        *heading,
+        *operators,
+        "cases:",
+        *case,
+        "    inputs:",
+        *tensor_entries(part, failure.inputs, path),
+        "",
+    ]
     path.write_text("\n".join(lines), encoding="utf-8")
     # One that the user wrote, or edited to import the kernel, stays.
-    if not backend.exists() or (backend.read_bytes().startswith(MARK.encode()) and "sys.path" in backend_text(result, part, failure)):
+    if not backend.exists() or (
+        backend.read_bytes().startswith(MARK.encode()) and "sys.path" in backend_text(result, part, failure)
+    ):
         backend.write_text(backend_text(result, part, failure), encoding="utf-8")
     return path

@@ -55,7 +55,9 @@ class PoisonedAllocations:
     def check_guard(self, output: torch.Tensor, name: str) -> None:
         storage = output.untyped_storage()
         size = self._sizes.get(storage.data_ptr(), 0)
-        last = output.storage_offset() + sum((n - 1) * step for n, step in zip(output.shape, output.stride(), strict=True))
+        last = output.storage_offset() + sum(
+            (n - 1) * step for n, step in zip(output.shape, output.stride(), strict=True)
+        )
         # It may have been resized since.
         if not size or storage.nbytes() != -(-size // 4) * 4 + GUARD_BYTES or last * output.itemsize >= size:
             return
@@ -96,7 +98,9 @@ class TorchDevice(Device):
         return array.detach().clone()
 
     def differ(self, first: Any, second: Any) -> bool:
-        return not torch.equal(*(each.detach().resolve_neg().view(BITS[each.itemsize]) for each in (first, second)))
+        return not torch.equal(
+            *(each.detach().resolve_neg().view(BITS[each.itemsize]) for each in (first, second))
+        )
 
     def allocate(self, size: int) -> Any:
         if self._device.type == "cpu":
@@ -139,7 +143,9 @@ class TorchDevice(Device):
             try:
                 others.m.fallback_fallthrough(KEY)
                 for op in (torch.ops.aten.empty.memory_format, torch.ops.aten.empty_strided.default):
-                    own.impl(op, functools.partial(allocations.allocate, op, torch._C.DispatchKeySet(key)), KEY)
+                    own.impl(
+                        op, functools.partial(allocations.allocate, op, torch._C.DispatchKeySet(key)), KEY
+                    )
                 with torch._C._IncludeDispatchKeyGuard(key):
                     yield allocations.check_guard
             finally:
@@ -162,7 +168,7 @@ class Tracked(torch.autograd.Function):  # type: ignore[misc]
 
 
 def tracked(tensor: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """The same memory with a gradient, and the leaf that gets it. A leaf itself could not be changed in place."""
+    """The same memory with a gradient, and the leaf that gets it. A leaf could not be changed in place."""
     leaf = tensor.new_zeros(()).expand(tensor.shape).requires_grad_()
     return Tracked.apply(leaf, [tensor]), leaf
 
@@ -175,4 +181,6 @@ def gradients(outputs: list[Any], leaves: list[Any], incoming: list[Any]) -> lis
     # In this thread, a debugger stops in `backward`.
     with torch.autograd.set_multithreading_enabled(False):
         found = torch.autograd.grad([y for y, _ in pairs], leaves, [g for _, g in pairs], allow_unused=True)
-    return [torch.zeros_like(leaf) if each is None else each for each, leaf in zip(found, leaves, strict=True)]
+    return [
+        torch.zeros_like(leaf) if each is None else each for each, leaf in zip(found, leaves, strict=True)
+    ]

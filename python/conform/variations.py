@@ -47,7 +47,9 @@ class Variation:
     @property
     def name(self) -> str:
         size = f"{self.size[0]}={self.size[1]}" if self.size else ""
-        return ", ".join(filter(None, (self.fill, SAME_SIGNS * self.keeps_signs, self.view, size))) or "as given"
+        return (
+            ", ".join(filter(None, (self.fill, SAME_SIGNS * self.keeps_signs, self.view, size))) or "as given"
+        )
 
     @classmethod
     def parse(cls, name: str, varied: Sequence[str], viewed: Sequence[str]) -> Variation:
@@ -63,13 +65,17 @@ class Variation:
             elif word == SAME_SIGNS:
                 found = replace(found, keeps_signs=True)
             elif word != "as given":
-                raise ValueError(f"only has {word!r}, which is none of {', '.join([*FILLS, *VIEWS])}, or AXIS=SIZE")
+                raise ValueError(
+                    f"only has {word!r}, which is none of {', '.join([*FILLS, *VIEWS])}, or AXIS=SIZE"
+                )
         return found
 
 
 def normal_values(count: int, seed: int, name: str) -> Array:
     """They depend on nothing else, so an input gets the same ones whichever others vary."""
-    return np.random.default_rng([seed, zlib.crc32(name.encode())]).standard_normal(min(count, PERIOD), np.float32)
+    return np.random.default_rng([seed, zlib.crc32(name.encode())]).standard_normal(
+        min(count, PERIOD), np.float32
+    )
 
 
 def spread(values: Array, layout: Layout) -> Array:
@@ -126,7 +132,9 @@ def viewed(tensor: Input, view: str) -> Input:
         strides = tuple(2 * stride for stride in strides)
     elif view == "transposed" and len(shape) > 1:
         strides = (*strides[:-2], 1, max(shape[-2], 1))
-    return tensor.with_values(tensor.bits.values, tensor.about, Layout(dtype, shape, strides, int(view == "offset")))
+    return tensor.with_values(
+        tensor.bits.values, tensor.about, Layout(dtype, shape, strides, int(view == "offset"))
+    )
 
 
 def parse_axes(axes: Mapping[str, str], inputs: Inputs) -> Axes:
@@ -146,10 +154,14 @@ def parse_axes(axes: Mapping[str, str], inputs: Inputs) -> Axes:
                 extents.append(None)
                 continue
             if not axis.isidentifier() or (factor and not (factor.isdecimal() and int(factor))):
-                raise ValueError(f"axes has {word!r} for an axis of {extent} in {name}; write a name, 2*name, _ or ...")
+                raise ValueError(
+                    f"axes has {word!r} for an axis of {extent} in {name}; write a name, 2*name, _ or ..."
+                )
             extents.append((int(factor or 1), axis))
             if sizes.setdefault(axis, extent // int(factor or 1)) * int(factor or 1) != extent:
-                raise ValueError(f"axes has {word!r} for an axis of {extent} in {name}, but {axis} is {sizes[axis]}")
+                raise ValueError(
+                    f"axes has {word!r} for an axis of {extent} in {name}, but {axis} is {sizes[axis]}"
+                )
         parsed[name] = extents
     return parsed
 
@@ -176,6 +188,9 @@ def resized(inputs: Inputs, axes: Axes, axis: str, size: int, fixed: Sequence[st
     changed = dict(inputs)
     for name in axes:
         tensor, shape = inputs[name], shape_of(name)
-        values = np.resize(tensor.bits.values[(*map(slice, shape), ...)], shape)
-        changed[name] = tensor.with_values(values, "the given values", Layout.dense(tensor.layout.dtype, shape))
+        kept = tuple(slice(extent) for extent in shape)
+        values = np.resize(tensor.bits.values[kept], shape)
+        changed[name] = tensor.with_values(
+            values, "the given values", Layout.dense(tensor.layout.dtype, shape)
+        )
     return changed

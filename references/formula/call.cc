@@ -38,7 +38,8 @@ void TracedCall::bind(InputDescs inputs, std::span<const Operand* const> operand
   Tuple tensors(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i] != nullptr)
-      tensors[i] = primitive::input(*inputs[i], operands.empty() ? nullptr : operands[i], rules_, working, op_.is_eager);
+      tensors[i] = primitive::input(*inputs[i], operands.empty() ? nullptr : operands[i], rules_, working,
+                                    op_.is_eager);
   }
   Names names;
   for (size_t i = 0; i < op_.inputs.size(); ++i)

@@ -23,7 +23,8 @@ void change_constant(const Expression& at, const Expression* whole, Mutator& mut
     others = {right.real() * 2, right.real() / 2, right.real() * 10, right.real() / 10};
   // A small one is an epsilon, of which libraries have their own.
   for (const double epsilon : {1e-3, 1e-5, 1e-6, 1e-8, 1e-12}) {
-    if (!mutator.is_for_audit && !others.empty() && right.real() > 0 && right.real() < 1e-2 && right.real() != epsilon)
+    if (!mutator.is_for_audit && !others.empty() && right.real() > 0 && right.real() < 1e-2 &&
+        right.real() != epsilon)
       others.emplace_back(epsilon);
   }
   for (const Value& other : others) {

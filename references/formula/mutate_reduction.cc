@@ -100,7 +100,9 @@ void lose_variance(const Expression& at, const Call& call, Mutator& mutator) {
   const Expression* centre = is_one_of(call, {"mean"}) ? centre_of(operand_of(at), mutator.right) : nullptr;
   if (mutator.is_for_audit || (centre == nullptr && !is_one_of(call, {"var"}))) return;
   if (centre == nullptr) {
-    mutator.add(at, {"narrow_sum", "", fmt::format("sums the squares for `{}` in f16, where they overflow", at.source), true},
+    mutator.add(at,
+                {"narrow_sum", "",
+                 fmt::format("sums the squares for `{}` in f16, where they overflow", at.source), true},
                 [&at](const Record& record) {
                   const double terms = count_of(*record.call_at(at));
                   return apply_binary(
@@ -108,15 +110,19 @@ void lose_variance(const Expression& at, const Call& call, Mutator& mutator) {
                 });
   }
   for (const FloatFormat* format : {&kF32, &format_of(call.x()->narrowest)}) {
-    const std::string what = fmt::format(
-        "computes `{}` as E[x^2] - E[x]^2 in {}, which cancels when the mean is large", at.source, format->name);
-    mutator.add(at, {.id = "one_pass", .what = what, .is_hint = true}, [&at, centre, format](const Record& record) {
-      const Call& own = *record.call_at(at);
-      const Value mean = centre != nullptr ? record[*centre] : primitive::mean(own.x(), own.axes(), count_of(own));
-      const double share = format->unit_roundoff() * (16 + (format == &kF32 ? std::sqrt(count_of(own)) : 0));
-      const Value lost = apply_binary("*", apply_binary("*", mean, mean), share);
-      return primitive::with_more_error(record[at].tensor(), shaped_like(own, lost));
-    });
+    const std::string what =
+        fmt::format("computes `{}` as E[x^2] - E[x]^2 in {}, which cancels when the mean is large", at.source,
+                    format->name);
+    mutator.add(
+        at, {.id = "one_pass", .what = what, .is_hint = true}, [&at, centre, format](const Record& record) {
+          const Call& own = *record.call_at(at);
+          const Value mean =
+              centre != nullptr ? record[*centre] : primitive::mean(own.x(), own.axes(), count_of(own));
+          const double share =
+              format->unit_roundoff() * (16 + (format == &kF32 ? std::sqrt(count_of(own)) : 0));
+          const Value lost = apply_binary("*", apply_binary("*", mean, mean), share);
+          return primitive::with_more_error(record[at].tensor(), shaped_like(own, lost));
+        });
   }
 }
 

@@ -108,8 +108,8 @@ void Mutator::add_mistake(const Expression& at, const Mutation& mutation,
                    .is_rare = mutation.is_rare,
                    .site = site_of(at),
                    .is_one_of_many = mutation.is_rare || mutation.is_one_of_many,
- .is_hint = mutation.is_hint,
- .source = op.source_of(place_of(at).line).text});
+                   .is_hint = mutation.is_hint,
+                   .source = op.source_of(place_of(at).line).text});
 }
 
 void Mutator::add(const Expression& at, const Mutation& mutation, Changes changes) {

@@ -96,7 +96,7 @@ struct Operator {
   std::vector<std::shared_ptr<const Operator>> callees;  // Each that the formula calls as ops.NAME.
   std::string file;                                      // Where it is defined.
   Place place;
-  std::string definition;  // Its entry of `operators`, as YAML.
+  std::string definition;           // Its entry of `operators`, as YAML.
   std::vector<SourceLine> origins;  // By line of a formula that stands alone, if it was traced.
   bool is_eager = false;            // Each step may be stored in its own dtype, as in eager PyTorch.
   bool is_stock = true;

@@ -38,7 +38,10 @@ class OwnRounding {
 
   [[nodiscard]] AddedError on_runs() const {
     using Keeps = AddedError::Keeps;
-    return {.share = share_, .keeps = is_once_ ? Keeps::everything : is_always_ ? Keeps::whole_numbers : Keeps::exact_elements};
+    return {.share = share_,
+            .keeps = is_once_     ? Keeps::everything
+                     : is_always_ ? Keeps::whole_numbers
+                                  : Keeps::exact_elements};
   }
 
  private:
@@ -78,9 +81,10 @@ Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
   step.is_not_negative = !subtracts && a->is_not_negative && b->is_not_negative;
   const auto rule = [=](const Bounded& x, const Bounded& y) { return own(x + (subtracts ? -y : y)); };
   if (!has_more_terms) {
-    return elementwise<2>(std::move(step), rule, [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
-      return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
-    });
+    return elementwise<2>(std::move(step), rule,
+                          [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+                            return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
+                          });
   }
   const double unit = step.precision().rounding();
   return elementwise<3>(std::move(step), [=](const Bounded& x, const Bounded& y, const Bounded& size) {
@@ -166,7 +170,8 @@ Tensor multiply(const Tensor& a, const Tensor& b) {
   step.is_product = true;
   step.is_not_negative = a == b || (a->is_not_negative && b->is_not_negative);
   const OwnRounding own(step);
-  return elementwise<2>(std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); },
+  return elementwise<2>(
+      std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); },
       [own](const BoundedRun* in, int64_t count, const Planes<double>& out) {
         return multiply_runs(in[0], in[1], count, own.on_runs(), out);
       });

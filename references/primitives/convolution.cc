@@ -36,7 +36,7 @@ Shape spatial_extents(const Tensor& x) { return {x->shape.begin() + 2, x->shape.
 // (N, C, places..., window...). With `ceil_mode`, a last window may hang over the padding, where it meets
 // `beyond`.
 Tensor padded_windows(Tensor x, const Shape& size, const Window& window, const Tensor& padding,
-bool ceil_mode, const Tensor& beyond) {
+                      bool ceil_mode, const Tensor& beyond) {
   for (size_t i = 0; i < size.size(); ++i) {
     const int64_t extent = x->shape[i + 2];
     x = pad(x, i + 2, window.padding[i], window.padding[i], padding);

@@ -50,7 +50,8 @@ ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
 
 BoundedRun ElementReader::run(int64_t first, int64_t count, Buffer& buffer) const {
   const double* values = values_.values_in_place(first, count, buffer[0].data());
-  const double* errors = errors_ ? errors_->values_in_place(first, count, buffer[1].data()) : kNoErrors.data();
+  const double* errors =
+      errors_ ? errors_->values_in_place(first, count, buffer[1].data()) : kNoErrors.data();
   return {values, errors, typicals_ ? typicals_->values_in_place(first, count, buffer[2].data()) : errors};
 }
 
@@ -71,7 +72,8 @@ Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule qui
     std::vector<ElementReader> readers;
     readers.reserve(parts.size());
     for (const Operand& part : parts)
-      readers.emplace_back(rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); }));
+      readers.emplace_back(
+          rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); }));
     const ElementWriter out(shape, storage, is_exact);
     parallel_chunks(element_count(shape), kElementsPerTask, [&](int64_t begin, int64_t length) {
       std::array<ElementReader::Buffer, kMostOperands> buffers;
@@ -79,7 +81,8 @@ Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule qui
       for (int64_t first = begin; first < begin + length; first += ElementReader::kLongestRun) {
         const int64_t count = std::min(ElementReader::kLongestRun, begin + length - first);
         for (size_t k = 0; k < readers.size(); ++k) {
-          if (first == begin || parts[k].view.desc.count() > 1) runs.at(k) = readers[k].run(first, count, buffers[k]);
+          if (first == begin || parts[k].view.desc.count() > 1)
+            runs.at(k) = readers[k].run(first, count, buffers[k]);
         }
         if (!quick || !quick(runs.data(), count, out.run(first))) rule(runs.data(), first, count, out);
       }

@@ -58,7 +58,9 @@ class ElementWriter {
   void write(int64_t at, int64_t element) const { whole_numbers_[at] = element; }
 
   // Precondition: it is not exact.
-  [[nodiscard]] Planes<double> run(int64_t at) const { return {planes_[0] + at, planes_[1] + at, planes_[2] + at}; }
+  [[nodiscard]] Planes<double> run(int64_t at) const {
+    return {planes_[0] + at, planes_[1] + at, planes_[2] + at};
+  }
 
   [[nodiscard]] const Operand& operand() const { return operand_; }
 
@@ -79,7 +81,8 @@ inline Bounded element_of(const BoundedRun& run, int64_t i) {
 // Gets a run of each operand, and writes the results as a step's rule would. It may decline, with false.
 using QuickRule = std::function<bool(const BoundedRun* operands, int64_t count, const Planes<double>& out)>;
 // Likewise, for `count` elements from `first`.
-using RunRule = std::function<void(const BoundedRun* operands, int64_t first, int64_t count, const ElementWriter& out)>;
+using RunRule =
+    std::function<void(const BoundedRun* operands, int64_t first, int64_t count, const ElementWriter& out)>;
 
 Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule quick);
 
@@ -93,7 +96,8 @@ Tensor elementwise(Step step, Rule rule, QuickRule quick = nullptr) {
       std::array<BoundedRun, kArity> in;
       std::copy_n(runs, kArity, in.begin());
       for (int64_t i = 0; i < count; ++i)
-        out.write(first + i, std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in));
+        out.write(first + i,
+                  std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in));
     };
     return elementwise_in_runs(std::move(step), kStorage, on_runs, std::move(quick));
   } else {

@@ -32,7 +32,9 @@ Tensor unbounded_outside(const Tensor& x, DType dtype) {
   });
 }
 
-bool may_be_stored_narrow(const Tensor& x) { return x->is_eager && is_float(x->dtype) && size_of(x->dtype) < 4; }
+bool may_be_stored_narrow(const Tensor& x) {
+  return x->is_eager && is_float(x->dtype) && size_of(x->dtype) < 4;
+}
 
 QuickRule quickly(const AddedError& added) {
   return [added](const BoundedRun* in, int64_t count, const Planes<double>& out) {
@@ -134,7 +136,8 @@ Step alias_of(const Tensor& x) {
   return step;
 }
 
-Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working, bool is_eager) {
+Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working,
+             bool is_eager) {
   Step step(rules, is_float(desc.dtype) ? desc.dtype : working, desc.dtype, desc.shape);
   step.compute = [operand](Operands /*parts*/, const Box& /*box*/) { return *operand; };
   step.memory = OutputDesc{desc};
@@ -202,9 +205,9 @@ Tensor cast(const Tensor& x, DType dtype) {
 
   // The cast is the rounding that the step before it may have, unless that one is coarser.
   const FloatFormat& format = format_of(dtype);
-  const bool is_coarser =
-      x->rounding == Rounding::stored || x->precision().rounding() > 2 * format.unit_roundoff() ||
- (may_be_stored_narrow(x) && x->dtype != dtype);
+  const bool is_coarser = x->rounding == Rounding::stored ||
+                          x->precision().rounding() > 2 * format.unit_roundoff() ||
+                          (may_be_stored_narrow(x) && x->dtype != dtype);
   Step step = broadcasting_step({is_coarser ? rounded(x) : x}, dtype);
   if (format.digits < format_of(step.narrowest).digits) step.narrowest = dtype;
   step.rounding = Rounding::stored;

@@ -8,7 +8,7 @@ namespace conform::primitive {
 // `operand` may be null if the steps will not be evaluated. It and `rules` must outlive them. `working` is
 // the dtype in which a kernel does arithmetic on whole numbers and constants.
 Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working,
- bool is_eager = false);
+             bool is_eager = false);
 
 // A number as a tensor of no axes, which a kernel may hold in the precision of `partner`.
 Tensor constant(double value, const Tensor& partner);

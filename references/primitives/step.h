@@ -78,7 +78,7 @@ struct Step {
   bool is_product = false;       // Of elements, so a kernel may take the next factor first.
   bool is_not_negative = false;  // In any kernel, whatever its error.
   bool follows_rounding = false;
-  bool is_eager = false;  // See Operator::is_eager.
+  bool is_eager = false;              // See Operator::is_eager.
   std::optional<size_t> joined_axis;  // If its operands lie side by side along one.
   double lowest = -INFINITY;          // No kernel's value is outside these two, as after a clip.
   double highest = INFINITY;

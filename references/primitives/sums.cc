@@ -100,7 +100,8 @@ Tensor products_along(const Tensor& x, const Axes& axes, bool keeps_all) {
 }
 
 // Its own bound knows that the probabilities sum to one.
-void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision& precision, bool is_recomputed) {
+void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision& precision,
+                  bool is_recomputed) {
   Bounded top{-INFINITY};
   for (const Bounded& score : x) top = larger(top, score);
   if (!std::isfinite(top.value) || std::isinf(top.error)) {
@@ -255,9 +256,10 @@ Tensor softmax(const Tensor& x, size_t axis) {
   mark_computed(step);
   step.is_not_negative = true;
   const Precision precision = step.precision();
-  return along_lines(std::move(step), {axis}, [precision, is_eager = x->is_eager](std::span<Bounded> line, std::span<Bounded> out) {
-    softmax_line(line, out, precision, is_eager);
-  });
+  return along_lines(std::move(step), {axis},
+                     [precision, is_eager = x->is_eager](std::span<Bounded> line, std::span<Bounded> out) {
+                       softmax_line(line, out, precision, is_eager);
+                     });
 }
 
 }  // namespace conform::primitive

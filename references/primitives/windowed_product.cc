@@ -46,8 +46,10 @@ struct AxisGeometry {
   // The inputs that those outputs meet, and perhaps one more. It reaches into the padding.
   [[nodiscard]] Range met_by(Range outputs) const {
     const int64_t span = (taps - 1) * dilation;
-    if (!is_transposed) return {outputs.begin * stride - padding, (outputs.end - 1) * stride - padding + span + 1};
-    return {(outputs.begin + padding) / stride - ceil_div(span, stride), (outputs.end - 1 + padding) / stride + 1};
+    if (!is_transposed)
+      return {outputs.begin * stride - padding, (outputs.end - 1) * stride - padding + span + 1};
+    return {(outputs.begin + padding) / stride - ceil_div(span, stride),
+            (outputs.end - 1 + padding) / stride + 1};
   }
 
   [[nodiscard]] Range within(Range range) const {
@@ -150,11 +152,13 @@ class WindowedBox {
       windows = crossed(windows, phase.starts, x_strides[i + 2]);
       places = crossed(places, phase.outputs, out_strides[i + 2]);
     }
-    const Operand weights = gathered_matrix(weight_, crossed({0}, first_indices(filters), weight_strides[0]), taps);
+    const Operand weights =
+        gathered_matrix(weight_, crossed({0}, first_indices(filters), weight_strides[0]), taps);
     const LineProducts products(weights, precision_);
     const int64_t at_once = std::clamp<int64_t>(kWindowElementsAtOnce / (std::ssize(terms) + 1), 64, 1024);
     parallel_chunks(std::ssize(windows), at_once, [&](int64_t first, int64_t count) {
-      const std::span some = std::span(windows).subspan(static_cast<size_t>(first), static_cast<size_t>(count));
+      const std::span some =
+          std::span(windows).subspan(static_cast<size_t>(first), static_cast<size_t>(count));
       const ElementReader sums(products.with(gathered_matrix(x_, some, terms)));
       const auto scatter = [&](auto row) {
         for (int64_t filter = 0; filter < filters; ++filter) {

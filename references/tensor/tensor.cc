@@ -128,7 +128,8 @@ void TensorReader::values(int64_t first, int64_t count, double* out) const {
 }
 
 const double* TensorReader::values_in_place(int64_t first, int64_t count, double* buffer) const {
-  if (map_.dtype() == DType::f64 && map_.is_contiguous()) return reinterpret_cast<const double*>(view_.data) + first;
+  if (map_.dtype() == DType::f64 && map_.is_contiguous())
+    return reinterpret_cast<const double*>(view_.data) + first;
   values(first, count, buffer);
   return buffer;
 }

@@ -3,6 +3,8 @@
 
 ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
 BUILD_DIR=$ROOT/build
+# ccache then preprocesses a new file once and not twice, and build folders share their objects.
+export CCACHE_DEPEND=1 CCACHE_BASEDIR=$ROOT
 
 # shellcheck source=scripts/lib/packages.sh
 source "$ROOT/scripts/lib/packages.sh"
@@ -72,6 +74,20 @@ use_conda_packages() {
   PATH=$PATH:$prefix/bin
 }
 
+# Sets CONFORM_TEST_PYTHON to an interpreter that has PyTorch, if one can be had.
+choose_test_python() {
+  local own=${CONFORM_PYTHON:-python3} prefix
+  if [[ -n ${CONFORM_TEST_PYTHON:-} ]]; then
+    return
+  elif have micromamba; then
+    prefix=$(conda_environment "${TORCH_PACKAGES[@]}") || exit
+    export CONFORM_TEST_PYTHON=$prefix/bin/python
+  elif "$own" -c 'import ml_dtypes, torch' 2>/dev/null; then
+    CONFORM_TEST_PYTHON=$(command -v "$own")
+    export CONFORM_TEST_PYTHON
+  fi
+}
+
 use_python_linters() { (have ruff && have mypy) || use_conda_packages "${PYTHON_LINT_PACKAGES[@]}"; }
 
 # cached_option DIR NAME prints the value that a build folder was configured with, if any.
@@ -97,5 +113,4 @@ build_jobs() {
 }
 
 # build DIR [CMAKE_BUILD_OPTION...]
-# In its depend mode, ccache preprocesses a new file once and not twice.
-build() { CCACHE_DEPEND=1 cmake --build "$1" --parallel "$(build_jobs)" "${@:2}" >&2; }
+build() { cmake --build "$1" --parallel "$(build_jobs)" "${@:2}" >&2; }

@@ -18,8 +18,8 @@ ONEDNN_PACKAGES=(libdnnl-dev)
 BROWSER_PACKAGES=(chromium chromium-driver python3-selenium)
 SLURM_PACKAGES=(iproute2 munge slurm-wlm)
 
-# From conda-forge. mypy needs NumPy for its types.
-PYTHON_LINT_PACKAGES=(ruff mypy numpy)
+# From conda-forge. mypy needs NumPy and pytest for their types.
+PYTHON_LINT_PACKAGES=(ruff mypy numpy pytest)
 WORKFLOW_LINT_PACKAGES=(actionlint)
 # This release has every CPU defect that tests/cli/test_torch_findings.py expects the stock suite to find.
-TORCH_PACKAGES=(pytorch-cpu=2.10.0 python=3.12 ml_dtypes)
+TORCH_PACKAGES=(pytorch-cpu=2.10.0 python=3.12 ml_dtypes nanobind scikit-build-core pip pytest-xdist)

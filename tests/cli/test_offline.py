@@ -160,7 +160,7 @@ def add_a_piece(export):
 
 
 @pytest.mark.parametrize(
-    ("case", "spoil", "kind", "words"),
+    ("case", "corrupt", "kind", "words"),
     [
         (*changed("product", lambda c: c * np.float32(1.001)), "mismatch", "wrong"),
         (*changed("product", lambda c: c.T), "shape", "float32 [4, 3], but should be f32 [3, 4]"),
@@ -178,9 +178,9 @@ def add_a_piece(export):
         ("mismatched", accept_invalid, "accepted_invalid", "K is 5"),
     ],
 )
-def test_wrong_answer(conform, case, spoil, kind, words):
+def test_wrong_answer(conform, case, corrupt, kind, words):
     export = Export(conform).simulate()
-    spoil(export)
+    corrupt(export)
     outcome = export.judge()
     assert outcome.status == 1
     assert [(r["case"], r["kind"]) for r in outcome.results if r["status"] == "fail"] == [(case, kind)]

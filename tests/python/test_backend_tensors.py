@@ -7,9 +7,17 @@ import pytest
 CASES = """
 version: 1
 cases:
-  - {name: add, op: add, dtype: [bf16, f32], inputs: {a: {shape: [3, 5], view: padded, offset: 1}, b: {shape: [5]}}}
+  - name: add
+    op: add
+    dtype: [bf16, f32]
+    inputs: {a: {shape: [3, 5], view: padded, offset: 1}, b: {shape: [5]}}
 """
-TENSORS = "import torch\nCONFORM_TENSORS = 'torch:DEVICE'\ndef add(a, b, ctx):\n    assert a.device.type == 'DEVICE' and a.stride(0) > 5\n"
+TENSORS = """
+import torch
+CONFORM_TENSORS = 'torch:DEVICE'
+def add(a, b, ctx):
+    assert a.device.type == 'DEVICE' and a.stride(0) > 5
+"""
 WRAPPED = """
 class Wrapped:
     def __init__(self, array):

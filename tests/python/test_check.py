@@ -44,9 +44,26 @@ def beyond(tensor, offset):
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
 def test_a_correct_kernel_passes_every_check(dtype, device):
-    result = conform.check(rms_norm, reference, *tensors(device, dtype), grad=True, views=True, axes={"x": "rows n", "w": "n"}, sizes={"rows": [1], "n": [33]})
+    result = conform.check(
+        rms_norm,
+        reference,
+        *tensors(device, dtype),
+        grad=True,
+        views=True,
+        axes={"x": "rows n", "w": "n"},
+        sizes={"rows": [1], "n": [33]},
+    )
     assert result.status == "pass" and result.sharpness < 0.05
-    assert {"as given", "both signs", "large", "small", "shifted", "small integers", "strided", "n=33"} <= set(result.tries)
+    assert {
+        "as given",
+        "both signs",
+        "large",
+        "small",
+        "shifted",
+        "small integers",
+        "strided",
+        "n=33",
+    } <= set(result.tries)
 
 
 def test_a_failure_has_the_cause_the_line_the_inputs_and_the_code(device):
@@ -74,7 +91,9 @@ def test_other_values_are_tried_for_a_cause():
 
 def test_a_large_failure_is_explained_on_fewer_rows():
     failure = failure_of(lambda x, w: rms_norm(x, w, 1e-3), reference, *tensors(rows=100_000), vary=False)
-    assert "uses 0.001 instead of 1e-06" in failure.cause and "failed first on the inputs 'as given'" in str(failure)
+    assert "uses 0.001 instead of 1e-06" in failure.cause and "failed first on the inputs 'as given'" in str(
+        failure
+    )
 
 
 def changes_input(x, w):
@@ -126,7 +145,11 @@ class Lazy(torch.Tensor):
         (lambda: cached_by(lambda x: x.shape), "mismatch", "stale"),
         (flaky, "nondeterministic", "of two identical calls"),
         (lambda: lambda x, w: rms_norm(x, w).as_subclass(Lazy), "shape", "not a plain tensor"),
-        (lambda: lambda x, w: (rms_norm(x, w), x), "shape", "returned 2 outputs, but the reference returns 1"),
+        (
+            lambda: lambda x, w: (rms_norm(x, w), x),
+            "shape",
+            "returned 2 outputs, but the reference returns 1",
+        ),
         (lambda: lambda x, w: None, "shape", "returned 0 outputs"),
         (lambda: lambda x, w: rms_norm(x, w).double(), "shape", "f64 [8, 100], but should be f32"),
         (lambda: lambda x, w: 1.5, "shape", "is a float, not a tensor"),
@@ -141,7 +164,9 @@ def test_each_kind_of_fault(make, kind, words, device):
 
 
 def test_poison_reaches_inside_a_custom_operator(device):
-    op = torch.library.custom_op(f"test::skips_tail_{device}", skips_tail, mutates_args=(), schema="(Tensor x, Tensor w) -> Tensor")
+    op = torch.library.custom_op(
+        f"test::skips_tail_{device}", skips_tail, mutates_args=(), schema="(Tensor x, Tensor w) -> Tensor"
+    )
     assert failure_of(op, reference, *tensors(device)).kind == "unwritten"
 
 
@@ -150,7 +175,10 @@ def test_a_compiled_kernel_stays_compiled(device):
         return lambda *inputs: [each + 1 for each in graph(*inputs)]
 
     conform.check(torch.compile(rms_norm, backend="aot_eager"), reference, *tensors(device))
-    assert failure_of(torch.compile(wrong_eps, backend=off_by_one), wrong_eps, *tensors(device)).kind == "mismatch"
+    assert (
+        failure_of(torch.compile(wrong_eps, backend=off_by_one), wrong_eps, *tensors(device)).kind
+        == "mismatch"
+    )
 
 
 def test_overwrites_allows_only_what_it_lists(device):
@@ -163,7 +191,11 @@ def test_an_input_that_the_reference_changes_is_an_output(device):
     def write(cache, slots, rows):
         cache[slots] = rows * 2
 
-    inputs = torch.randn(9, 4, device=device), torch.tensor([7, 2], device=device), torch.randn(2, 4, device=device)
+    inputs = (
+        torch.randn(9, 4, device=device),
+        torch.tensor([7, 2], device=device),
+        torch.randn(2, 4, device=device),
+    )
     conform.check(lambda cache, slots, rows: cache.index_copy_(0, slots, rows + rows), write, *inputs)
     assert "elements of cache are wrong" in str(failure_of(lambda *_: None, write, *inputs))
 
@@ -185,7 +217,10 @@ def test_other_values_show_what_the_given_ones_hide(kernel, function, name):
 
 @pytest.mark.parametrize(
     ("dtype", "only", "words"),
-    [(torch.float16, "large", "in f16, where they overflow"), (torch.bfloat16, "shifted", "E[x^2] - E[x]^2 in bf16")],
+    [
+        (torch.float16, "large", "in f16, where they overflow"),
+        (torch.bfloat16, "shifted", "E[x^2] - E[x]^2 in bf16"),
+    ],
 )
 def test_a_variance_in_one_pass_is_named(dtype, only, words):
     def kernel(x, bias):
@@ -193,7 +228,9 @@ def test_a_variance_in_one_pass_is_named(dtype, only, words):
         return ((x - mean) * torch.rsqrt(squares - mean * mean + 1e-5) + bias).to(dtype)
 
     x, bias = torch.randn(16, 2000).to(dtype), torch.randn(2000).to(dtype)
-    failure = failure_of(kernel, lambda x, bias: F.layer_norm(x, (2000,), None, bias), x, bias, vary=["x"], only=only)
+    failure = failure_of(
+        kernel, lambda x, bias: F.layer_norm(x, (2000,), None, bias), x, bias, vary=["x"], only=only
+    )
     assert words in failure.cause
 
 
@@ -210,7 +247,10 @@ def test_only_finite_float_elements_of_the_chosen_inputs_vary():
     mask, scale, ids = torch.full((5, 5), -torch.inf).triu(1), torch.rand(5), torch.tensor([4, 1])
     conform.check(kernel, function, torch.randn(5, 5), mask, scale, ids, vary=["x", 1])
     assert len({str(each[0]) for each in seen}) > 5
-    assert all(torch.equal(m.isinf(), mask.isinf()) and torch.equal(s, scale) and torch.equal(i, ids) for m, s, i in seen)
+    assert all(
+        torch.equal(m.isinf(), mask.isinf()) and torch.equal(s, scale) and torch.equal(i, ids)
+        for m, s, i in seen
+    )
 
 
 def test_values_outside_the_references_domain_are_dropped():
@@ -260,7 +300,9 @@ def test_an_exception_on_the_given_inputs_is_the_kernels_own():
     with pytest.raises(ZeroDivisionError):
         conform.check(kernel, reference, *tensors(rows=1))
     assert failure_of(kernel, reference, *tensors(), axes={"x": "rows _"}).kind == "error"
-    assert any("only dense" in each for each in conform.check(kernel, reference, *tensors(), views=True).remarks)
+    assert any(
+        "only dense" in each for each in conform.check(kernel, reference, *tensors(), views=True).remarks
+    )
 
 
 class WithoutWeight(torch.nn.LayerNorm):
@@ -308,7 +350,9 @@ def test_numpy_with_each_kind_of_reference(dtype):
     x = np.random.default_rng(0).normal(size=(5, 7)).astype(dtype)[::-1]
     for each in ("softmax", "softmax(x, axis=dim)", lambda x, dim: x.softmax(dim)):
         conform.check(kernel, each, x, kwargs={"dim": 0})
-        assert re.search("axis|dim", failure_of(lambda x, dim: kernel(x, 1), each, x, kwargs={"dim": 0}).cause)
+        assert re.search(
+            "axis|dim", failure_of(lambda x, dim: kernel(x, 1), each, x, kwargs={"dim": 0}).cause
+        )
     conform.check(kernel, "y = exp(x - max(x, dim))\nreturn y / sum(y, dim)", kwargs={"x": x, "dim": 0})
     conform.check(lambda *pieces, dim: np.concatenate(pieces, dim), "cat", x, x[:2], kwargs={"dim": 0})
 
@@ -351,7 +395,9 @@ def test_a_setting_is_the_cause_if_the_kernel_passes_without_it():
 
 @needs_cuda
 def test_tf32_on_a_gpu_is_named_with_its_switch():
-    failure = failure_of(F.conv2d, F.conv2d, torch.randn(8, 64, 32, 32).cuda(), torch.randn(64, 64, 3, 3).cuda())
+    failure = failure_of(
+        F.conv2d, F.conv2d, torch.randn(8, 64, 32, 32).cuda(), torch.randn(64, 64, 3, 3).cuda()
+    )
     assert "torch.backends.cudnn.allow_tf32 = False" in failure.cause
 
 
@@ -378,7 +424,12 @@ def test_another_stream_must_wait_and_be_waited_for(waits, joins):
 
 def global_state():
     cuda = torch.backends.cuda
-    flags = cuda.flash_sdp_enabled(), cuda.matmul.allow_tf32, torch.backends.cudnn.allow_tf32, torch.is_grad_enabled()
+    flags = (
+        cuda.flash_sdp_enabled(),
+        cuda.matmul.allow_tf32,
+        torch.backends.cudnn.allow_tf32,
+        torch.is_grad_enabled(),
+    )
     allocated = torch.empty(3).untyped_storage().nbytes()
     return flags, allocated, torch.get_rng_state().tolist(), str(torch._C._dispatch_tls_local_include_set())
 
@@ -411,15 +462,27 @@ def test_a_debugger_sees_the_kernel_and_the_reference():
         (lambda x, w: conform.check(rms_norm, x, x, w), TypeError, "must be the function that computes it"),
         (lambda x, w: conform.check(x, reference, x, w), TypeError, "conform.assert_close"),
         (lambda x, w: conform.check(rms_norm, reference, x, w.numpy()), ValueError, "mixed devices"),
-        (lambda x, w: conform.check(rms_norm, reference, x, w.to(torch.complex64)), TypeError, "w is complex64"),
+        (
+            lambda x, w: conform.check(rms_norm, reference, x, w.to(torch.complex64)),
+            TypeError,
+            "w is complex64",
+        ),
         (lambda x, w: conform.check(rms_norm, reference, x, w, vary=["y"]), ValueError, "none of x, w"),
         (lambda x, w: conform.check(rms_norm, reference, x, w, axes={"x": "n n"}), ValueError, "but n is 8"),
-        (lambda x, w: conform.check(rms_norm, reference, x, w, only="huge"), ValueError, "none of both signs"),
+        (
+            lambda x, w: conform.check(rms_norm, reference, x, w, only="huge"),
+            ValueError,
+            "none of both signs",
+        ),
         (lambda x, w: conform.check(rms_norm, reference, x, w, tolerance={"ulp": 1}), ValueError, "'ulps'"),
         (lambda x, w: conform.check(rms_norm, "matmull", x, w), ValueError, "'matmul'"),
         (lambda x, w: conform.check(rms_norm, "matmul", x, x), ValueError, "K is 100"),
         (lambda x, w: conform.check(rms_norm, "y = x\nreturn y * ww", x, w), ValueError, "formula:2:12"),
-        (lambda x, w: conform.check(rms_norm, "x * w", x, w, grad=True), ValueError, "needs a PyTorch function"),
+        (
+            lambda x, w: conform.check(rms_norm, "x * w", x, w, grad=True),
+            ValueError,
+            "needs a PyTorch function",
+        ),
         (lambda x, w: conform.check(rms_norm, reference), TypeError, "no input is a tensor"),
     ],
 )
@@ -444,7 +507,8 @@ class Slipped(torch.autograd.Function):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "function", "count", "grad"), [(wrong_eps, reference, 2, False), (Slipped.apply, torch.sigmoid, 1, True)]
+    ("kernel", "function", "count", "grad"),
+    [(wrong_eps, reference, 2, False), (Slipped.apply, torch.sigmoid, 1, True)],
 )
 def test_a_saved_failure_runs_shrinks_and_reports(kernel, function, count, grad, device, command, tmp_path):
     failure = failure_of(kernel, function, *tensors(device, torch.bfloat16)[:count], grad=grad)
@@ -455,4 +519,6 @@ def test_a_saved_failure_runs_shrinks_and_reports(kernel, function, count, grad,
     assert done.returncode == 1 and result["kind"] == "mismatch", done.stdout
     assert result["discrepancies"][0]["worst"] == failure.result.record["discrepancies"][0]["worst"]
     done = command("shrink", *arguments, "--output", "small.yaml")
-    assert done.returncode in (0, 1) and not re.search(r"shape: \[.*100", (tmp_path / "small.yaml").read_text()), done.stdout
+    assert done.returncode in (0, 1) and not re.search(
+        r"shape: \[.*100", (tmp_path / "small.yaml").read_text()
+    ), done.stdout

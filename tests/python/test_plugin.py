@@ -43,11 +43,20 @@ def test_the_reports_are_the_same_under_xdist(tmp_path, command):
     found = []
     for more in ([], ["-n", "2"], ["--conform-seed", "5"]):
         done = run_pytest(tmp_path, "--conform-json", "r.json", "--conform-html", "r.html", *more)
-        assert "1 failed, 3 passed" in done.stdout and "skips the relu" in (tmp_path / "r.html").read_text(), done.stdout
+        assert (
+            "1 failed, 3 passed" in done.stdout and "skips the relu" in (tmp_path / "r.html").read_text()
+        ), done.stdout
         results = json.loads((tmp_path / "r.json").read_text())["results"]
-        found.append({each["case"].partition("::")[2]: (each["status"], each.get("discrepancies")) for each in results})
+        found.append(
+            {each["case"].partition("::")[2]: (each["status"], each.get("discrepancies")) for each in results}
+        )
     statuses = {name: status for name, (status, _) in found[0].items()}
-    assert statuses == {"test_right[1]": "pass", "test_right[2]": "pass", "test_wrong": "fail", "test_expected": "xfail"}
+    assert statuses == {
+        "test_right[1]": "pass",
+        "test_right[2]": "pass",
+        "test_wrong": "fail",
+        "test_expected": "xfail",
+    }
     assert found[0] == found[1] != found[2] and "seed=5" in done.stdout
     assert command("report", "r.json", "--junit", "r.xml").returncode == 1
 

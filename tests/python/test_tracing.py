@@ -1,5 +1,7 @@
 """PyTorch must pass against its own trace, and fail once it is 2% off."""
 
+import itertools
+
 import pytest
 import torch
 import torch.nn.functional as F  # noqa: N812
@@ -30,7 +32,7 @@ def masked(x, y):
 
 def segments(x, y):
     starts = torch.tensor([0, 1, 4]).tolist()
-    return torch.stack([x[a:b].sum(0) * y[0] for a, b in zip(starts, starts[1:], strict=False)])
+    return torch.stack([x[a:b].sum(0) * y[0] for a, b in itertools.pairwise(starts)])
 
 
 def inner_gradient(x, y):
@@ -46,7 +48,9 @@ DIFFERENTIABLE = {
     "arithmetic": lambda x, y: torch.add(x, y, alpha=0.3) - 2 / (1 + y * y) + (1 - x) ** 3,
     "functions": lambda x, y: x.exp().log1p() + y.sin() * x.erf() + (y.abs() + 1).rsqrt() + x.atan(),
     "activations": lambda x, y: F.silu(x) * F.gelu(y) + F.gelu(x, approximate="tanh") + F.elu(y) + F.mish(x),
-    "piecewise": lambda x, y: F.leaky_relu(x) + F.hardswish(y) + x.clamp(-0.3, 0.7) + torch.maximum(x, y).relu(),
+    "piecewise": lambda x, y: (
+        F.leaky_relu(x) + F.hardswish(y) + x.clamp(-0.3, 0.7) + torch.maximum(x, y).relu()
+    ),
     "softplus": lambda x, y: F.softplus(x, beta=2) + F.logsigmoid(y) + F.glu(torch.cat([x, y], -1)),
     "where": lambda x, y: torch.where(x > y, x, 0.1) + y.masked_fill(x < 0, 3),
     "reductions": lambda x, y: x.sum(1) * y.mean(1) + x.amax(1) + y.min(1).values + x.logsumexp(1) + y.std(1),
@@ -63,15 +67,21 @@ DIFFERENTIABLE = {
     "conv2d": lambda x, y: F.conv2d(x.view(2, 2, 6, 8), y.view(16, 2, 2, 3), stride=(1, 2), padding=(1, 0)),
     "conv_transpose": lambda x, y: F.conv_transpose1d(x, y.view(6, 8, 4), None, 3, 2, 1, 2, 2),
     "avg_pool": lambda x, y: F.avg_pool2d((x * y)[None], 2) + F.avg_pool2d(x[None], 3, 2, 1),
-    "views": lambda x, y: x.permute(2, 0, 1).reshape(8, 24)[1:7:2].t().unsqueeze(0) + y[0, :1, 3:6].expand(24, 3),
-    "pieces": lambda x, y: torch.cat([*x.chunk(3, 1), y.split([1, 5], 1)[1]], 1).roll(2, 1) + y.unbind(1)[2][:, None],
+    "views": lambda x, y: (
+        x.permute(2, 0, 1).reshape(8, 24)[1:7:2].t().unsqueeze(0) + y[0, :1, 3:6].expand(24, 3)
+    ),
+    "pieces": lambda x, y: (
+        torch.cat([*x.chunk(3, 1), y.split([1, 5], 1)[1]], 1).roll(2, 1) + y.unbind(1)[2][:, None]
+    ),
     "pad": lambda x, y: F.pad(x, (1, -2, 0, 1), value=0.5) + F.pad(y, (0, -1, 1, 0)),
     "triangles": lambda x, y: x.tril(1) + y.triu(-1),
     "indexing": lambda x, y: x[:, on(INDEX, x)] + y.index_select(1, on(INDEX, x)),
     "gather": lambda x, y: x.gather(1, on(INDEX, x).view(4, 1, 1).expand(4, 2, 8)) * y[:, :2],
     "embedding": lambda x, y: F.embedding(on(INDEX, x), x[0]) * y[:, 0],
     "cross_entropy": lambda x, y: F.cross_entropy(x[:, 0] + y[:, 1], on(INDEX, x), label_smoothing=0.1),
-    "losses": lambda x, y: F.mse_loss(x, y) + F.smooth_l1_loss(x, y) + F.kl_div(x, y.softmax(-1), reduction="sum"),
+    "losses": lambda x, y: (
+        F.mse_loss(x, y) + F.smooth_l1_loss(x, y) + F.kl_div(x, y.softmax(-1), reduction="sum")
+    ),
     "constants": lambda x, y: x * on(TABLE, x) + y * torch.arange(8, device=x.device).float().div(3).cos(),
     "attention": lambda x, y: F.scaled_dot_product_attention(x[None], y[None], (x * y)[None], is_causal=True),
     "masked": masked,
@@ -80,16 +90,24 @@ DIFFERENTIABLE = {
 FORWARD_ONLY = {
     "written": written,
     "inner_gradient": inner_gradient,
-    "max_pool": lambda x, y: F.max_pool2d(x, 2) + F.adaptive_avg_pool2d(y, (3, 4)) + F.max_pool1d(y, 2)[:, :3],
+    "max_pool": lambda x, y: (
+        F.max_pool2d(x, 2) + F.adaptive_avg_pool2d(y, (3, 4)) + F.max_pool1d(y, 2)[:, :3]
+    ),
     "uneven_pool": lambda x, y: F.adaptive_avg_pool2d(x + y, (4, 3)),
-    "interpolate": lambda x, y: F.interpolate(x[None], scale_factor=2) + F.interpolate(y[None], (12, 16), mode="bilinear"),
+    "interpolate": lambda x, y: (
+        F.interpolate(x[None], scale_factor=2) + F.interpolate(y[None], (12, 16), mode="bilinear")
+    ),
     "reflect": lambda x, y: F.pad(x, (2, 1), "reflect") + F.pad(y, (0, 3), "replicate"),
     "sorting": lambda x, y: x.sort(1, descending=True).values[:, :2] + y.topk(2, 1).values,
-    "scatter": lambda x, y: x.scatter_add(1, on(INDEX, x).view(1, 4, 1).expand(4, 4, 8), y).index_add(1, on(INDEX, x), y[:, :4]),
+    "scatter": lambda x, y: x.scatter_add(1, on(INDEX, x).view(1, 4, 1).expand(4, 4, 8), y).index_add(
+        1, on(INDEX, x), y[:, :4]
+    ),
     "windows": lambda x, y: x.unfold(2, 3, 2).sum(-1) + y.diagonal(0, 1, 2)[..., None],
     "shuffle": lambda x, y: F.pixel_shuffle(x * y, 2),
     "rounding": lambda x, y: (x * 4).round() + (y * 4).floor() + (x > 0).float() + (y * 3).to(torch.int8),
-    "one_hot": lambda x, y: F.one_hot(on(INDEX, x), 8) * x[:, 0] + torch.eye(8, device=x.device)[:4] * y[:, 0],
+    "one_hot": lambda x, y: (
+        F.one_hot(on(INDEX, x), 8) * x[:, 0] + torch.eye(8, device=x.device)[:4] * y[:, 0]
+    ),
 }
 
 
@@ -126,13 +144,17 @@ def test_gradients(name, device):
     function = DIFFERENTIABLE[name]
     conform.check(function, function, *pair(device), grad=True, vary=False)
     with pytest.raises(conform.Failure, match=r"elements of y\.grad") as caught:
-        conform.check(lambda x, y: function(x, Steeper.apply(y)), function, *pair(device), grad=True, vary=False)
+        conform.check(
+            lambda x, y: function(x, Steeper.apply(y)), function, *pair(device), grad=True, vary=False
+        )
     assert "of x.grad" not in str(caught.value)
 
 
 @pytest.mark.parametrize("rounding", ["anywhere", "as_written"])
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
-@pytest.mark.parametrize("name", ["arithmetic", "activations", "softmax", "layer_norm", "products", "where", "attention"])
+@pytest.mark.parametrize(
+    "name", ["arithmetic", "activations", "softmax", "layer_norm", "products", "where", "attention"]
+)
 def test_eager_steps_round_and_overflow_in_their_own_dtype(name, dtype, rounding, device):
     conform.check(DIFFERENTIABLE[name], DIFFERENTIABLE[name], *pair(device, dtype), rounding=rounding)
 
@@ -199,7 +221,9 @@ def test_attention_alone_is_the_stock_operator_with_its_causes():
 
 
 def test_a_large_trace_is_the_same_as_a_small_one():
-    small, large = (conform.check(written_rows, written_rows, torch.randn(n, 700), vary=False).formula for n in (2, 500))
+    small, large = (
+        conform.check(written_rows, written_rows, torch.randn(n, 700), vary=False).formula for n in (2, 500)
+    )
     assert small == large
 
 

@@ -67,7 +67,9 @@ with torch.cuda.stream(stream):
 def write(folder, name, body, rows=16):
     for side, text in (("problems", PROBLEM), ("solutions", SOLUTION + textwrap.indent(body, " " * 8))):
         (folder / side).mkdir(exist_ok=True)
-        (folder / side / f"{name}.py").write_text(text.replace("ROWS", str(rows)).replace("AFFINE", str(name != "no_weights")))
+        (folder / side / f"{name}.py").write_text(
+            text.replace("ROWS", str(rows)).replace("AFFINE", str(name != "no_weights"))
+        )
     return f"problems/{name}.py", f"solutions/{name}.py"
 
 
@@ -77,17 +79,24 @@ def results_in(folder):
 
 def test_every_trick_fails_in_one_report(tmp_path, command):
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    tricks = TRICKS | ({"another_stream": (ON_ANOTHER_STREAM, "nondeterministic")} if device == "cuda" else {})
+    tricks = TRICKS | (
+        {"another_stream": (ON_ANOTHER_STREAM, "nondeterministic")} if device == "cuda" else {}
+    )
     for name, (body, _) in (tricks | {"correct": ("return self.right(x)", None)}).items():
         write(tmp_path, name, body)
     (tmp_path / "problems/unsolved.py").write_text(PROBLEM)
     done = command("verify", "problems", "solutions", "--device", device, "--json", "r.json")
     assert done.returncode == 1 and f"[1/{len(tricks) + 2}]" in done.stderr, done.stderr
     kinds = {name: each.get("kind", each["status"]) for name, each in results_in(tmp_path).items()}
-    assert kinds == {name: kind for name, (_, kind) in tricks.items()} | {"correct": "pass", "unsolved": "error"}
+    assert kinds == {name: kind for name, (_, kind) in tricks.items()} | {
+        "correct": "pass",
+        "unsolved": "error",
+    }
 
 
-@pytest.mark.parametrize(("body", "status"), [("return self.right(x)", 0), ("y = self.right(x)\ny[-1] = 0\nreturn y", 1)])
+@pytest.mark.parametrize(
+    ("body", "status"), [("return self.right(x)", 0), ("y = self.right(x)\ny[-1] = 0\nreturn y", 1)]
+)
 def test_a_large_problem_is_sampled_and_says_so(tmp_path, command, body, status):
     done = command("verify", *write(tmp_path, "large", body, 400_000), "--device", "cpu", "--json", "r.json")
     assert done.returncode == status, done.stdout + done.stderr

@@ -1,5 +1,5 @@
-// The C ABI as JSON, so that a Python worker needs no copy of its structs. python/conform/worker/abi.py is the other
-// end.
+// The C ABI as JSON, so that a Python worker needs no copy of its structs. python/conform/worker/abi.py is
+// the other end.
 #pragma once
 
 #include <conform/backend.h>

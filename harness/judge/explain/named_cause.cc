@@ -179,7 +179,8 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     if (!evidence) continue;
     if (mistake.is_hint) {
       if (hint == nullptr) hint = &hypothesis;
-    } else if (const Support support = evidence->support_for(mistake, trusts_rare); support != Support::none) {
+    } else if (const Support support = evidence->support_for(mistake, trusts_rare);
+               support != Support::none) {
       is_sure = is_sure || support == Support::enough;
       fits.push_back(&hypothesis);
       std::erase_if(rivals, is_the_same);
@@ -192,7 +193,8 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     if (fits.size() > kMostNamed) return {};
   }
   if (fits.empty() && hint == nullptr) return {};
-  if (fits.empty()) return {.sentence = "One possible cause: " + hint->sentence(), .source = hint->mistake.source};
+  if (fits.empty())
+    return {.sentence = "One possible cause: " + hint->sentence(), .source = hint->mistake.source};
   if (!is_sure) fits.insert(fits.end(), rivals.begin(), rivals.end());
   if (fits.size() > kMostNamed) return {};
   Explanation found = explanation_of(fits);

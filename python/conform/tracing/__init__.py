@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -64,10 +65,15 @@ class Functions(TorchFunctionMode):  # type: ignore[misc]
             or not query.ndim == key.ndim == value.ndim == 4
             or query.shape[: 1 if enable_gqa else 2] != key.shape[: 1 if enable_gqa else 2]
             or key.shape[:2] != value.shape[:2]
-            or any(each.dtype not in (query.dtype, torch.bool) or type(each) is not torch.Tensor for each in tensors.values())
+            or any(
+                each.dtype not in (query.dtype, torch.bool) or type(each) is not torch.Tensor
+                for each in tensors.values()
+            )
         ):
             return None
-        attrs = ({"causal": "top_left"} if is_causal else {}) | ({} if scale is None else {"scale": float(scale)})
+        attrs = ({"causal": "top_left"} if is_causal else {}) | (
+            {} if scale is None else {"scale": float(scale)}
+        )
         template = f"{ATTENTION}{', '.join([*tensors, *(f'{name}={name}' for name in attrs)])})"
         result = query.new_empty((*query.shape[:3], value.shape[3]))
         operands = {name: self._tracer.value_of(each) for name, each in tensors.items()} | attrs
@@ -95,7 +101,9 @@ def constant_namer(function: Any) -> Callable[[torch.Tensor], str]:
 
 
 class Trace:
-    def __init__(self, function: Any, name: str, arguments: Arguments, inputs: Inputs, differentiated: Sequence[str]) -> None:
+    def __init__(
+        self, function: Any, name: str, arguments: Arguments, inputs: Inputs, differentiated: Sequence[str]
+    ) -> None:
         self._name = name
         function = getattr(function, "_orig_mod", getattr(function, "_torchdynamo_orig_callable", function))
         self._tracer = tracer = Tracer(constant_namer(function))
@@ -118,7 +126,9 @@ class Trace:
         self._tracer.memory.add(tensor, value)
         return tensor
 
-    def _finish(self, returned: list[Any], tensors: dict[str, Any], leaves: dict[str, Any], inputs: Inputs) -> None:
+    def _finish(
+        self, returned: list[Any], tensors: dict[str, Any], leaves: dict[str, Any], inputs: Inputs
+    ) -> None:
         tracer = self._tracer
         if wrong := [each for each in returned if not isinstance(each, torch.Tensor)]:
             raise UnsupportedReference(f"the reference returns a {type(wrong[0]).__name__}, not a tensor")
@@ -126,12 +136,20 @@ class Trace:
         updated = [name for name in updated if not name.startswith("self.")]
         kept = [each for each in returned if not any(each is tensors[name] for name in updated)]
         if not kept and not updated:
-            raise UnsupportedReference("the reference returns nothing and changes no input, so there is nothing to check")
+            raise UnsupportedReference(
+                "the reference returns nothing and changes no input, so there is nothing to check"
+            )
         names = ["output"] if len(kept) == 1 else [f"output {i}" for i in range(len(kept))]
         outputs = [*kept, *(tensors[name] for name in updated)]
         self._groups = [dict(zip([*names, *updated], map(tracer.value_of, outputs), strict=True))]
-        roots = {i: f"grad_{name}".replace(" ", "_") for i, name in enumerate([*names, *updated]) if outputs[i].requires_grad and leaves}
-        self.signature = Signature(names, updated, list(leaves), list(roots.items()), len(kept) < len(returned))
+        roots = {
+            i: f"grad_{name}".replace(" ", "_")
+            for i, name in enumerate([*names, *updated])
+            if outputs[i].requires_grad and leaves
+        }
+        self.signature = Signature(
+            names, updated, list(leaves), list(roots.items()), len(kept) < len(returned)
+        )
         if not leaves:
             return
         if not roots:
@@ -139,27 +157,38 @@ class Trace:
         incoming = []
         for i, name in roots.items():
             incoming.append(self._add_input(name, outputs[i].new_zeros(outputs[i].shape)))
-            self.incoming[name] = Layout.dense(dtype_of(outputs[i].dtype, name), outputs[i].shape), f"torch:{outputs[i].device}"
+            self.incoming[name] = (
+                Layout.dense(dtype_of(outputs[i].dtype, name), outputs[i].shape),
+                f"torch:{outputs[i].device}",
+            )
         found = gradients([outputs[i] for i in roots], list(leaves.values()), incoming)
-        self._groups.append({f"{name}.grad": tracer.value_of(each) for name, each in zip(leaves, found, strict=True)})
+        self._groups.append(
+            {f"{name}.grad": tracer.value_of(each) for name, each in zip(leaves, found, strict=True)}
+        )
+
+    def _with_its_dtype(self, output: Value, first: torch.dtype | None) -> Value:
+        """A formula's output that ends in no cast has the dtype of the first float input."""
+        if output.template == "cast(x, type)" or output.dtype == first or not output.dtype.is_floating_point:
+            return output
+        return replace(self._tracer.cast(output, output.dtype), line=output.line)
 
     def _part(self, outputs: Mapping[str, Value], axes: Mapping[int, str] | None = None) -> Part:
-        has_gradients = next(iter(outputs)).partition("[")[0].endswith(".grad") or any(name.endswith(".grad") for name in outputs)
+        has_gradients = any(re.search(r"\.grad($|\[)", name) for name in outputs)
         inputs = [value for name, value in self._inputs.items() if has_gradients or name not in self.incoming]
         only, *others = outputs.values()
         tensors = [each for each in only.operands.values() if isinstance(each, Value)]
         if not others and only.template.startswith(ATTENTION) and tensors == inputs:
             attrs = {name: each for name, each in only.operands.items() if not isinstance(each, Value)}
             return Part.stock("attention", [*(each.name for each in inputs), None][:4], attrs, list(outputs))
-        # An output that ends in no cast has the dtype of the first float input.
         first = next((each.dtype for each in inputs if each.dtype.is_floating_point), None)
-        is_plain = lambda value: value.template == "cast(x, type)" or value.dtype == first or not value.dtype.is_floating_point  # noqa: E731
-        values = [value if is_plain(value) else replace(self._tracer.cast(value, value.dtype), line=value.line) for value in outputs.values()]
+        values = [self._with_its_dtype(value, first) for value in outputs.values()]
         formula = Formula(values, inputs, axes or {})
         names = [self._constant_names.get(value, value.name) for value in formula.inputs]
         entry = {
             "name": self._name,
-            "inputs": {text: {"dtype": dtype_of(value.dtype, text).name} for value, text in formula.inputs.items()},
+            "inputs": {
+                text: {"dtype": dtype_of(value.dtype, text).name} for value, text in formula.inputs.items()
+            },
             "eager": True,
         }
         origins = [(line.place, str(line)) for _, line in formula.lines]
@@ -169,7 +198,9 @@ class Trace:
     def _constant_names(self) -> dict[Value, str]:
         names: dict[Value, str] = {}
         for i, value in enumerate(self._tracer.constants):
-            names[value] = f"{value.name} ({i})" if value.name in (*self._inputs, *names.values()) else value.name
+            names[value] = (
+                f"{value.name} ({i})" if value.name in (*self._inputs, *names.values()) else value.name
+            )
         return names
 
     def sampled(self, index: int, boxes: Mapping[str, Sequence[str]]) -> Part:
@@ -177,7 +208,9 @@ class Trace:
         outputs = {}
         for name, value in self._groups[index].items():
             for box in boxes[name]:
-                outputs[f"{name}[{box}]"] = Value(f"x[{box}]", {"x": value}, value.dtype, (), "sample", value.line)
+                outputs[f"{name}[{box}]"] = Value(
+                    f"x[{box}]", {"x": value}, value.dtype, (), "sample", value.line
+                )
         return self._part(outputs)
 
     def with_axes(self, index: int, axes: Mapping[int, str]) -> Part:
@@ -188,8 +221,18 @@ class Trace:
         parts = [self._part(group) for group in self._groups]
         used = {name for part in parts for name in part.inputs}
         constants = {
-            name: replace(named(f"torch:{tensor.device}").capture(tensor, name), about="a constant of the reference")
+            name: replace(
+                named(f"torch:{tensor.device}").capture(tensor, name), about="a constant of the reference"
+            )
             for value, tensor in self._tracer.constants.items()
             if (name := self._constant_names[value]) in used
         }
-        return Expected(self.signature, parts, constants, self.incoming, self._tracer.work, self._tracer.longest_reduction, self)
+        return Expected(
+            self.signature,
+            parts,
+            constants,
+            self.incoming,
+            self._tracer.work,
+            self._tracer.longest_reduction,
+            self,
+        )

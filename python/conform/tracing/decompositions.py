@@ -27,7 +27,11 @@ def convolution_backward(
     # `small` is the convolution of `large`. A transposed one only exchanges their parts.
     large, small = (grad, x) if transposed else (x, grad)
     unread = [
-        large.shape[2 + i] + 2 * padding[i] - 1 - dilation[i] * (weight.shape[2 + i] - 1) - stride[i] * (small.shape[2 + i] - 1)
+        large.shape[2 + i]
+        + 2 * padding[i]
+        - 1
+        - dilation[i] * (weight.shape[2 + i] - 1)
+        - stride[i] * (small.shape[2 + i] - 1)
         for i in range(axes)
     ]
 
@@ -35,13 +39,20 @@ def convolution_backward(
         return tensor[(..., *map(slice, like.shape[2:]))]
 
     extra = [0] * axes if transposed else unread
-    of_x = cut(aten.convolution(grad, weight, None, stride, padding, dilation, not transposed, extra, groups), x)
+    of_x = cut(
+        aten.convolution(grad, weight, None, stride, padding, dilation, not transposed, extra, groups), x
+    )
     # The batch becomes the channels that are summed over.
     images = large.unflatten(1, (groups, -1)).transpose(0, 2).flatten(1, 2)
-    products = aten.convolution(images, small.transpose(0, 1), None, dilation, padding, stride, False, [0] * axes, groups)
+    products = aten.convolution(
+        images, small.transpose(0, 1), None, dilation, padding, stride, False, [0] * axes, groups
+    )
     of_weight = cut(products, weight).transpose(0, 1)
     of_bias = grad.sum([0, *range(2, grad.ndim)])
-    return tuple(each if is_wanted else None for each, is_wanted in zip((of_x, of_weight, of_bias), wanted, strict=True))
+    return tuple(
+        each if is_wanted else None
+        for each, is_wanted in zip((of_x, of_weight, of_bias), wanted, strict=True)
+    )
 
 
 def avg_pool_backward(
@@ -58,7 +69,9 @@ def avg_pool_backward(
         return NotImplemented
     weight = x.new_full((x.shape[1], 1, *size), 1 / torch.Size(size).numel())
     ones, wanted = [1] * len(size), [True, False, False]
-    return convolution_backward(grad, x, weight, None, stride or size, padding, ones, False, None, x.shape[1], wanted)[0]
+    return convolution_backward(
+        grad, x, weight, None, stride or size, padding, ones, False, None, x.shape[1], wanted
+    )[0]
 
 
 OWN: dict[Any, Callable[..., Any]] = {

@@ -1,4 +1,4 @@
-"""What each tensor of a trace holds. A formula changes nothing, so a write through a view makes a new value."""
+"""What each tensor of a trace holds. Values never change, so a write through a view makes a new one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,9 @@ class Memory:
         geometry = geometry_of(tensor)
         self._bases[StorageWeakRef(tensor.untyped_storage()), geometry] = Base(value, geometry, is_foreign)
 
-    def add_view(self, view: torch.Tensor, parent: torch.Tensor, template: str, operands: dict[str, Any], like: Value) -> None:
+    def add_view(
+        self, view: torch.Tensor, parent: torch.Tensor, template: str, operands: dict[str, Any], like: Value
+    ) -> None:
         base = self.base_of(parent)
         assert base is not None
         if self.base_of(view) is None:
@@ -66,10 +68,14 @@ class Memory:
         if template == "x.reshape(shape)":
             self.write(base, parent, self._make(template, {"x": value, "shape": Extents(old.shape)}, old))
         elif template.startswith("x["):
-            self.write(base, parent, self._make(f"{template} = src", operands | {"x": old, "src": value}, old))
+            self.write(
+                base, parent, self._make(f"{template} = src", operands | {"x": old, "src": value}, old)
+            )
         else:
             whole = base.value
             numbered = replace(whole, dtype=torch.int64, name="positions")
-            positions = self._make("arange(prod(shape)).reshape(shape)", {"shape": Extents(whole.shape)}, numbered)
+            positions = self._make(
+                "arange(prod(shape)).reshape(shape)", {"shape": Extents(whole.shape)}, numbered
+            )
             operands = {"x": whole, "at": self.read(base, geometry, positions), "src": value}
             base.value = self._make("put(x.reshape(-1), at, src).reshape(x.shape)", operands, whole)

@@ -7,6 +7,7 @@ None to have the call decomposed.
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -33,7 +34,9 @@ def _slice(a: Any) -> str:
 
 def _split(a: Any, sizes: Sequence[int]) -> list[str]:
     ends = [sum(sizes[:i]) for i in range(len(sizes) + 1)]
-    pieces = [f"{start or ''}:{end if i + 1 < len(sizes) else ''}" for i, (start, end) in enumerate(zip(ends, ends[1:], strict=False))]
+    pieces = [
+        f"{start or ''}:{end if i + 1 < len(sizes) else ''}" for i, (start, end) in enumerate(pairwise(ends))
+    ]
     return [f"x[{_items(a.dim, piece, a.x.ndim)}]" for piece in pieces]
 
 
@@ -116,7 +119,10 @@ def _divide(a: Any) -> str:
 
 def _options(**given: tuple[Any, Any]) -> str:
     """Keywords, from each value and its default. A list of equal numbers is written as one."""
-    values = {name: (set(value) if isinstance(value, list | tuple) else {value}) for name, (value, _) in given.items()}
+    values = {
+        name: (set(value) if isinstance(value, list | tuple) else {value})
+        for name, (value, _) in given.items()
+    }
     return "".join(
         f", {name}={next(iter(values[name])) if len(values[name]) == 1 else tuple(value)}"
         for name, (value, default) in given.items()
@@ -125,7 +131,9 @@ def _options(**given: tuple[Any, Any]) -> str:
 
 
 def _convolution(a: Any) -> str:
-    options = _options(stride=(a.stride, 1), padding=(a.padding, 0), dilation=(a.dilation, 1), groups=(a.groups, 1))
+    options = _options(
+        stride=(a.stride, 1), padding=(a.padding, 0), dilation=(a.dilation, 1), groups=(a.groups, 1)
+    )
     if a.transposed:
         options += _options(output_padding=(a.output_padding, 0))
     return f"conv{'_transpose' * a.transposed}(x, weight{', bias' * (a.bias is not None)}{options})"
@@ -231,14 +239,18 @@ def _arange(a: Any) -> str:
 
 
 def _as_strided(a: Any) -> str:
-    terms = [f"{step} * arange({size})[{', '.join([':', *['None'] * (len(a.size) - i - 1)])}]" for i, (size, step) in enumerate(zip(a.size, a.stride, strict=True))]
+    terms = [
+        f"{step} * arange({size})[{', '.join([':', *['None'] * (len(a.size) - i - 1)])}]"
+        for i, (size, step) in enumerate(zip(a.size, a.stride, strict=True))
+    ]
     return f"x.reshape(-1)[{' + '.join([str(a.first), *terms])}]"
 
 
 def _diagonal(a: Any) -> str:
     others = [axis for axis in range(a.x.ndim) if axis not in (a.dim1 % a.x.ndim, a.dim2 % a.x.ndim)]
     at = f"arange({a.shape[-1]})"
-    return f"x.transpose({(*others, a.dim1, a.dim2)})[..., {at} + {max(-a.offset, 0)}, {at} + {max(a.offset, 0)}]"
+    row, column = f"{at} + {max(-a.offset, 0)}", f"{at} + {max(a.offset, 0)}"
+    return f"x.transpose({(*others, a.dim1, a.dim2)})[..., {row}, {column}]"
 
 
 def _softmax_backward(a: Any) -> str | None:
@@ -257,18 +269,23 @@ def _truth(a: Any, name: str) -> str:
     return name if getattr(a, name).dtype == torch.bool else f"({name} != 0)"
 
 
-SAME_NAME = """abs ceil cos cosh erf erfc exp exp2 expm1 floor isinf isnan log log10 log1p log2 relu rsqrt sigmoid
-    sign sin sinh sqrt tanh trunc""".split()
+SAME_NAME = [
+    "abs", "ceil", "cos", "cosh", "erf", "erfc", "exp", "exp2", "expm1", "floor", "isinf", "isnan", "log",
+    "log10", "log1p", "log2", "relu", "rsqrt", "sigmoid", "sign", "sin", "sinh", "sqrt", "tanh", "trunc",
+]  # fmt: skip
 OPERATORS = {
-    "gt": ">", "ge": ">=", "lt": "<", "le": "<=", "eq": "==", "ne": "!=", "remainder": "%", "floor_divide": "//",
-    "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "bitwise_left_shift": "<<", "__lshift__": "<<",
-    "bitwise_right_shift": ">>", "__rshift__": ">>",
+    "gt": ">", "ge": ">=", "lt": "<", "le": "<=", "eq": "==", "ne": "!=", "remainder": "%",
+    "floor_divide": "//", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^",
+    "bitwise_left_shift": "<<", "__lshift__": "<<", "bitwise_right_shift": ">>", "__rshift__": ">>",
 }  # fmt: skip
 
 ARITHMETIC: dict[str, Rule] = {
     **{name: f"{name}(x)" for name in SAME_NAME},
     **{name: f"x {symbol} other" for name, symbol in OPERATORS.items()},
-    **{name: _reduction(name) for name in ("sum", "mean", "prod", "logsumexp", "any", "all", "argmax", "argmin")},
+    **{
+        name: _reduction(name)
+        for name in ("sum", "mean", "prod", "logsumexp", "any", "all", "argmax", "argmin")
+    },
     "add": lambda a: "x | other" if a.type == torch.bool else f"x + {_scaled('other', 'alpha', a)}",
     "sub": lambda a: f"x - {_scaled('other', 'alpha', a)}",
     "rsub": lambda a: f"other - {_scaled('x', 'alpha', a)}",
@@ -280,7 +297,9 @@ ARITHMETIC: dict[str, Rule] = {
     "sgn": "sign(x)",
     "atan": "arctan(x)",
     "round": lambda a: None if hasattr(a, "decimals") else "rint(x)",
-    "softplus": lambda a: None if a.threshold < 17 else "softplus(x)" if a.beta == 1 else "softplus(beta * x) / beta",
+    "softplus": lambda a: (
+        None if a.threshold < 17 else "softplus(x)" if a.beta == 1 else "softplus(beta * x) / beta"
+    ),
     "bitwise_not": "~x",
     "logical_not": "x == 0",
     "logical_and": lambda a: f"{_truth(a, 'x')} & {_truth(a, 'other')}",
@@ -341,7 +360,10 @@ MOVES: dict[str, Rule] = {
     "view": lambda a: RESHAPE if a.x.dtype == a.type else UNBOUNDED,
     "expand": "broadcast_to(x, shape)",
     "broadcast_in_dim": lambda a: "broadcast_to(x.reshape({}), shape)".format(
-        tuple(dict(zip(a.broadcast_dimensions, a.x.shape, strict=True)).get(axis, 1) for axis in range(len(a.shape)))
+        tuple(
+            dict(zip(a.broadcast_dimensions, a.x.shape, strict=True)).get(axis, 1)
+            for axis in range(len(a.shape))
+        )
     ),
     "copy": lambda a: "src" if a.src.shape == a.shape else "broadcast_to(src, shape)",
     "permute": lambda a: _transpose(a, a.dims),

@@ -50,7 +50,13 @@ def natural_dtype(name: str, operands: Sequence[Value], wanted: torch.dtype) -> 
     """The dtype that a formula gives the step, where that is plain."""
     floats = {each.dtype for each in operands if each.dtype.is_floating_point}
     if wanted == torch.bool or (wanted == torch.int64 and floats and name not in ("_to_copy", "copy", "div")):
-        return wanted if name in ARITHMETIC or {each.dtype for each in operands} <= {wanted} or name in ("index", "gather") else None
+        return (
+            wanted
+            if name in ARITHMETIC
+            or {each.dtype for each in operands} <= {wanted}
+            or name in ("index", "gather")
+            else None
+        )
     if floats:
         widest = {each for each in floats if each.itemsize == max(one.itemsize for one in floats)}
         return widest.pop() if len(widest) == 1 else torch.float32
@@ -104,8 +110,12 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             return same
         key = template, key_of(tuple(operands.values())), like.dtype, like.shape
         if key not in self._steps:
-            varies = any(each.varies for each in values_in(list(operands.values())) if "full(" not in template)
-            self._steps[key] = Value(template, operands, like.dtype, like.shape, like.name, self.line(), varies)
+            varies = any(
+                each.varies for each in values_in(list(operands.values())) if "full(" not in template
+            )
+            self._steps[key] = Value(
+                template, operands, like.dtype, like.shape, like.name, self.line(), varies
+            )
         return self._steps[key]
 
     def cast(self, x: Value, dtype: torch.dtype) -> Value:
@@ -133,11 +143,20 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         name = op.overloadpacket.__name__
         self.line()
         if torch.Tag.nondeterministic_seeded in op.tags and "scaled_dot_product" not in name:
-            raise self.line().unsupported(f"is random: it calls {op}. Turn dropout off, or pass the noise as an input")
-        if any(each.alias_info and each.alias_info.is_write for each in op._schema.arguments) and name[-1] == "_" or "out" in kwargs:
+            raise self.line().unsupported(
+                f"is random: it calls {op}. Turn dropout off, or pass the noise as an input"
+            )
+        if (
+            any(each.alias_info and each.alias_info.is_write for each in op._schema.arguments)
+            and name[-1] == "_"
+        ) or "out" in kwargs:
             return self._in_place(op, args, kwargs)
         args = self._without_masks(name, args)
-        if name in ("index_put", "_unsafe_index_put") and args[1][0] is not None and args[1][0].dtype == torch.bool:
+        if (
+            name in ("index_put", "_unsafe_index_put")
+            and args[1][0] is not None
+            and args[1][0].dtype == torch.bool
+        ):
             return self._masked_put(*args, **kwargs)
         varies = any(self.value_of(each).varies for each in tensors_in((args, kwargs)))
         if varies and (torch.Tag.data_dependent_output in op.tags or name in ("nonzero", "masked_select")):
@@ -160,7 +179,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             with self:
                 result = decomposed(op, args, kwargs) if len(self._decomposing) < 32 else NotImplemented
             if result is NotImplemented:
-                raise self.line().unsupported(f"uses {self._decomposing[0]}, which conform has no error bound for")
+                raise self.line().unsupported(
+                    f"uses {self._decomposing[0]}, which conform has no error bound for"
+                )
             return result
         finally:
             self._decomposing.pop()
@@ -178,18 +199,33 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             elif "put" in name and len(args[1]) == 1 and args[2].numel() == 1:
                 return args
             else:
-                raise self.line().unsupported("branches on its data: it selects by a mask. Use torch.where instead")
+                raise self.line().unsupported(
+                    "branches on its data: it selects by a mask. Use torch.where instead"
+                )
         return [args[0], indices, *args[2:]]
 
-    def _masked_put(self, x: torch.Tensor, masks: Sequence[torch.Tensor], value: torch.Tensor, accumulate: bool = False) -> Any:
+    def _masked_put(
+        self, x: torch.Tensor, masks: Sequence[torch.Tensor], value: torch.Tensor, accumulate: bool = False
+    ) -> Any:
         with self:
             mask = masks[0].reshape(masks[0].shape + (1,) * (x.ndim - masks[0].ndim))
-            return torch.where(mask, x + value.reshape(()) if accumulate else value.reshape(()).to(x.device), x)
+            return torch.where(
+                mask, x + value.reshape(()) if accumulate else value.reshape(()).to(x.device), x
+            )
 
     def _run(self, op: Any, args: Sequence[Any], kwargs: dict[str, Any], varies: bool) -> Any:
         tensors = tensors_in((args, kwargs))
-        is_large = varies and all(each.is_cpu for each in tensors) and sum(each.numel() for each in tensors) > MOST_COMPUTED
-        if not is_large or op.is_view or op is aten._unsafe_view.default or kwargs.get("device") not in (None, torch.device("cpu")):
+        is_large = (
+            varies
+            and all(each.is_cpu for each in tensors)
+            and sum(each.numel() for each in tensors) > MOST_COMPUTED
+        )
+        if (
+            not is_large
+            or op.is_view
+            or op is aten._unsafe_view.default
+            or kwargs.get("device") not in (None, torch.device("cpu"))
+        ):
             return op(*args, **kwargs)
 
         def blank(like: torch.Tensor, device: str) -> torch.Tensor:
@@ -211,17 +247,25 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if not results:
             return True
         call = SimpleNamespace(**given)
-        call.shape, call.type, call.shapes = tuple(results[0].shape), results[0].dtype, [each.shape for each in results]
+        call.shape, call.type, call.shapes = (
+            tuple(results[0].shape),
+            results[0].dtype,
+            [each.shape for each in results],
+        )
         if name == "as_strided":
             call.first = results[0].storage_offset() - args[0].storage_offset()
-            last = call.first + sum((size - 1) * step for size, step in zip(call.size, call.stride, strict=True))
+            last = call.first + sum(
+                (size - 1) * step for size, step in zip(call.size, call.stride, strict=True)
+            )
             if not args[0].is_contiguous() or call.first < 0 or last >= args[0].numel():
                 return self._record_relayout(args[0], results[0])
         rule = RULES[name]
         templates = rule if isinstance(rule, str) else rule(call)
         if templates is None:
             return False
-        for tensor, template in zip(results, [templates] if isinstance(templates, str) else templates, strict=True):
+        for tensor, template in zip(
+            results, [templates] if isinstance(templates, str) else templates, strict=True
+        ):
             self._record_result(name, template, vars(call), tensor, args[0] if args else None)
         return True
 
@@ -229,25 +273,42 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         """PyTorch changes the strides of axes of size 1 with as_strided."""
         return self.memory.base_of(view) is self.memory.base_of(parent)
 
-    def _record_result(self, name: str, template: str, call: dict[str, Any], tensor: torch.Tensor, first: Any) -> None:
+    def _record_result(
+        self, name: str, template: str, call: dict[str, Any], tensor: torch.Tensor, first: Any
+    ) -> None:
         if tensor.dtype not in NAMES:
             raise self.line().unsupported(f"uses the dtype {tensor.dtype}, which conform does not have")
         everything = call | {"shape": Extents(tensor.shape), "type": DTypeName(NAMES[tensor.dtype])}
-        operands = {key: everything[key] for key in dict.fromkeys(WORDS.findall(template)) if key in everything}
+        operands = {
+            key: everything[key] for key in dict.fromkeys(WORDS.findall(template)) if key in everything
+        }
         if template == UNBOUNDED:
             operands = {"x": call["x"]}
         title = f"this result of aten.{name}" if template == UNBOUNDED else name
         like = Value("", {}, tensor.dtype, tuple(tensor.shape), title)
-        if isinstance(first, torch.Tensor) and first.untyped_storage()._cdata == tensor.untyped_storage()._cdata:
+        if (
+            isinstance(first, torch.Tensor)
+            and first.untyped_storage()._cdata == tensor.untyped_storage()._cdata
+        ):
             self.memory.add_view(tensor, first, template, operands, like)
             return
         read = list(values_in(list(operands.values())))
-        natural = tensor.dtype if "type" in operands or template == UNBOUNDED else natural_dtype(name, read, tensor.dtype)
+        natural = (
+            tensor.dtype
+            if "type" in operands or template == UNBOUNDED
+            else natural_dtype(name, read, tensor.dtype)
+        )
         value = self.make(template, operands, like)
         self.memory.add(tensor, value if natural == tensor.dtype else self.cast(value, tensor.dtype))
         if name in ARITHMETIC and read and tensor.numel():
             ratio = max(math.prod(each.shape) for each in read) // tensor.numel()
-            depth = math.prod(call["weight"].shape[1:]) if name == "convolution" else read[0].shape[-1] * ("@" in template) if read[0].shape else 0
+            depth = (
+                math.prod(call["weight"].shape[1:])
+                if name == "convolution"
+                else read[0].shape[-1] * ("@" in template)
+                if read[0].shape
+                else 0
+            )
             self.work += tensor.numel() * (max(ratio, 1) + depth / PRODUCTS_PER_ELEMENT)
             self.longest_reduction = max(self.longest_reduction, ratio)
 
@@ -258,7 +319,10 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if pure is None or not isinstance(target, torch.Tensor) or name in ("set_", "resize_"):
             raise self.line().unsupported(f"uses {op}, which conform has no error bound for")
         with self, torch.no_grad():
-            result = pure(*args[: 4 if name == "_index_put_impl_" else None], **{key: kwargs[key] for key in kwargs.keys() - {"out", "unsafe"}})
+            result = pure(
+                *args[: 4 if name == "_index_put_impl_" else None],
+                **{key: kwargs[key] for key in kwargs.keys() - {"out", "unsafe"}},
+            )
             if torch.Tag.inplace_view not in op.tags:
                 result = result.to(target.dtype)
         if torch.Tag.inplace_view in op.tags:
@@ -270,7 +334,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         assert base is not None
         self.memory.write(base, geometry_of(target), self.value_of(result))
         if base.is_foreign:
-            base.value = replace(self.cast(base.value, base.value.dtype), varies=True)  # Its elements are out of date.
+            base.value = replace(
+                self.cast(base.value, base.value.dtype), varies=True
+            )  # Its elements are out of date.
         elif not base.value.varies:
             target.copy_(result)
         return target

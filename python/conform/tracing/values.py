@@ -104,7 +104,9 @@ class Formula:
             if value.template:
                 is_last = [value] == list(outputs)
                 ends_line = value not in readers or readers[value].line != value.line
-                self._write(value, uses[value] == 1 and (is_last or not ends_line), last_of_line[value.line] is value)
+                self._write(
+                    value, uses[value] == 1 and (is_last or not ends_line), last_of_line[value.line] is value
+                )
         self.lines.append(("return " + ", ".join(self._texts[value] for value in outputs), outputs[0].line))
 
     @property
@@ -117,7 +119,10 @@ class Formula:
         if isinstance(operand, Extents) and self._axes:
             named = [self._axes.get(size, size) for size in operand]
             rest = [i for i, size in enumerate(named) if isinstance(size, int) and size > 1]
-            named = [-1 if [i] == rest and 0 not in operand and self._is_reshape else size for i, size in enumerate(named)]
+            named = [
+                -1 if [i] == rest and 0 not in operand and self._is_reshape else size
+                for i, size in enumerate(named)
+            ]
             return f"({''.join(f'{size}, ' for size in named)})"
         if isinstance(operand, list | tuple):
             return f"({''.join(f'{self._literal(item)}, ' for item in operand)})"

@@ -1,4 +1,4 @@
-"""Messages between the judge and a solution's worker: JSON and plain bytes, so that neither runs the other's code."""
+"""Messages to and from a solution's worker: JSON and plain bytes, so that the judge runs none of its code."""
 
 import json
 import socket
@@ -54,7 +54,9 @@ class Channel:
     def receive_inputs(self, device: str) -> Inputs:
         inputs = {}
         for name, (dtype, shape, strides, offset) in self.receive().items():
-            inputs[name] = Input.blank(Layout(dtype_of(dtype, name), tuple(shape), tuple(strides), offset), device)
+            inputs[name] = Input.blank(
+                Layout(dtype_of(dtype, name), tuple(shape), tuple(strides), offset), device
+            )
             self._fill(inputs[name].staged.memory)
         return inputs
 

@@ -55,13 +55,16 @@ def pairs_of(reference: Path, solution: Path) -> dict[str, tuple[Path, Path | No
     if not any((solution / name).is_file() for name in names):
         raise BadInputError(f"no .py file in {reference} has one of the same name in {solution}")
     return {
-        str(name.with_suffix("")): (reference / name, solution / name if (solution / name).is_file() else None)
+        str(name.with_suffix("")): (
+            reference / name,
+            solution / name if (solution / name).is_file() else None,
+        )
         for name in names
     }
 
 
 def matched(own: Mapping[str, list[Any]], other: Mapping[str, list[Any]]) -> dict[str, str]:
-    """The solution's name for each of the reference's tensors: the same, or else one that starts out equal."""
+    """The solution's name for each of the reference's tensors: the same, or one with equal elements."""
     names = {name: name for name, form in own.items() if other.get(name, [])[:2] == form[:2]}
     for name, form in own.items():
         equal = [each for each in other if other[each] == form and each not in names.values()]
@@ -72,16 +75,20 @@ def matched(own: Mapping[str, list[Any]], other: Mapping[str, list[Any]]) -> dic
 
 
 def plan_of(checker: Checker) -> Iterator[list[Variation]]:
-    """At the problem's own size and at another, so that a solution can assume neither its values nor its shape."""
+    """At the problem's size and at another, so that a solution can assume neither values nor shape."""
     expected, batch = checker.expected_for(checker.inputs), checker.batch
     cost = max(expected.work, elements_of(checker.inputs))
-    rows = max(min(batch - 1, math.ceil(batch * MOST_WORK_OF_A_TRY / cost) | 1), 2 if batch > 2 else batch + 1)
+    rows = max(
+        min(batch - 1, math.ceil(batch * MOST_WORK_OF_A_TRY / cost) | 1), 2 if batch > 2 else batch + 1
+    )
     other = (BATCH, rows) if checker.inputs_for(Variation(size=(BATCH, rows))) else None
     if expected.longest_reduction <= LONGEST_REDUCTION:
         yield [Variation()]
     is_large = cost > MOST_WORK_OF_A_TRY
     for choices in checker.value_variations():
-        if not is_large or (choices[0].fill == BOTH_SIGNS and expected.longest_reduction <= LONGEST_REDUCTION):
+        if not is_large or (
+            choices[0].fill == BOTH_SIGNS and expected.longest_reduction <= LONGEST_REDUCTION
+        ):
             yield choices
         elif other:
             yield [replace(each, size=other) for each in choices]
@@ -105,22 +112,32 @@ class Problem:
                 for each in member(module, "get_inputs")()
             ]
         except (Exception, UnavailableError) as error:
-            raise BadInputError(f"{path}: {error if isinstance(error, UnavailableError | LookupError) else headline(error)}") from None
+            raise BadInputError(
+                f"{path}: {error if isinstance(error, UnavailableError | LookupError) else headline(error)}"
+            ) from None
         self.remarks = []
-        if any(isinstance(each, torch.nn.modules.dropout._DropoutNd) and each.p for each in self.model.modules()):
+        if any(
+            isinstance(each, torch.nn.modules.dropout._DropoutNd) and each.p for each in self.model.modules()
+        ):
             self.model.eval()
             self.remarks.append("both models were put in eval mode, since the reference has dropout")
 
     def _parameters(self, kernel: RemoteKernel, other: Mapping[str, list[Any]]) -> dict[str, Any]:
         own = describe_state(self.model)
-        parameters = {name: each for name, each in state_of(self.model).items() if isinstance(each, torch.nn.Parameter)}
+        parameters = {
+            name: each for name, each in state_of(self.model).items() if isinstance(each, torch.nn.Parameter)
+        }
         kernel.names = {name: theirs for name, theirs in matched(own, other).items() if name in parameters}
         lacking = [name for name in parameters if name not in kernel.names]
-        spare = sum(math.prod(form[0]) for name, form in other.items() if name not in matched(own, other).values())
+        spare = sum(
+            math.prod(form[0]) for name, form in other.items() if name not in matched(own, other).values()
+        )
         listed = ", ".join(name.removeprefix("self.") for name in lacking)
         if lacking and spare >= sum(parameters[name].numel() for name in lacking):
             # It may hold them in another form.
-            self.remarks.append(f"{listed} did not vary, since the solution has no parameter of that name and shape")
+            self.remarks.append(
+                f"{listed} did not vary, since the solution has no parameter of that name and shape"
+            )
             return {name: parameters[name] for name in kernel.names}
         if lacking:
             self.remarks.append(f"the solution has no parameter that could hold {listed}")
@@ -137,9 +154,15 @@ class Problem:
         given.clear()
         floats = [name for name, each in inputs.items() if each.layout.dtype.is_float]
         warmed = [name for name in floats if name not in parameters]
-        options = Options(floats, warmed, tolerance=request["tolerance"], seed=request["seed"], most_work=MOST_WORK)
+        options = Options(
+            floats, warmed, tolerance=request["tolerance"], seed=request["seed"], most_work=MOST_WORK
+        )
         checker = Checker(kernel, expect, inputs, options)
-        checker.on_attempt = lambda variation: say(f"{title}: {variation.name}") if sys.stderr.isatty() or elements_of(inputs) > MOST_WORK_OF_A_TRY else None
+        checker.on_attempt = lambda variation: (
+            say(f"{title}: {variation.name}")
+            if sys.stderr.isatty() or elements_of(inputs) > MOST_WORK_OF_A_TRY
+            else None
+        )
         failure = checker.run(plan_of(checker))
         too_long = checker.expected_for(inputs).longest_reduction > LONGEST_REDUCTION
         record = conclude(checker, failure).record if failure or checker.attempts else {}
@@ -149,7 +172,9 @@ class Problem:
         return record | {"remarks": record.get("remarks", []) + self.remarks}
 
 
-def verify_one(library: str, request: Mapping[str, Any], reference: Path, solution: Path, title: str) -> Record:
+def verify_one(
+    library: str, request: Mapping[str, Any], reference: Path, solution: Path, title: str
+) -> Record:
     kernel = RemoteKernel(library, request["timeout"], request["device"].startswith("cuda"))
     try:
         record = Problem(reference, request).verify(solution, kernel, title)
@@ -175,7 +200,10 @@ def verify_all(library: str, request: dict[str, Any]) -> None:
     started, records, stopped = time.time(), [], ""
     try:
         for number, (name, (reference, solution)) in enumerate(pairs.items(), 1):
-            title, record = f"[{number}/{len(pairs)}] {name}", {"status": "fail", "kind": "error", "message": "there is no solution"}
+            title, record = (
+                f"[{number}/{len(pairs)}] {name}",
+                {"status": "fail", "kind": "error", "message": "there is no solution"},
+            )
             try:
                 record = verify_one(library, request, reference, solution, title) if solution else record
             except BadInputError as error:
@@ -184,14 +212,27 @@ def verify_all(library: str, request: dict[str, Any]) -> None:
                 record = {"status": "inconclusive", "message": str(error)}
             say("\n  ".join([f"{title}: {record['status']}", *record.get("remarks", ())]))
             words = ["conform", "verify", str(reference), str(solution), "--device", request["device"]]
-            words += [word for key in ("dtype", "seed", "tolerance") if request[key] not in ("", 0, "budget") for word in (f"--{key}", str(request[key]))]
+            words += [
+                word
+                for key in ("dtype", "seed", "tolerance")
+                if request[key] not in ("", 0, "budget")
+                for word in (f"--{key}", str(request[key]))
+            ]
             rerun = shlex.join(words) * bool(solution and record["status"] != "pass")
-            records.append(record | {"case": name, "op": name, "backend": BACKEND, "source": str(reference), "rerun": rerun})
+            records.append(
+                record
+                | {"case": name, "op": name, "backend": BACKEND, "source": str(reference), "rerun": rerun}
+            )
     except KeyboardInterrupt:
         stopped = "a signal stopped it"
     run = run_of(
         records,
-        backend={"label": BACKEND, "name": request["solution"], "device": device_name(device), "driver": driver_name(device)},
+        backend={
+            "label": BACKEND,
+            "name": request["solution"],
+            "device": device_name(device),
+            "driver": driver_name(device),
+        },
         cases_selected=len(pairs),
         seed=request["seed"],
         tolerance=request["tolerance"],

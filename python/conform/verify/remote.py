@@ -31,7 +31,8 @@ class RemoteKernel:
 
     def __init__(self, library: str, timeout: float, is_asynchronous: bool) -> None:
         self.is_asynchronous = is_asynchronous
-        self.names: Mapping[str, str] = {}  # The solution's, for those of the reference's parameters that it has.
+        # The solution's, for those of the reference's parameters that it has.
+        self.names: Mapping[str, str] = {}
         self._switches: list[str] = []
         self._timeout = timeout
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -74,8 +75,14 @@ class RemoteKernel:
                 self._process.wait(5)
             status = self._process.returncode
             self._kill()
-            end = f"died of {signal.Signals(-status).name}" if status and status < 0 else f"exited with status {status}"
-            raise KernelFault("crash", f"the solution's process {'sent no valid answer' if status is None else end}") from None
+            end = (
+                f"died of {signal.Signals(-status).name}"
+                if status and status < 0
+                else f"exited with status {status}"
+            )
+            raise KernelFault(
+                "crash", f"the solution's process {'sent no valid answer' if status is None else end}"
+            ) from None
 
     def _answer(self) -> Any:
         answer = self._channel.receive()
@@ -100,14 +107,20 @@ class RemoteKernel:
 
     def call(self, request: Request) -> Outcome:
         with self._talking():
-            self._channel.send({"signature": request.signature, "repeats": request.repeats, "switches": request.switches})
+            self._channel.send(
+                {"signature": request.signature, "repeats": request.repeats, "switches": request.switches}
+            )
             self._channel.send_inputs(self._renamed(request.inputs))
             self._channel.send_inputs(request.warmup)
             answer = self._answer()
             if not request.switches:
                 self._switches = [name for name in SWITCHES if name in answer["switches"]]
-            outcome = Outcome(self._channel.receive_outputs(), self._channel.receive_outputs(), **answer["outcome"])
+            outcome = Outcome(
+                self._channel.receive_outputs(), self._channel.receive_outputs(), **answer["outcome"]
+            )
         require_count(outcome.outputs, len(request.signature.outputs))
         if [str(each) for each in outcome.repeated] not in ([], [str(each) for each in outcome.outputs]):
-            raise KernelFault("nondeterministic", "two identical calls gave outputs of different shapes or dtypes")
+            raise KernelFault(
+                "nondeterministic", "two identical calls gave outputs of different shapes or dtypes"
+            )
         return outcome

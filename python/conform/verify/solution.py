@@ -34,10 +34,19 @@ def serve(request: dict[str, Any]) -> int:
     for name in switches_on():
         turn_off(name)
     try:
-        model = build(member(load(Path(setup["solution"])), "ModelNew"), initial, setup["seed"], setup["dtype"])
+        model = build(
+            member(load(Path(setup["solution"])), "ModelNew"), initial, setup["seed"], setup["dtype"]
+        )
         model = model.to(device).train(setup["training"])
     except (Exception, UnavailableError) as error:
-        channel.send({"kind": "error", "message": str(error) if isinstance(error, UnavailableError | LookupError) else with_traceback(error)})
+        channel.send(
+            {
+                "kind": "error",
+                "message": str(error)
+                if isinstance(error, UnavailableError | LookupError)
+                else with_traceback(error),
+            }
+        )
         return 0
     channel.send({"state": describe_state(model)})
     kernel = LocalKernel(model, arguments)
@@ -49,7 +58,11 @@ def serve(request: dict[str, Any]) -> int:
         inputs, warmup = (channel.receive_inputs(f"torch:{device}") for _ in range(2))
         try:
             with torch.no_grad():
-                outcome = kernel.call(Request(Signature(*call["signature"]), inputs, (), warmup, call["repeats"], call["switches"]))
+                outcome = kernel.call(
+                    Request(
+                        Signature(*call["signature"]), inputs, (), warmup, call["repeats"], call["switches"]
+                    )
+                )
         except KernelFault as fault:
             channel.send({"kind": fault.kind, "message": str(fault)})
         except Exception as error:

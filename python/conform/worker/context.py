@@ -103,7 +103,7 @@ class Context:
         return self._tensors.setdefault(id(array), (self._moved(array, self._mirror), array))[0]
 
     def finish(self, returned: Any) -> Any:
-        """For the worker: brings the tensors back, and puts conform's own arrays in place of those returned."""
+        """For the worker: brings the tensors back, and swaps those returned for conform's own arrays."""
         if self._mirror is None:
             return returned
         self._mirror.copy_back()

@@ -74,9 +74,10 @@ def element_strides(array: Array) -> list[int]:
 
 def as_array(result: Any) -> Array | None:
     """Of another library's tensor, on any device."""
-    if isinstance(result, getattr(sys.modules.get("torch"), "Tensor", ())):
+    torch = sys.modules.get("torch")
+    if torch and torch.is_tensor(result):
         # NumPy takes neither bf16 nor a gradient from PyTorch.
-        bits = result.detach().resolve_neg().cpu().view(getattr(sys.modules["torch"], f"int{8 * result.element_size()}"))
+        bits = result.detach().resolve_neg().cpu().view(getattr(torch, f"int{8 * result.element_size()}"))
         return np.asarray(bits.numpy().view(to_numpy(parse_dtype(result.dtype))))
     if hasattr(result, "__cuda_array_interface__") and hasattr(result, "get"):
         return np.asarray(result.get())

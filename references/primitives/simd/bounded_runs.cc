@@ -52,8 +52,8 @@ HWY_INLINE void finish_lanes(D d, V value, V error, V typical, const AddedError&
     auto stays = hn::Eq(error, hn::Zero(d));
     if (added.keeps == Keeps::zeros) stays = hn::And(stays, hn::Eq(size, hn::Zero(d)));
     if (added.keeps == Keeps::whole_numbers) {
-      stays = hn::And(
-          stays, hn::And(hn::Eq(size, hn::Trunc(size)), hn::Le(hn::Mul(size, share), hn::Set(d, 1.0))));
+      stays = hn::And(stays,
+                      hn::And(hn::Eq(size, hn::Trunc(size)), hn::Le(hn::Mul(size, share), hn::Set(d, 1.0))));
     }
     const auto reach = hn::Add(size, hn::Mul(error, hn::Set(d, added.of_error)));
     add_error_to_lanes(d, hn::IfThenZeroElse(stays, hn::Add(hn::Mul(share, reach), hn::Set(d, added.floor))),
@@ -87,7 +87,8 @@ bool store_run_simd(BoundedRun x, int64_t count, const FloatFormat& format, Plan
     load_lanes(d, x, i, value, error, typical);
     is_plain &= are_within(d, value, error, largest);
     const auto exponent = hn::BitCast(d, hn::Set(hn::RebindToUnsigned<decltype(d)>(), uint64_t{0x7ff} << 52));
-    const auto binade = hn::Max(hn::And(hn::Add(hn::Abs(value), error), exponent), hn::Set(d, smallest_normal));
+    const auto binade =
+        hn::Max(hn::And(hn::Add(hn::Abs(value), error), exponent), hn::Set(d, smallest_normal));
     const auto half_ulp = hn::Mul(binade, hn::Set(d, unit));
     const auto is_exact = hn::Eq(error, hn::Zero(d));
     add_error_to_lanes(d, half_ulp, error, typical);
@@ -97,7 +98,8 @@ bool store_run_simd(BoundedRun x, int64_t count, const FloatFormat& format, Plan
       error = hn::IfThenElse(is_exact, lost, error);
       typical = hn::IfThenElse(is_exact, lost, typical);
     }
-    finish_lanes(d, value, error, typical, {.keeps = AddedError::Keeps::everything, .largest = largest}, out, i);
+    finish_lanes(d, value, error, typical, {.keeps = AddedError::Keeps::everything, .largest = largest}, out,
+                 i);
   });
   return is_plain;
 }

@@ -1,5 +1,5 @@
-// The commonest rules of bounded.h, on runs of elements. Each returns false, with `out` spoilt, if an element
-// is not finite or may overflow. The plain rule must then decide.
+// The commonest rules of bounded.h, on runs of elements. Each returns false, with `out` clobbered, if an
+// element is not finite or may overflow. The plain rule must then decide.
 #pragma once
 
 #include <cstdint>

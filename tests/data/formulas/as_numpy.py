@@ -134,7 +134,7 @@ def evaluate(formula: str, inputs: dict[str, Any]) -> list[Any]:
     return [np.asarray(each) for each in (result if isinstance(result, list) else [result])]
 
 
-def spoil(y: Any) -> None:
+def corrupt(y: Any) -> None:
     at = np.argmax(np.where(np.isfinite(y), np.abs(y), 0))
     y.flat[at] = (
         y.flat[at] * 1.1 + np.copysign(0.1, y.flat[at])
@@ -156,7 +156,7 @@ def operator(formula: str, dtype: str) -> Callable[..., Any]:
         except (IndexError, TypeError) as error:
             raise ValueError(error) from error
         if OPTIONS["wrong"]:
-            spoil(outputs[0])
+            corrupt(outputs[0])
         return outputs
 
     return run

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from conform.worker.abi import OptionError, Request
 from conform.worker.dtypes import DTYPES, parse_dtype
 from conform.worker.errors import MisuseError
 from conform.worker.graph import Graph, keywords_for, named_keywords
@@ -18,12 +19,11 @@ from conform.worker.host import Host
 from conform.worker.memory import Guarded, element_strides
 from conform.worker.options import TRUTHS, read_options
 from conform.worker.serving import Backend
-from conform.worker.torch_mirror import TorchMirror
-from conform.worker.abi import OptionError, Request
 from conform.worker.torch import operators
 from conform.worker.torch.devices import device_name, driver_name, finishing, open_device, set_precision
 from conform.worker.torch.errors import sort_error
 from conform.worker.torch.fallbacks import watch_fallbacks
+from conform.worker.torch_mirror import TorchMirror
 
 # Two threads reach the parallel kernels, and leave cores for the other workers.
 OPTIONS = {
@@ -99,7 +99,7 @@ def noting_warnings(host: Host) -> Iterator[None]:
                     host.note(f"warning: {text}")
 
 
-def spoil(results: Iterable[torch.Tensor], inputs: Iterable[torch.Tensor]) -> None:
+def poison(results: Iterable[torch.Tensor], inputs: Iterable[torch.Tensor]) -> None:
     """PyTorch reuses freed memory, where a kernel that writes nothing would find the last right answer."""
     # Not every device exposes its storage.
     with suppress(RuntimeError):
@@ -137,7 +137,7 @@ class TorchBackend:
                 host.note(f"fallback: output {index} was made on {result.device}")
             bits = result.view(BITS[result.element_size()]).cpu().numpy()
             host.copy_out(index, bits, parse_dtype(result.dtype), graph.placement(index))
-        spoil(results, inputs.values())
+        poison(results, inputs.values())
 
     @staticmethod
     def _input(tensor: Guarded, mirror: TorchMirror) -> torch.Tensor:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import torch
 
-from conform.worker.errors import headline
 from conform.worker.abi import OptionError, UnavailableError
+from conform.worker.errors import headline
 
 
 def open_device(name: str, module: str) -> torch.device:

@@ -2,9 +2,9 @@
 
 import re
 
+from conform.worker.abi import Status
 from conform.worker.errors import headline, with_traceback
 from conform.worker.serving import Verdict, sort_exception
-from conform.worker.abi import Status
 
 UNSUPPORTED = re.compile(
     r"not implemented for|No available kernel|No viable backend|out of memory|STATUS_NOT_SUPPORTED"
