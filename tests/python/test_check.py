@@ -274,6 +274,15 @@ def test_a_check_that_could_not_fail_is_inconclusive():
         conform.check(cancelling, cancelling, torch.rand(64).bfloat16(), only="small")
 
 
+def test_only_a_traced_reference_lets_a_step_underflow_as_in_eager_mode():
+    def eager(x, y):
+        return (x * x + y * y).sqrt()
+
+    x, y = (torch.rand(2, 256) + 1).div(2000).half()
+    conform.check(eager, eager, x, y, vary=False)
+    assert failure_of(eager, "sqrt(x * x + y * y)", x, y, vary=False).kind == "mismatch"
+
+
 def test_views_and_sizes_show_faults():
     def assumes_dense(x, w):
         return rms_norm(torch.as_strided(x, x.shape, (x.shape[1], 1)), w)
