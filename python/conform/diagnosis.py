@@ -12,6 +12,8 @@ from conform.variations import Variation
 # A larger failure is first tried with fewer rows, since finding a cause takes many passes over it.
 MOST_EXPLAINED_ELEMENTS = 1 << 19
 MOST_INPUTS_PUT_BACK = 16
+# Extreme values make some mistake give these too, so finding one there would prove nothing.
+UNIFORM_PATTERNS = ("pattern/zeros", "pattern/nan", "pattern/infinite", "pattern/constant")
 
 
 def _if_it_fails_alike(checker: Checker, failure: Attempt, variation: Variation) -> Attempt:
@@ -106,6 +108,7 @@ def _explained(checker: Checker, failure: Attempt) -> Attempt:
         if (
             _names_a_cause(failure)
             or failure.record["kind"] != "mismatch"
+            or failure.record.get("cause_id") in UNIFORM_PATTERNS
             or failure.variation.view
             or left <= 0
         ):

@@ -295,7 +295,8 @@ def test_views_and_sizes_show_faults():
     for kernel in (assumes_dense, drops_tail):
         conform.check(kernel, reference, *tensors())
     assert "ignores the strides of x" in failure_of(assumes_dense, reference, *tensors(), views=True).cause
-    assert "only='n=1'" in str(failure_of(drops_tail, reference, *tensors(), axes={"x": "... n", "w": "n"}))
+    failure = failure_of(drops_tail, reference, *tensors(), axes={"x": "... n", "w": "n"})
+    assert "only='n=1'" in str(failure) and failure.cause == "drops_tail returns all zeros."
 
 
 def test_an_exception_on_the_given_inputs_is_the_kernels_own():
@@ -408,6 +409,15 @@ def test_tf32_on_a_gpu_is_named_with_its_switch():
         F.conv2d, F.conv2d, torch.randn(8, 64, 32, 32).cuda(), torch.randn(64, 64, 3, 3).cuda()
     )
     assert "torch.backends.cudnn.allow_tf32 = False" in failure.cause
+
+
+@needs_cuda
+def test_f16_accumulation_on_a_gpu_is_named_and_can_be_allowed(monkeypatch):
+    monkeypatch.setattr(torch.backends.cuda.matmul, "allow_fp16_accumulation", True)
+    a, b = torch.randn(2, 256, 4096).half().cuda()
+    failure = failure_of(torch.matmul, torch.matmul, a, b.T)
+    assert "allow_fp16_accumulation = False" in failure.cause and "{'accumulator': 'f16'}" in failure.cause
+    conform.check(torch.matmul, torch.matmul, a, b.T, tolerance={"accumulator": "f16"})
 
 
 @needs_cuda

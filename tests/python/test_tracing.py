@@ -186,8 +186,10 @@ def test_a_fused_backward_pass_of_attention_is_correct(dtype):
     inputs = [torch.randn(2, 6, 150, 64).to(dtype) for _ in range(3)]
     assert conform.check(FusedAttention.apply, reference, *inputs, grad=True).sharpness < 0.25
     # Where one key dominates, the rounding of the output is most of the error.
-    peaked = conform.check(FusedAttention.apply, reference, inputs[0] * 8, *inputs[1:], grad=True, vary=["q"])
-    assert dtype != torch.float16 or peaked.record["budget_used"] < 0.3
+    if dtype == torch.float16:
+        inputs[0] *= 8
+        peaked = conform.check(FusedAttention.apply, reference, *inputs, grad=True, vary=False)
+        assert peaked.record["budget_used"] < 0.1
 
 
 def test_as_written_allows_no_other_rounding():
