@@ -143,7 +143,7 @@ def measure(path: Path, dtype: str, fill: str, options: argparse.Namespace) -> R
     judged = {}
     for name, kernel in kernels.items():
         output = correct[name] if name in correct else kernel(*inputs)
-        errors = (output - exact).abs()
+        errors = (output - exact).abs().double()
         times = float((errors.max() / usual).nan_to_num(0, 1e30))
         if name in correct or times >= 10:
             is_close = torch.allclose(output.double(), correct["eager"].double(), tolerance, tolerance)
@@ -249,8 +249,8 @@ def main() -> None:
             jobs = [
                 pool.submit(measure_problem, path, dtype, fill, options)
                 for fill in options.fills
-                for path in paths[::-1]
                 for dtype in options.dtypes
+                for path in paths[::-1]
             ]
             for job in as_completed(jobs):
                 print(json.dumps(job.result()), file=output, flush=True)

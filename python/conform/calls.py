@@ -15,7 +15,8 @@ from conform.errors import KernelFault
 from conform.precision import switches_on, turned_off
 from conform.tensors import Bits, Inputs
 
-LONGEST_DELAY = 0.1
+# The delay must outlast the call, even on a busy host.
+SHORTEST_DELAY, LONGEST_DELAY = 0.02, 0.1
 
 
 class Signature(NamedTuple):
@@ -120,7 +121,8 @@ class LocalKernel:
             outcome = self._once(request, request.inputs)
             outcome.equal_warmup = are_equal(earlier, outcome.outputs)
             if request.repeats:
-                second = self._once(request, request.inputs, min(2 * outcome.seconds + 1e-3, LONGEST_DELAY))
+                delay = min(2 * outcome.seconds + SHORTEST_DELAY, LONGEST_DELAY)
+                second = self._once(request, request.inputs, delay)
                 outcome.repeated = [] if are_equal(second.outputs, outcome.outputs) else second.outputs
                 outcome.was_delayed = second.was_delayed
             return outcome

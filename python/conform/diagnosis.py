@@ -1,12 +1,13 @@
 """Makes a failure small, and finds out what it depends on."""
 
 import math
+import re
 import time
 from contextlib import suppress
 from dataclasses import replace
 
 from conform.checker import BATCH, EXPLAIN_SECONDS, Attempt, Checker, elements_of
-from conform.precision import SWITCHES
+from conform.precision import PRODUCTS, SHORTCUTS, SWITCHES
 from conform.variations import Variation
 
 # A larger failure is first tried with fewer rows, since finding a cause takes many passes over it.
@@ -55,7 +56,7 @@ def _blame_precision(checker: Checker, failure: Attempt) -> bool:
     part = failure.expected.parts[failure.part]
     dtypes = {each.layout.dtype.name for each in failure.inputs.values()}
     on = [name for name in checker.kernel.switches() if SWITCHES[name].dtype in dtypes]
-    if part.text and "@" not in part.text and "conv" not in part.text and "attention" not in part.text:
+    if part.text and not re.search(PRODUCTS, part.text):
         return False
     groups = [[name] for name in on] + [on] * (len(on) > 1)
     guilty = next((names for names in groups if _passes_without(checker, failure, " ".join(names))), [])
@@ -71,26 +72,21 @@ def _blame_precision(checker: Checker, failure: Attempt) -> bool:
 
 
 def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
-    """For a kernel that has such a setting of its own."""
-    part = failure.expected.parts[failure.part]
-    if (
-        not any(each.layout.dtype.name == "f32" for each in failure.inputs.values())
-        or checker.options.tolerance
-    ):
+    """For a kernel whose precision no setting of PyTorch's decides."""
+    record, text = failure.record, failure.expected.parts[failure.part].text
+    is_open = not _names_a_cause(failure) or "/narrow_" in record.get("cause_id", "")
+    if record["kind"] != "mismatch" or checker.options.tolerance or not is_open:
         return
-    cause = failure.record.get("cause_id", "pattern/")
-    if (part.text and "@" not in part.text and "conv" not in part.text) or not (
-        "narrow_operands" in cause or cause.startswith("pattern/")
-    ):
-        return
-    relaxed = replace(failure, conclusive=set())
-    checker.judge(relaxed, tolerance={"intermediate": "tf32"})
-    if relaxed.record["status"] == "pass":
-        failure.record.setdefault("remarks", []).append(
-            "the errors are within those of TF32 products, which Triton's tl.dot uses unless it is given "
-            "input_precision='ieee'. If that precision is intended, allow it with "
-            "tolerance={'intermediate': 'tf32'}"
-        )
+    dtypes = {each.layout.dtype.name for each in failure.inputs.values()}
+    for dtype, steps, tolerance, what in SHORTCUTS:
+        if dtype not in dtypes or (text and not re.search(steps, text)):
+            continue
+        relaxed = replace(failure, conclusive=set())
+        checker.judge(relaxed, tolerance=tolerance)
+        if relaxed.record["status"] == "pass":
+            advice = f"Its errors are within those of {what}. If that is intended, use {tolerance=}."
+            record["cause"] = f"{record.get('cause', '')} {advice}".lstrip()
+            return
 
 
 def _names_a_cause(attempt: Attempt) -> bool:

@@ -1,4 +1,4 @@
-"""PyTorch's settings that trade precision for speed."""
+"""The ways to trade precision for speed, and PyTorch's settings for them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,6 +26,20 @@ SWITCHES = {
         "narrow_sum", "adds a matmul's partial sums in bf16", "bf16", {"accumulator": "bf16"}
     ),
 }
+
+# Patterns for the steps of a formula.
+PRODUCTS = r"@|\b(matmul|conv\w*|attention)\("
+SUMS = rf"{PRODUCTS}|(sum|prod|mean|var|std|softmax|pool)\("
+# What a kernel may do of its own accord: the dtype and steps that it concerns, and the tolerance for it.
+SHORTCUTS = [
+    (
+        "f32",
+        PRODUCTS,
+        {"intermediate": "tf32"},
+        "TF32 products, which Triton's tl.dot uses unless it is given input_precision='ieee'",
+    ),
+    *((name, SUMS, {"accumulator": name}, f"an accumulator in {name}") for name in ("f16", "bf16")),
+]
 
 
 def _place_of(name: str) -> tuple[Any, str]:

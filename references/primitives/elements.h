@@ -88,7 +88,7 @@ Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule qui
 
 // Finishes a broadcasting_step of kArity operands with `rule`, which maps their elements to the step's.
 template <size_t kArity, class Element = Bounded, class Rule>
-Tensor elementwise(Step step, Rule rule, QuickRule quick = nullptr) {
+Tensor elementwise(Step step, Rule rule, const QuickRule& quick = nullptr) {
   constexpr DType kStorage = kStorageOf<decltype(std::apply(rule, std::array<Element, kArity>()))>;
   if constexpr (std::is_same_v<Element, Bounded>) {
     const auto on_runs = [rule = std::move(rule)](const BoundedRun* runs, int64_t first, int64_t count,
@@ -99,7 +99,7 @@ Tensor elementwise(Step step, Rule rule, QuickRule quick = nullptr) {
         out.write(first + i,
                   std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in));
     };
-    return elementwise_in_runs(std::move(step), kStorage, on_runs, std::move(quick));
+    return elementwise_in_runs(std::move(step), kStorage, on_runs, quick);
   } else {
     step.compute = [rule = std::move(rule), is_exact = step.is_exact](Operands parts, const Box& box) {
       const Shape shape = shape_of(box);

@@ -63,6 +63,9 @@ void running_products(std::span<Bounded> line, const Precision& precision) {
   Bounded running{1};
   double largest = 1;
   double smallest = 1;
+  const double smallest_normal =
+      std::max(precision.flushed(), std::ldexp(1.0, precision.accumulator.min_exponent));
+  double lost = 0;  // To subnormals, in an accumulator that keeps them.
   for (Bounded& factor : line) {
     const double size = std::abs(factor.value);
     if (std::isfinite(size) && size > 0) (size > 1 ? largest : smallest) *= size;
@@ -73,8 +76,9 @@ void running_products(std::span<Bounded> line, const Precision& precision) {
       const double own = precision.u * std::abs(running.value);
       running = bounded(running.value, running.error + own, running.typical + own / 2);
     }
-    factor =
-        smallest < 2 * precision.flushed() ? with_error(running, 2 * precision.flushed() * largest) : running;
+    lost += precision.accumulator.smallest_subnormal() / 2;
+    const double underflow = std::max(2 * precision.flushed(), lost) * largest;
+    factor = smallest < 2 * smallest_normal ? with_error(running, underflow) : running;
     if (largest > precision.accumulator.largest() / 2) factor = unbounded(running.value);
   }
 }

@@ -1,5 +1,6 @@
 """Each check fails the kernel that it is there for, and passes a correct one."""
 
+import itertools
 import json
 import pickle
 import re
@@ -395,6 +396,21 @@ def test_lower_precision_is_named_and_can_be_allowed(tmp_path):
         conform.check(tf32, torch.matmul, a, b, tolerance=tolerance)
 
 
+@pytest.mark.parametrize(("dtype", "name"), [(torch.float16, "f16"), (torch.bfloat16, "bf16")])
+@pytest.mark.parametrize(("step", "scan"), [(torch.add, torch.cumsum), (torch.mul, torch.cumprod)])
+def test_a_narrow_accumulator_is_named_and_can_be_allowed(step, scan, dtype, name):
+    def kernel(x):
+        return torch.stack(list(itertools.accumulate(x.unbind(1), step)), 1)
+
+    def function(x):
+        return scan(x, 1)
+
+    x = torch.rand(32, 24).to(dtype)
+    assert f"tolerance={{'accumulator': '{name}'}}" in failure_of(kernel, function, x).cause
+    conform.check(kernel, function, x, tolerance={"accumulator": name})
+    assert "accumulator" not in failure_of(lambda x: kernel(x.flip(1)), function, x).cause
+
+
 def test_a_setting_is_the_cause_if_the_kernel_passes_without_it():
     def kernel(a, b):
         return (a.half() @ b.half()).float() if torch.backends.cudnn.allow_tf32 else a @ b
@@ -412,12 +428,11 @@ def test_tf32_on_a_gpu_is_named_with_its_switch():
 
 
 @needs_cuda
-def test_f16_accumulation_on_a_gpu_is_named_and_can_be_allowed(monkeypatch):
+def test_f16_accumulation_on_a_gpu_is_named_with_its_switch(monkeypatch):
     monkeypatch.setattr(torch.backends.cuda.matmul, "allow_fp16_accumulation", True)
     a, b = torch.randn(2, 256, 4096).half().cuda()
     failure = failure_of(torch.matmul, torch.matmul, a, b.T)
     assert "allow_fp16_accumulation = False" in failure.cause and "{'accumulator': 'f16'}" in failure.cause
-    conform.check(torch.matmul, torch.matmul, a, b.T, tolerance={"accumulator": "f16"})
 
 
 @needs_cuda
