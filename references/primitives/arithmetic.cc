@@ -66,6 +66,36 @@ Tensor sum_of_sizes(const Tensor& a, const Tensor& b) {
   });
 }
 
+// A kernel may start an accumulator from the other operand, as from a bias. Each addition then rounds that
+// too.
+class StartedSum {
+ public:
+  StartedSum(const Step& step, const Tensor& sum) {
+    const Precision precision = step.precision();
+    const auto n = static_cast<double>(sum->additions);
+    worst_ = 2 * precision.u * n;
+    independent_ =
+        std::min(worst_, precision.u * (4 * std::sqrt(n) + (precision.has_16_bit_operands ? n / 2 : 0)));
+  }
+
+  // The sum's own relative error tells how alike its terms round. Terms too small for `start` are all lost.
+  [[nodiscard]] double error(const Bounded& sum, double start) const {
+    const double most = worst_ * std::abs(start);
+    const double size = std::abs(sum.value);
+    return size <= 2 * most ? most : std::clamp(sum.error / size, independent_, worst_) * std::abs(start);
+  }
+
+ private:
+  double worst_;
+  double independent_;
+};
+
+// A factor may be applied to each term of a short sum, and a single number to those of any.
+int64_t additions_times(const Tensor& x, const Tensor& factor) {
+  const int64_t kept = factor->count() == 1 ? x->additions : std::min<int64_t>(x->additions, 1);
+  return std::max<int64_t>(kept, x->term_sizes ? 1 : 0);
+}
+
 Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
   Step step = arithmetic_step({rounded(a), rounded(b)});
   if (is_on_whole_numbers(step)) {
@@ -74,24 +104,32 @@ Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
   }
   const OwnRounding own(step);
   const Tensor sizes = is_float(step.dtype) ? sum_of_sizes(a, b) : nullptr;
-  const bool has_more_terms = sizes && (a->term_sizes || b->term_sizes);
-  if (has_more_terms) step = arithmetic_step({step.operands[0], step.operands[1], sizes});
+  const int64_t additions = std::max(a->additions, b->additions);
+  const bool has_more_terms = a->term_sizes || b->term_sizes;
+  const bool has_other_orders = sizes && (has_more_terms || additions > 0);
+  if (has_other_orders) step = arithmetic_step({step.operands[0], step.operands[1], sizes});
   step.dtype = arithmetic_dtype(std::array{a, b});
   step.term_sizes = sizes;
+  step.additions = additions;
   step.is_not_negative = !subtracts && a->is_not_negative && b->is_not_negative;
   const auto rule = [=](const Bounded& x, const Bounded& y) { return own(x + (subtracts ? -y : y)); };
-  if (!has_more_terms) {
+  if (!has_other_orders) {
     return elementwise<2>(std::move(step), rule,
                           [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
                             return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
                           });
   }
-  const double unit = step.precision().rounding();
+  const double unit = has_more_terms ? step.precision().rounding() : step.precision().u;
+  const StartedSum first(step, a);
+  const StartedSum second(step, b);
   return elementwise<3>(std::move(step), [=](const Bounded& x, const Bounded& y, const Bounded& size) {
-    const Bounded sum = rule(x, y);
+    Bounded sum = rule(x, y);
     const double error = unit * size.value;
-    return sum.error == 0 && error <= 1 && size.value == std::trunc(size.value) ? sum
-                                                                                : with_error(sum, error);
+    if (sum.error == 0 && error <= 1 && size.value == std::trunc(size.value)) return sum;
+    if (has_more_terms) sum = with_error(sum, error);
+    if (additions == 0 || !std::isfinite(sum.value) || std::isinf(sum.error)) return sum;
+    const double more = std::max(first.error(x, y.value), second.error(y, x.value));
+    return bounded(sum.value, sum.error + more, sum.typical + more / kDeviations);
   });
 }
 
@@ -168,6 +206,7 @@ Tensor multiply(const Tensor& a, const Tensor& b) {
   if (is_on_whole_numbers(step))
     return elementwise<2, int64_t>(std::move(step), [](uint64_t p, uint64_t q) { return wrapped(p * q); });
   step.is_product = true;
+  step.additions = std::max(additions_times(a, b), additions_times(b, a));
   step.is_not_negative = a == b || (a->is_not_negative && b->is_not_negative);
   const OwnRounding own(step);
   return elementwise<2>(
@@ -181,6 +220,7 @@ Tensor divide(const Tensor& a, const Tensor& b) {
   Step step = broadcasting_step({factor_of(a), rounded_factor(b)}, float_dtype(std::array{a, b}));
   mark_computed(step);
   step.is_product = true;
+  step.additions = additions_times(a, b);
   step.is_not_negative = a->is_not_negative && b->is_not_negative;
   const Precision precision = step.precision();
   // GPUs divide approximately, or multiply by a rounded reciprocal.
@@ -195,6 +235,7 @@ Tensor negative(const Tensor& x) {
   Step step = broadcasting_step({x}, arithmetic_dtype({&x, 1}));
   step.rounding = x->rounding;
   step.term_sizes = x->term_sizes;
+  step.additions = x->additions;
   step.is_product = x->is_product;
   if (is_on_whole_numbers(step))
     return elementwise<1, int64_t>(std::move(step), [](uint64_t a) { return wrapped(-a); });

@@ -204,7 +204,7 @@ Tensor stacked_product(const Tensor& a, const Tensor& b) {
     step.operands.push_back(line_patterns(move_axis(b, -1, -2), precision.u));
   }
   step.is_matmul = step.is_product = true;
-  step.products = a->shape.back();
+  step.additions = step.products = a->shape.back();
   step.is_not_negative = a->is_not_negative && b->is_not_negative;
   step.needs = [a_batch = batch_of(a), b_batch = batch_of(b), depth = a->shape.back(),
                 count = step.operands.size()](Box& box) {

@@ -152,6 +152,7 @@ Step moving_step(std::vector<Tensor> operands, size_t sources, Shape shape) {
     step.is_not_negative = step.is_not_negative && x->is_not_negative;
     step.is_cast = step.is_cast || x->is_cast;
     step.is_product = step.is_product || x->is_product;
+    step.additions = std::max(step.additions, x->additions);
   }
   return step;
 }

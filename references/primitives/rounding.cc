@@ -212,6 +212,7 @@ Tensor cast(const Tensor& x, DType dtype) {
   if (format.digits < format_of(step.narrowest).digits) step.narrowest = dtype;
   step.rounding = Rounding::stored;
   step.is_cast = true;
+  step.additions = x->additions;
   step.is_not_negative = x->is_not_negative;
   // On its way to 16 bits a value may be rounded to the accumulator first.
   const double first = !x->keeps_bits && x->narrowest != dtype && !is_coarser ? x->precision().u : 0;

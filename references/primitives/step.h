@@ -69,6 +69,7 @@ struct Step {
   Rounding rounding = Rounding::none;
   int depth = 0;
   int64_t products = 0;          // How many each element sums, in a matmul or a convolution.
+  int64_t additions = 0;         // How many more a term may pass through, if its sum starts from that term.
   bool is_exact = true;          // Its error is zero.
   bool keeps_bits = false;       // It only moves the inputs' elements.
   bool keeps_order = false;      // Its elements are those of its one operand, in row-major order.

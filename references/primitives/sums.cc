@@ -195,6 +195,7 @@ int64_t sum_of_terms(std::span<const int64_t> terms) {
 
 Tensor sum(const Tensor& x, const Axes& axes) {
   Step step = summing_step(x, axes, 1);
+  step.additions = count_along(x, axes);
   if (step.is_exact) {
     return along_lines<int64_t>(std::move(step), axes, [](std::span<int64_t> line, std::span<int64_t> out) {
       out[0] = sum_of_terms(line);

@@ -193,7 +193,7 @@ Tensor windowed_product(const Tensor& x, const Tensor& weight, const Window& win
   mark_computed(step);
   step.is_product = true;
   step.is_not_negative = x->is_not_negative && weight->is_not_negative;
-  step.products = element_count(std::span(weight->shape).subspan(1));
+  step.additions = step.products = element_count(std::span(weight->shape).subspan(1));
   step.needs = [axes, filters = shape[1], channels = x->shape[1], taps = box_of(weight->shape)](Box& box) {
     box[1] = {0, filters};
     Box part = {box[0], {0, channels}};

@@ -159,6 +159,40 @@ def test_eager_steps_round_and_overflow_in_their_own_dtype(name, dtype, rounding
     conform.check(DIFFERENTIABLE[name], DIFFERENTIABLE[name], *pair(device, dtype), rounding=rounding)
 
 
+def from_the_bias(x, w, bias):
+    total = bias.expand(len(x), -1).clone()
+    for k in range(x.shape[1]):
+        total += x[:, k, None] * w[:, k]
+    return total
+
+
+@pytest.mark.parametrize("fill", [torch.randn, torch.rand, torch.ones])
+@pytest.mark.parametrize("size", [1, 1e-3, 1e-6, 1e-8])
+@pytest.mark.parametrize(
+    "reference",
+    [
+        F.linear,
+        lambda x, w, bias: F.conv1d(x[..., None], w[..., None], bias)[..., 0],
+        lambda x, w, bias: bias + (x[:, None] * w).sum(-1),
+    ],
+)
+def test_an_accumulator_may_start_from_the_bias(reference, size, fill):
+    inputs = fill(8, 1024) * size, fill(32, 1024) / 3, torch.randn(32)
+    assert conform.check(from_the_bias, reference, *inputs, vary=False).sharpness < 2e-4
+
+
+def test_a_norm_may_fold_its_mean_into_its_bias():
+    def kernel(x, w, bias):
+        scale = torch.rsqrt(x.var(-1, correction=0, keepdim=True) + 1e-5) * w[:, None]
+        return x * scale + (bias[:, None] - x.mean(-1, keepdim=True) * scale)
+
+    def reference(x, w, bias):
+        variance, mean = torch.var_mean(x, -1, correction=0, keepdim=True)
+        return (x - mean) * torch.rsqrt(variance + 1e-5) * w[:, None] + bias[:, None]
+
+    conform.check(kernel, reference, torch.randn(64, 32, 50), torch.randn(32) / 1000, torch.randn(32))
+
+
 class FusedAttention(torch.autograd.Function):
     """As flash attention does it: the backward pass has only the rounded output, and the logsumexp."""
 
