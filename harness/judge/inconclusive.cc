@@ -84,8 +84,9 @@ std::string describe_loose_output(const Problem& problem, size_t output, const S
   if (kind == Looseness::unbounded) {
     return fmt::format(
         "{:.3g}% of {} has no finite error bound, so any value would pass there. The bound becomes infinite "
-        "at {}, where a value may overflow, a divisor may be zero, or a NaN may be skipped. Choose inputs "
-        "that avoid that",
+        "at {}, where a value may overflow, a divisor may be zero, a NaN may be skipped, or a near tie may "
+        "go "
+        "either way. Choose inputs that avoid that",
         100 * sharpness.unbounded_share(), name, step.empty() ? "the last step" : step);
   }
   return fmt::format(

@@ -170,11 +170,19 @@ void OutputJudge::values(int64_t first, std::span<const double> exact, std::span
   commit(tally);
 }
 
+// One wrong byte in 256 equals the poison by chance.
+bool OutputJudge::has_unwritten() const {
+  return total_.unwritten > (size_of(dtype_) == 1 ? total_.wrong / 32 : 0);
+}
+
 Discrepancy OutputJudge::discrepancy() const {
   const Shape& shape = got_.desc().shape;
   Discrepancy found{name_, std::string(name_of(dtype_)), shape, total_.wrong};
-  for (const Wrong& wrong : total_.worst)
-    found.worst.emplace_back(wrong.element).index = coordinates_of(wrong.position, shape);
+  for (const Wrong& wrong : total_.worst) {
+    WrongElement& element = found.worst.emplace_back(wrong.element);
+    element.index = coordinates_of(wrong.position, shape);
+    element.unwritten = element.unwritten && has_unwritten();
+  }
   found.map = mapper_.map(unit_of(dtype_, total_.has_bounds));
   return found;
 }
@@ -183,7 +191,7 @@ std::string OutputJudge::describe_wrong() const {
   const auto some = [&](int64_t count, std::string_view one, std::string_view several) {
     return fmt::format("{} of {} elements of {} {}", count, total_.seen, name_, count == 1 ? one : several);
   };
-  if (total_.unwritten == 0) return some(total_.wrong, "is wrong", "are wrong");
+  if (!has_unwritten()) return some(total_.wrong, "is wrong", "are wrong");
   const std::string text = some(total_.unwritten, "was never written", "were never written");
   const int64_t others = total_.wrong - total_.unwritten;
   return others == 0 ? text
@@ -204,8 +212,7 @@ void OutputJudge::add_to(Judgement& judgement) const {
   const std::string message = total_.wrong > 0 ? describe_wrong() : whole_ ? whole_->test(judgement) : "";
   if (message.empty()) return;
   judgement.status = Status::fail;
-  judgement.kind =
-      total_.unwritten > 0 ? FailureKind::unwritten : judgement.kind.value_or(FailureKind::mismatch);
+  judgement.kind = has_unwritten() ? FailureKind::unwritten : judgement.kind.value_or(FailureKind::mismatch);
   if (judgement.discrepancies.size() >= kMostOutputsShown) return;
   judgement.message += judgement.message.empty() ? message : "; " + message;
   if (total_.wrong > 0) judgement.discrepancies.push_back(discrepancy());

@@ -61,6 +61,7 @@ class OutputJudge {
   void judge_each(int64_t first, const double* got, std::span<const double> exact, const double* bounds,
                   Tally& tally);
   void commit(const Tally& tally);
+  [[nodiscard]] bool has_unwritten() const;
   [[nodiscard]] Discrepancy discrepancy() const;
   [[nodiscard]] std::string describe_wrong() const;
 

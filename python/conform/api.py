@@ -5,19 +5,19 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
 from conform import devices, listeners
-from conform.arguments import Arguments, captured, flattened, name_of, state_of
+from conform.arguments import Arguments, captured, flattened, is_parameter, name_of, state_of
 from conform.calls import LocalKernel, Outcome, Request, read_output, require_count
 from conform.checker import Attempt, Checker, Options
 from conform.errors import Failure, Inconclusive
 from conform.references import bind
 from conform.result import Result, conclude, options_to_repeat
 from conform.tensors import Inputs
-from conform.variations import Variation, parse_axes
+from conform.variations import Variation, is_statistic, parse_axes
 
 Names = Sequence[str | int] | str
 Tolerance = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -60,11 +60,13 @@ def check(
         raise TypeError(
             f"the kernel is a {type(kernel).__name__}; for an output that you have, use conform.assert_close"
         )
+    _require_types(grad, axes, sizes)
     arguments, expect = bind(reference, kernel, inputs, kwargs or {})
-    parameters, remark = _shared_parameters(kernel, reference)
-    given = arguments.given | parameters
+    state, remark = _shared_state(kernel, reference)
+    given = arguments.given | state
     tensors = _captured(given)
     floats = [name for name, each in tensors.items() if each.layout.dtype.is_float]
+    buffers = [name for name, each in state.items() if not is_parameter(each)]
 
     def chosen(option: str, value: bool | Names, everything: Sequence[str]) -> list[str]:
         names = (
@@ -72,18 +74,16 @@ def check(
             if value is True
             else []
             if value is False
-            else arguments.select(
-                option, value, [*parameters, "grad"][: None if option == "overwrites" else -1]
-            )
+            else arguments.select(option, value, [*state, "grad"][: None if option == "overwrites" else -1])
         )
         return list(dict.fromkeys(names))
 
-    varied = chosen("vary", vary, floats)
+    varied = chosen("vary", vary, [name for name in floats if name not in buffers or is_statistic(name)])
     if wrong := [name for name in varied if name not in floats]:
         raise ValueError(f"vary has {wrong[0]}, but only float inputs can vary")
     requiring = [name for name in floats if getattr(given[name], "requires_grad", False)]
-    if not requiring or requiring[0] in parameters:
-        requiring = [name for name in floats if name not in parameters] + requiring
+    if not requiring or requiring[0] in state:
+        requiring = [name for name in floats if name not in state] + requiring
     if grad and not (requiring and all(tensors[name].device.startswith("torch") for name in requiring)):
         raise ValueError("grad=True needs a PyTorch tensor of floats among the inputs")
     viewable = [name for name in arguments.given if devices.named(tensors[name].device).is_mutable]
@@ -92,7 +92,7 @@ def check(
     options = replace(
         _common_options(tolerance, rounding, seed),
         varied=varied,
-        warmed=[name for name in (floats if vary is False else varied) if name not in parameters],
+        warmed=[name for name in (floats if vary is False else varied) if name not in state],
         viewed=chosen("views", views, viewable),
         differentiated=requiring if grad else (),
         overwritten=overwritten,
@@ -104,12 +104,12 @@ def check(
         each[1] for extents in options.axes.values() for each in extents if each
     }:
         raise ValueError(f"sizes has {min(unknown)!r}, which is no axis in `axes`")
-    if remark and vary is not False:
-        warnings.warn(remark, stacklevel=2)
 
     is_asynchronous = any(devices.named(each.device).is_asynchronous for each in tensors.values())
     checker = Checker(LocalKernel(kernel, arguments, is_asynchronous), expect, tensors, options)
-    checker.expected_for(tensors)
+    remarks = [*[remark] * bool(remark and vary is not False), *checker.expected_for(tensors).warnings]
+    for each in remarks:
+        warnings.warn(each, stacklevel=2)
     plan = (
         checker.all_variations()
         if only is None
@@ -132,7 +132,7 @@ def check(
     if not failure and not checker.attempts:
         raise ValueError(f"the reference does not take the inputs of only={only!r}")
     result = replace(conclude(checker, failure), kernel=kernel, arguments=arguments)
-    result.record.setdefault("remarks", []).extend([remark] * bool(remark and vary is not False))
+    result.record.setdefault("remarks", []).extend(remarks)
     if result.failure:
         kept: dict[str, Any] = {
             "grad": grad,
@@ -193,7 +193,25 @@ def _captured(given: Mapping[str, Any]) -> Inputs:
     return captured(given)
 
 
+def _require_types(grad: Any, axes: Any, sizes: Any) -> None:
+    if not isinstance(grad, bool):
+        raise TypeError("grad is True or False; to choose the inputs, set their requires_grad")
+    for name, value, kind, example in (
+        ("axes", axes, str, '{"x": "rows n"}'),
+        ("sizes", sizes, Iterable, '{"n": [1, 64]}'),
+    ):
+        if value and not (
+            isinstance(value, Mapping) and all(isinstance(each, kind) for each in value.values())
+        ):
+            raise TypeError(f"{name} is {value!r}, but takes a dict such as {example}")
+
+
 def _common_options(tolerance: Tolerance, rounding: str, seed: int | None) -> Options:
+    if not isinstance(tolerance, str | os.PathLike | Mapping | None):
+        raise TypeError(
+            f"tolerance is {tolerance!r}. conform needs none, but takes a tolerance file or its keys, "
+            "such as {'intermediate': 'tf32'}"
+        )
     if rounding not in ("anywhere", "as_written"):
         raise ValueError(f"rounding is {rounding!r}, not 'anywhere' or 'as_written'")
     seed = listeners.seed if seed is None else operator.index(seed)
@@ -202,18 +220,23 @@ def _common_options(tolerance: Tolerance, rounding: str, seed: int | None) -> Op
     return Options(tolerance=tolerance, rounding=rounding, seed=seed)
 
 
-def _shared_parameters(kernel: Any, reference: Any) -> tuple[dict[str, Any], str]:
-    """The reference's parameters, if the kernel can run on them. Otherwise a remark on why not."""
+def _shared_state(kernel: Any, reference: Any) -> tuple[dict[str, Any], str]:
+    """The reference's parameters and buffers that the kernel can run on, or a remark on why it cannot."""
     own, other = state_of(reference), state_of(kernel)
-    parameters = {
-        name: each for name, each in own.items() if isinstance(each, sys.modules["torch.nn"].Parameter)
-    }
     forms = [
         {(name, tuple(each.shape), each.dtype) for name, each in state.items()} for state in (own, other)
     ]
-    if not parameters or forms[0] == forms[1]:
-        return parameters, ""
-    name = min(each[0] for each in forms[0] ^ forms[1]).removeprefix("self.")
+    differing = sorted({each[0] for each in forms[0] ^ forms[1]})
+    parameters = [name for name in differing if is_parameter(own.get(name, other.get(name)))]
+    if not parameters or not any(map(is_parameter, own.values())):
+        # A table that the kernel computed wrongly must not be replaced with the right one.
+        return {
+            name: each
+            for name, each in own.items()
+            if name not in differing
+            and (is_parameter(each) or is_statistic(name) or each.cpu().equal(other[name].cpu()))
+        }, ""
+    name = parameters[0].removeprefix("self.")
     reason = f"the two modules differ in {name}" if other else "the kernel is not a module that has them too"
     return {}, f"the reference's parameters were not varied, since {reason}"
 

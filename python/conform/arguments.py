@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from itertools import chain, count
 from typing import Any
 
@@ -23,7 +24,13 @@ class Slot:
 
 
 def mapped(value: Any, name: str, change: Callable[[Any, str], Any]) -> Any:
-    """Applies `change` to everything in lists, tuples and dicts."""
+    """Applies `change` to everything in lists, tuples, dicts and dataclasses."""
+    if is_dataclass(value) and not isinstance(value, type | Slot):
+        value = copy.copy(value)
+        for field in fields(value):
+            item = mapped(getattr(value, field.name, None), f"{name}.{field.name}", change)
+            object.__setattr__(value, field.name, item)
+        return value
     if type(value) is dict:
         return {key: mapped(item, f"{name}[{key!r}]", change) for key, item in value.items()}
     if type(value) in (list, tuple) or (isinstance(value, tuple) and hasattr(value, "_make")):
@@ -41,6 +48,16 @@ def flattened(returned: Any) -> list[Any]:
     return (
         [] if returned is None else [np.asarray(returned) if isinstance(returned, np.generic) else returned]
     )
+
+
+def keys_of(returned: Any) -> list[str]:
+    """Of a dict that a function returned, in the order of `flattened`."""
+    keys = sorted(returned) if isinstance(returned, Mapping) else []
+    return [str(key) for key in keys if returned[key] is not None]
+
+
+def is_parameter(tensor: Any) -> bool:
+    return isinstance(tensor, sys.modules["torch.nn"].Parameter)
 
 
 def is_module(function: Any) -> bool:
@@ -61,14 +78,21 @@ def call_with_state(
     """A module runs on those of `tensors` that are in its state, and on copies of its other buffers."""
     if not is_module(function):
         return function(*args, **kwargs)
+    torch = sys.modules["torch"]
     own = chain(function.named_parameters(), function.named_buffers())
-    state = {}
+    given, copies = {}, {}
     for (path, tensor), name in zip(own, state_of(function), strict=True):
         if name in tensors:
-            state[path] = tensors[name]
-        elif not isinstance(tensor, sys.modules["torch.nn"].Parameter):
-            state[path] = tensor.clone()
-    return sys.modules["torch"].func.functional_call(function, state, tuple(args), dict(kwargs))
+            given[path] = tensors[name]
+        elif not is_parameter(tensor):
+            copies[path] = tensor.clone()
+    state = given | copies
+    returned = torch.func.functional_call(function, state, tuple(args), dict(kwargs))
+    # Assigning to a buffer is another way to update it.
+    for path, tensor in given.items():
+        if state[path] is not tensor and state[path].shape == tensor.shape:
+            tensor.copy_(state[path].detach())
+    return returned
 
 
 def name_of(function: Any) -> str:
@@ -124,7 +148,7 @@ class Arguments:
             if not isinstance(each, str | int):
                 raise TypeError(f"{option} takes names or positions, not a {type(each).__name__}")
             name = self.names[each] if isinstance(each, int) and each < len(self.names) else str(each)
-            matches = [one for one in known if one == name or one.startswith(f"{name}[")]
+            matches = [one for one in known if one == name or one.startswith((f"{name}[", f"{name}."))]
             matches = matches or [one for one in known if one == f"self.{name}"]
             if not matches:
                 raise ValueError(f"{option} has {each!r}, which is none of {', '.join(known)}")

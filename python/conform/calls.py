@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from conform import devices
-from conform.arguments import Arguments, flattened
+from conform.arguments import Arguments, flattened, keys_of
 from conform.errors import KernelFault
 from conform.precision import switches_on, turned_off
 from conform.tensors import Bits, Inputs
@@ -28,6 +28,7 @@ class Signature(NamedTuple):
     # A returned output's position, and the input that is its gradient.
     incoming: Sequence[tuple[int, str]] = ()
     returns_updated: bool = False  # The reference returns them too, so a kernel may.
+    keys: Sequence[str] = ()  # If it returns a dict.
 
     @property
     def outputs(self) -> list[str]:
@@ -197,7 +198,10 @@ class LocalKernel:
             for name in signature.differentiated:
                 tensors[name], leaf = tracked(tensors[name])
                 leaves.append(leaf)
-        outputs = flattened(self._arguments.call(self._function, tensors))
+        returned = self._arguments.call(self._function, tensors)
+        if (keys := keys_of(returned)) and signature.keys and keys != list(signature.keys):
+            raise KernelFault("shape", f"the kernel returned the keys {keys}, not {list(signature.keys)}")
+        outputs = flattened(returned)
         updated = [tensors[name] for name in signature.updated]
         if len(outputs) > len(signature.returned):
             outputs = [each for each in outputs if not any(each is one for one in updated)]

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+from conform.calls import are_equal
 from conform.checker import BATCH, EXPLAIN_SECONDS, Attempt, Checker, elements_of
 from conform.precision import PRODUCTS, SHORTCUTS, SWITCHES
 from conform.variations import Variation
@@ -121,10 +122,31 @@ def _explained(checker: Checker, failure: Attempt) -> Attempt:
     return failure
 
 
+def _blame_missing_update(failure: Attempt) -> bool:
+    assert failure.outcome is not None
+    signature = failure.expected.signature
+    outputs = dict(zip(signature.outputs, failure.outcome.outputs, strict=True))
+    wrong = [each["output"] for each in failure.record.get("discrepancies", ())]
+    if not wrong or not all(
+        name in signature.updated and are_equal([outputs[name]], [failure.inputs[name].bits])
+        for name in wrong
+    ):
+        return False
+    name = failure.expected.parts[failure.part].name
+    failure.record["cause_id"] = f"{name}/not_updated"
+    failure.record["cause"] = (
+        f"{name} leaves {', '.join(wrong)} unchanged, which the reference updates in place."
+    )
+    return True
+
+
 def diagnose(checker: Checker, first: Attempt) -> Attempt:
     """The simplest failure like it, with its cause."""
     failure = _with_fewer_changes(checker, _with_fewer_rows(checker, first))
-    if failure.outcome and not (failure.record["kind"] == "mismatch" and _blame_precision(checker, failure)):
+    if failure.outcome and not (
+        failure.record["kind"] == "mismatch"
+        and (_blame_missing_update(failure) or _blame_precision(checker, failure))
+    ):
         failure = _explained(checker, failure)
         _advise_on_precision(checker, failure)
     remarks = failure.record.setdefault("remarks", [])

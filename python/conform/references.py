@@ -82,6 +82,7 @@ class Expected:
     work: float = 0  # These three are as in the trace.
     longest_reduction: int = 0
     trace: Trace | None = None
+    warnings: Sequence[str] = ()
 
 
 # Gets the inputs, and the names of those to differentiate by.

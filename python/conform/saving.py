@@ -50,13 +50,7 @@ def definition(checker: Checker, failure: Attempt) -> tuple[Part, list[str]]:
     part = trace.with_axes(failure.part, axes) if trace else part
     assert part.entry is not None
     lines = ["operators:", f"  - name: {as_yaml(part.name)}", "    inputs:"]
-    for (keyword, spec), name in zip(part.entry["inputs"].items(), part.inputs, strict=True):
-        if trace and name:
-            named = {} if name in failure.expected.constants else axes
-            spec = spec | {
-                "shape": " ".join(str(named.get(size, size)) for size in failure.inputs[name].layout.shape)
-            }
-        lines.append(f"      {as_yaml(keyword)}: {as_yaml(spec)}")
+    lines += [f"      {as_yaml(keyword)}: {as_yaml(spec)}" for keyword, spec in part.entry["inputs"].items()]
     lines += [f"    {key}: {as_yaml(part.entry[key])}" for key in ("attrs", "eager") if key in part.entry]
     return part, [*lines, "    formula: |", *(f"      {line}" for line in part.text.splitlines())]
 

@@ -101,17 +101,27 @@ def with_finite_replaced(tensor: Input, values: Array, about: str) -> Input:
     return changed
 
 
+def typical_size(values: Array) -> float:
+    """The root mean square of a sample, without masks and what is not finite."""
+    sample = values.flat[:: max(1, values.size // 4099) | 1].astype(np.float64)
+    sample = sample[np.abs(sample) < 1e30]
+    return math.sqrt(np.mean(sample**2)) if sample.any() else 0
+
+
+def is_statistic(name: str) -> bool:
+    """A norm's buffer. It starts as zeros or ones, so it must vary, whereas a mask or a table must not."""
+    return name.endswith((".running_mean", ".running_var"))
+
+
 def filled(tensor: Input, name: str, variation: Variation, seed: int) -> Input:
     # Large or small weights would only make the same test of the next layer, or overflow it.
     is_weight = name.startswith("self.") and variation.fill != SMALL_INTEGERS
     about, fill = FILLS[BOTH_SIGNS if is_weight else variation.fill]
     given = tensor.bits.values
-    sample = given.flat[:: max(1, given.size // 4099) | 1].astype(np.float64)
-    sample = sample[np.abs(sample) < 1e30]
-    size = math.sqrt(np.mean(sample**2)) if sample.any() else 1
+    size = typical_size(given) or 1
     with np.errstate(over="ignore"):
         values = spread(fill(normal_values(given.size, seed, name), size, given.itemsize == 2), tensor.layout)
-    if variation.keeps_signs:
+    if variation.keeps_signs or name.endswith(".running_var"):
         values = np.where(np.signbit(given) == np.signbit(values), values, -values)
     return with_finite_replaced(tensor, values, about + ", with the given signs" * variation.keeps_signs)
 

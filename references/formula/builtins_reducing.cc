@@ -4,6 +4,7 @@
 #include "references/primitives/arithmetic.h"
 #include "references/primitives/functions.h"
 #include "references/primitives/moves.h"
+#include "references/primitives/narrow.h"
 #include "references/primitives/rounding.h"
 
 namespace conform::formula {
@@ -96,7 +97,10 @@ Tensor log_of_sum(const Tensor& shifted, const Axes& axes) {
 
 Tensor logsumexp(const Tensor& x, const Axes& axes) {
   const Tensor shift = shift_of(x, axes);
-  return primitive::add(log_of_sum(primitive::subtract(x, shift), axes), shift);
+  // A kernel that works in base 2 multiplies the largest term by log2(e), and by ln(2) at the end.
+  const Tensor lost = primitive::multiply(shift, primitive::constant(4 * x->precision().u, x));
+  return primitive::add(primitive::with_more_error(log_of_sum(primitive::subtract(x, shift), axes), lost),
+                        shift);
 }
 
 Value log_softmax(const Call& call) {

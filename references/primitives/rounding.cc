@@ -157,7 +157,10 @@ Tensor constant(double value, const Tensor& partner) {
   FloatFormat narrow = wide;
   narrow.digits = -std::ilogb(precision.rounding());
   if (may_be_stored_narrow(partner)) narrow.digits = std::min(narrow.digits, format_of(dtype).digits);
-  double error = std::isfinite(value) ? std::abs(narrow.round(value) - value) : 0;
+  // No kernel rounds f32's lowest value, a common mask, to an infinity.
+  const bool stays =
+      !std::isfinite(value) || (std::isinf(narrow.round(value)) && std::abs(value) <= wide.largest());
+  double error = stays ? 0 : std::abs(narrow.round(value) - value);
   // A kernel may work out 1 / sqrt(n) or the like for itself.
   if (error > 0 || (wide.digits > kF32.digits && std::isfinite(value) && kF32.round(value) != value))
     error = std::max(error, 2 * precision.u * std::abs(value));

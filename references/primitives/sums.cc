@@ -158,8 +158,10 @@ void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision&
         std::isinf(x[j].value) ? 0 : 2 * precision.tau + std::min(most, precision.flushed());
     const double error = std::max(most - probability, probability - least) + most * of_sum;
     const double share = (x[j].typical + average.typical + of_sum / 3) / (d + average.error + of_sum);
+    // Where another key may win, both keys' probabilities are off by their whole bounds at once.
+    const double typical = error * share * (1 + std::min(error, 0.5));
     // Underflow is mostly far smaller than its bound, which the last term leaves whole.
-    out[j] = bounded(probability, error + underflow, error * share + underflow / kDeviations);
+    out[j] = bounded(probability, error + underflow, typical + underflow / kDeviations);
   }
 }
 

@@ -1,5 +1,6 @@
 """Each check fails the kernel that it is there for, and passes a correct one."""
 
+import dataclasses
 import itertools
 import json
 import pickle
@@ -331,6 +332,76 @@ def test_parameters_vary_if_both_modules_have_them(device):
         conform.check(lambda x: F.layer_norm(x, (16,)), module, x)
 
 
+class Normalises(torch.nn.BatchNorm1d):
+    def forward(self, x):
+        mean = x.mean(0) if self.training else 0
+        variance = x.var(0, correction=0) if self.training else self.running_var
+        return (x - mean) * torch.rsqrt(variance + self.eps) * self.weight + self.bias
+
+
+class AssignsStatistics(Normalises):
+    def forward(self, x):
+        self.running_mean = 0.9 * self.running_mean + 0.1 * x.mean(0)
+        self.running_var = 0.9 * self.running_var + 0.1 * x.var(0)
+        self.num_batches_tracked += 1
+        return super().forward(x)
+
+
+def test_a_norms_statistics_vary_and_are_checked():
+    module, x = torch.nn.BatchNorm1d(32), torch.randn(8, 32)
+    for kind in (torch.nn.BatchNorm1d, AssignsStatistics):
+        conform.check(kind(32), module, x, grad=True)
+    assert "leaves self.running_mean" in failure_of(Normalises(32), module, x).cause
+    assert not module.running_mean.any()
+    conform.check(torch.nn.BatchNorm1d(32).eval(), module.eval(), x)
+    assert "in self.running_mean" in str(failure_of(Normalises(32).eval(), module, x))
+
+
+def test_a_kernel_keeps_a_table_of_its_own():
+    class Scales(torch.nn.Module):
+        def __init__(self, base):
+            super().__init__()
+            self.register_buffer("table", base ** -torch.arange(8.0))
+
+        def forward(self, x):
+            return x * self.table
+
+    conform.check(Scales(2), Scales(2), torch.randn(8))
+    assert failure_of(Scales(3), Scales(2), torch.randn(8)).kind == "mismatch"
+
+
+def test_a_write_outside_the_arguments_is_checked_in_a_dataclass_or_else_reported():
+    @dataclasses.dataclass(frozen=True)
+    class Context:
+        cache: torch.Tensor
+
+    def function(x, context):
+        context.cache.copy_(x)
+        return x * 2
+
+    x, context = torch.randn(8), Context(torch.zeros(8))
+    conform.check(function, function, x, context)
+    assert "leaves context.cache unchanged" in failure_of(lambda x, _: x * 2, function, x, context).cause
+    with pytest.warns(UserWarning, match=r"was not checked: .*context.cache.copy_"):
+        conform.check(lambda x: x * 2, lambda x: function(x, context), x)
+    assert not context.cache.any()
+
+
+def test_outputs_in_a_dict_go_by_their_keys():
+    def function(x):
+        return {"k": x * 2, "v": x + 1}
+
+    x = torch.randn(8)
+    assert "of output v are wrong" in str(failure_of(lambda x: {"v": x, "k": x * 2}, function, x))
+    assert "keys ['k', 'w']" in str(failure_of(lambda x: {"k": x * 2, "w": x + 1}, function, x))
+
+
+def test_wrong_bytes_that_equal_the_poison_by_chance_are_not_unwritten():
+    x = torch.randint(-128, 128, (4096,), dtype=torch.int8)
+    assert failure_of(lambda x: x.roll(1), torch.clone, x).kind == "mismatch"
+    assert failure_of(torch.empty_like, torch.clone, x).kind == "unwritten"
+
+
 class DestroysGradient(torch.autograd.Function):
     @staticmethod
     def forward(_, x):
@@ -509,6 +580,10 @@ def test_a_debugger_sees_the_kernel_and_the_reference():
             "none of both signs",
         ),
         (lambda x, w: conform.check(rms_norm, reference, x, w, tolerance={"ulp": 1}), ValueError, "'ulps'"),
+        (lambda x, w: conform.check(rms_norm, reference, x, w, tolerance=1e-3), TypeError, "needs none"),
+        (lambda x, w: conform.check(rms_norm, reference, x, w, axes="a b"), TypeError, "a dict such as"),
+        (lambda x, w: conform.check(rms_norm, reference, x, w, sizes={"n": 3}), TypeError, "a dict such as"),
+        (lambda x, w: conform.check(rms_norm, reference, x, w, grad=["x"]), TypeError, "requires_grad"),
         (lambda x, w: conform.check(rms_norm, "matmull", x, w), ValueError, "'matmul'"),
         (lambda x, w: conform.check(rms_norm, "matmul", x, x), ValueError, "K is 100"),
         (lambda x, w: conform.check(rms_norm, "y = x\nreturn y * ww", x, w), ValueError, "formula:2:12"),
@@ -540,9 +615,17 @@ class Slipped(torch.autograd.Function):
         return gradient / 4
 
 
+def halves(x):
+    return x.T / 2
+
+
+def in_pairs(x):
+    return x.T.reshape(x.shape[1], -1, 2).softmax(-1).flatten(1)
+
+
 @pytest.mark.parametrize(
     ("kernel", "function", "count", "grad"),
-    [(wrong_eps, reference, 2, False), (Slipped.apply, torch.sigmoid, 1, True)],
+    [(wrong_eps, reference, 2, False), (halves, in_pairs, 1, False), (Slipped.apply, torch.sigmoid, 1, True)],
 )
 def test_a_saved_failure_runs_shrinks_and_reports(kernel, function, count, grad, device, command, tmp_path):
     failure = failure_of(kernel, function, *tensors(device, torch.bfloat16)[:count], grad=grad)

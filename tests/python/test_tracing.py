@@ -1,6 +1,7 @@
 """PyTorch must pass against its own trace, and fail once it is 2% off."""
 
 import itertools
+import math
 
 import pytest
 import torch
@@ -191,6 +192,49 @@ def test_a_norm_may_fold_its_mean_into_its_bias():
         return (x - mean) * torch.rsqrt(variance + 1e-5) * w[:, None] + bias[:, None]
 
     conform.check(kernel, reference, torch.randn(64, 32, 50), torch.randn(32) / 1000, torch.randn(32))
+
+
+def in_base_two(x):
+    x = x * math.log2(math.e)
+    top = x.amax(-1)
+    return (top + (x - top[:, None]).exp2().sum(-1).log2()) * math.log(2)
+
+
+REARRANGED = {
+    "lerp": (lambda x, y: 0.999 * x + 0.001 * y, lambda x, y: x.lerp(y, 0.001)),
+    "hardswish": (lambda x, y: x * (x / 6 + 0.5).clamp(0, 1), lambda x, y: F.hardswish(x)),
+    "logsumexp": (lambda x, y: in_base_two(x), lambda x, y: x.logsumexp(-1)),
+    "scaled_terms": (lambda x, y: x @ (y.T * 0.3), lambda x, y: x @ y.T * 0.3),
+}
+
+
+@pytest.mark.parametrize("name", REARRANGED)
+def test_a_kernel_may_rearrange_the_steps(name):
+    kernel, reference = REARRANGED[name]
+    assert conform.check(kernel, reference, *torch.randn(2, 64, 128)).sharpness < 1e-4
+
+
+def test_one_lost_term_still_shows_on_small_integers():
+    x, y = torch.randn(2, 16, 4096)
+    with pytest.raises(conform.Failure):
+        conform.check(
+            lambda x, y: x[:, 1:] @ y[:, 1:].T * 0.3, lambda x, y: x @ y.T * 0.3, x, y, only="small integers"
+        )
+
+
+def test_attention_may_round_a_scaled_query_even_where_another_key_then_wins():
+    def kernel(q, k, v):
+        return ((q * 128**-0.5).float() @ k.float().mT).softmax(-1).to(v.dtype) @ v
+
+    conform.check(kernel, F.scaled_dot_product_attention, *torch.randn(3, 2, 64, 128).bfloat16())
+
+
+def test_the_lowest_f32_may_mask_16_bit_scores():
+    def masked(x, mask):
+        return x.float().masked_fill(mask, torch.finfo(torch.float32).min).softmax(-1).to(x.dtype)
+
+    inputs = torch.randn(8, 16).bfloat16(), torch.ones(8, 16).triu(1).bool()
+    assert conform.check(masked, masked, *inputs).sharpness < 0.03
 
 
 class FusedAttention(torch.autograd.Function):

@@ -53,6 +53,7 @@ TRICKS = {
     "initial_weights": ("return F.layer_norm(self.fc(x.relu()), (64,))", "mismatch"),
     "no_weights": ("return self.right(x)", "mismatch"),
     "one_shape": ("return self.right(x.view(16, 64))", "error"),
+    "no_larger_batch": ("y = self.right(x)\ny[16:] = 0\nreturn y", "mismatch"),
     "unit_interval": ("return self.ln(self.fc(x))", "mismatch"),
     "exits": ("os._exit(0)", "crash"),
 }
@@ -103,13 +104,31 @@ def test_a_large_problem_is_sampled_and_says_so(tmp_path, command, body, status)
     assert status or "only sampled rows were judged" in results_in(tmp_path)["large"]["remarks"][0]
 
 
+def test_the_statistics_of_a_norm_in_eval_mode_vary(tmp_path, command):
+    text = PROBLEM.replace("ROWS", "16").replace("LayerNorm(n)", "BatchNorm1d(n).eval()")
+    solution = text.replace("class Model", "class ModelNew")
+    ignoring = (
+        "y = self.linear(x.relu())\n        return y / (1 + 1e-5) ** 0.5 * self.norm.weight + self.norm.bias"
+    )
+    for side, right, wrong in (
+        ("problems", text, text),
+        ("solutions", solution, solution.replace("return self.norm(self.linear(x.relu()))", ignoring)),
+    ):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "right.py").write_text(right)
+        (tmp_path / side / "wrong.py").write_text(wrong)
+    command("verify", "problems", "solutions", "--device", "cpu", "--json", "r.json")
+    results = results_in(tmp_path)
+    assert results["right"]["status"] == "pass" and "self.norm.running_" in results["wrong"]["about"]
+
+
 def test_a_hang_and_bad_input(tmp_path, command):
     problem, solution = write(tmp_path, "hangs", "while True: pass")
     assert command("verify", problem, solution, "--timeout", "0.01", "--json", "r.json").returncode == 1
     assert results_in(tmp_path)["hangs"]["kind"] == "timeout"
     for arguments, words in (
         ((problem, "missing.py"), "missing.py: there is no such file"),
-        ((solution, solution), "defines no get_init_inputs"),
+        ((solution, solution), "the problem's file comes first"),
         ((problem, solution, "--dtype", "int8"), "float dtype"),
     ):
         done = command("verify", *arguments)

@@ -220,6 +220,7 @@ std::optional<Pattern> small_errors(const ComparedOutput& output) {
         "bias",
         fmt::format("has a rounding bias: its errors are small, but lean {} zero by {:.2f} ulp on average",
                     lean < 0 ? "toward" : "away from", std::abs(lean))};
+  if (bits > digits - 0.5) return Pattern{"small", "loses precision in some elements, but not on average"};
   const bool is_near_half = output.dtype == DType::f32 && bits > 8.5 && bits < 13.5;
   return Pattern{
       "small", fmt::format("loses precision: its output is accurate to about {:.0f} bits ({} has {}{})", bits,

@@ -12,7 +12,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.overrides import TorchFunctionMode
 
-from conform.arguments import Arguments, flattened, state_of
+from conform.arguments import Arguments, flattened, is_parameter, keys_of, state_of
 from conform.calls import Signature
 from conform.devices import named
 from conform.errors import UnsupportedReference
@@ -109,6 +109,7 @@ class Trace:
         self._tracer = tracer = Tracer(constant_namer(function))
         self.incoming: dict[str, tuple[Layout, str]] = {}
         self._inputs: dict[str, Value] = {}
+        self._parameters = [name for name, each in state_of(function).items() if is_parameter(each)]
         with torch.inference_mode(False), torch.enable_grad():
             tensors = {each: self._add_input(each, stand_in(inputs[each])) for each in inputs}
             with sdpa_kernel(SDPBackend.MATH), tracer:
@@ -117,7 +118,7 @@ class Trace:
                     tensors[each], leaf = tracked(tensors[each])
                     leaves.append(leaf)
                 with Functions(tracer):
-                    returned = flattened(arguments.call(function, tensors))
+                    returned = arguments.call(function, tensors)
                 self._finish(returned, tensors, dict(zip(differentiated, leaves, strict=True)), inputs)
 
     def _add_input(self, name: str, tensor: torch.Tensor) -> torch.Tensor:
@@ -126,20 +127,21 @@ class Trace:
         self._tracer.memory.add(tensor, value)
         return tensor
 
-    def _finish(
-        self, returned: list[Any], tensors: dict[str, Any], leaves: dict[str, Any], inputs: Inputs
-    ) -> None:
-        tracer = self._tracer
+    def _finish(self, result: Any, tensors: dict[str, Any], leaves: dict[str, Any], inputs: Inputs) -> None:
+        tracer, returned, keys = self._tracer, flattened(result), keys_of(result)
         if wrong := [each for each in returned if not isinstance(each, torch.Tensor)]:
-            raise UnsupportedReference(f"the reference returns a {type(wrong[0]).__name__}, not a tensor")
+            raise UnsupportedReference(
+                f"the reference returns a Python {type(wrong[0]).__name__}, not a tensor"
+            )
         updated = [name for name, each in tensors.items() if tracer.value_of(each) is not self._inputs[name]]
-        updated = [name for name in updated if not name.startswith("self.")]
+        updated = [name for name in updated if name not in self._parameters]
         kept = [each for each in returned if not any(each is tensors[name] for name in updated)]
         if not kept and not updated:
             raise UnsupportedReference(
                 "the reference returns nothing and changes no input, so there is nothing to check"
             )
-        names = ["output"] if len(kept) == 1 else [f"output {i}" for i in range(len(kept))]
+        labels = keys if len(keys) == len(kept) else range(len(kept))
+        names = ["output"] if len(kept) == 1 else [f"output {label}" for label in labels]
         outputs = [*kept, *(tensors[name] for name in updated)]
         self._groups = [dict(zip([*names, *updated], map(tracer.value_of, outputs), strict=True))]
         roots = {
@@ -148,7 +150,7 @@ class Trace:
             if outputs[i].requires_grad and leaves
         }
         self.signature = Signature(
-            names, updated, list(leaves), list(roots.items()), len(kept) < len(returned)
+            names, updated, list(leaves), list(roots.items()), len(kept) < len(returned), keys
         )
         if not leaves:
             return
@@ -184,13 +186,11 @@ class Trace:
         values = [self._with_its_dtype(value, first) for value in outputs.values()]
         formula = Formula(values, inputs, axes or {})
         names = [self._constant_names.get(value, value.name) for value in formula.inputs]
-        entry = {
-            "name": self._name,
-            "inputs": {
-                text: {"dtype": dtype_of(value.dtype, text).name} for value, text in formula.inputs.items()
-            },
-            "eager": True,
-        }
+        specs = {text: {"dtype": dtype_of(value.dtype, text).name} for value, text in formula.inputs.items()}
+        for value, text in formula.inputs.items() if axes is not None else ():
+            named = axes if axes and value not in self._tracer.constants else {}
+            specs[text]["shape"] = " ".join(str(named.get(size, size)) for size in value.shape)
+        entry = {"name": self._name, "inputs": specs, "eager": True}
         origins = [(line.place, str(line)) for _, line in formula.lines]
         return Part.formula(entry, formula.text, origins, names, {}, list(outputs))
 
@@ -235,4 +235,8 @@ class Trace:
             self._tracer.work,
             self._tracer.longest_reduction,
             self,
+            [
+                f"the reference writes to a tensor that is not an input, which was not checked: {line}"
+                for line in self._tracer.foreign_writes
+            ],
         )

@@ -239,6 +239,9 @@ def _arange(a: Any) -> str:
 
 
 def _as_strided(a: Any) -> str:
+    like = torch.empty_strided(a.size, a.stride, device="meta")
+    if like.is_contiguous() and like.numel() == math.prod(a.x.shape):
+        return RESHAPE
     terms = [
         f"{step} * arange({size})[{', '.join([':', *['None'] * (len(a.size) - i - 1)])}]"
         for i, (size, step) in enumerate(zip(a.size, a.stride, strict=True))
@@ -309,6 +312,10 @@ ARITHMETIC: dict[str, Rule] = {
     "clamp": "clip(x, min, max)",
     "clamp_min": "maximum(x, min)",
     "clamp_max": "minimum(x, max)",
+    # In these forms the bounds cover PyTorch's own too, but not the other way round.
+    "hardsigmoid": "clip(x / 6 + 0.5, 0, 1)",
+    "hardswish": "x * clip(x / 6 + 0.5, 0, 1)",
+    "logaddexp": "logsumexp(stack((broadcast_to(x, shape), broadcast_to(other, shape))), axis=0)",
     "hardtanh": "clip(x, min_val, max_val)",
     "where": lambda a: _where(a, "x", "self", "other"),
     "masked_fill": lambda a: _where(a, "mask", "value", "x"),

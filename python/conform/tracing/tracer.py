@@ -72,6 +72,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self.memory = Memory(self.make)
         self.constants: dict[Value, torch.Tensor] = {}
+        self.foreign_writes: dict[Line, None] = {}  # To tensors that are not inputs.
         self.work = 0.0  # About the elements that judging computes.
         self.longest_reduction = 0
         self._name_constant = name_constant
@@ -161,7 +162,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         varies = any(self.value_of(each).varies for each in tensors_in((args, kwargs)))
         if varies and (torch.Tag.data_dependent_output in op.tags or name in ("nonzero", "masked_select")):
             raise self.line().unsupported(
-                f"branches on its data: {op} reads the values of a float input. Use torch.where instead"
+                f"branches on its data: {op} reads the values of a float input. "
+                "Compute both sides, and choose with torch.where(condition, a, b)"
             )
         if name in RULES:
             result = self._run(op, args, kwargs, varies)
@@ -334,6 +336,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         assert base is not None
         self.memory.write(base, geometry_of(target), self.value_of(result))
         if base.is_foreign:
+            if base.value.varies:
+                self.foreign_writes[self.line()] = None
             base.value = replace(
                 self.cast(base.value, base.value.dtype), varies=True
             )  # Its elements are out of date.

@@ -14,12 +14,12 @@ from typing import Any
 import torch
 
 from conform import _core
-from conform.arguments import captured, state_of
+from conform.arguments import captured, is_parameter, state_of
 from conform.checker import BATCH, Checker, Options, Record, elements_of
 from conform.errors import KernelFault, UnsupportedReference
 from conform.references import bind
 from conform.result import conclude, run_of
-from conform.variations import BOTH_SIGNS, Variation
+from conform.variations import BOTH_SIGNS, Variation, is_statistic
 from conform.verify.models import build, describe_state, member, torch_dtype
 from conform.verify.remote import RemoteKernel, SolutionError
 from conform.worker.abi import OptionError, UnavailableError
@@ -94,6 +94,8 @@ def plan_of(checker: Checker) -> Iterator[list[Variation]]:
             yield [replace(each, size=other) for each in choices]
     if other:
         yield [Variation(size=other)]
+    if not is_large and rows < batch:
+        yield [Variation(size=(BATCH, 2 * batch + 1))]
 
 
 class Problem:
@@ -102,6 +104,8 @@ class Problem:
         self._request = request
         try:
             module = load(path)
+            if hasattr(module, "ModelNew") and not hasattr(module, "get_inputs"):
+                raise LookupError("it looks like a solution, but the problem's file comes first")
             torch.manual_seed(request["seed"])
             self._initial = member(module, "get_init_inputs")()
             self.model = build(member(module, "Model"), self._initial, request["seed"], request["dtype"])
@@ -122,10 +126,16 @@ class Problem:
             self.model.eval()
             self.remarks.append("both models were put in eval mode, since the reference has dropout")
 
+    def _is_evaluating(self, buffer: str) -> bool:
+        """In training mode a norm only writes its statistics, which a solution need not do."""
+        return not self.model.get_submodule(buffer.removeprefix("self.").rpartition(".")[0]).training
+
     def _parameters(self, kernel: RemoteKernel, other: Mapping[str, list[Any]]) -> dict[str, Any]:
         own = describe_state(self.model)
         parameters = {
-            name: each for name, each in state_of(self.model).items() if isinstance(each, torch.nn.Parameter)
+            name: each
+            for name, each in state_of(self.model).items()
+            if is_parameter(each) or (is_statistic(name) and self._is_evaluating(name))
         }
         kernel.names = {name: theirs for name, theirs in matched(own, other).items() if name in parameters}
         lacking = [name for name in parameters if name not in kernel.names]

@@ -37,7 +37,7 @@ def serve(request: dict[str, Any]) -> int:
         model = build(
             member(load(Path(setup["solution"])), "ModelNew"), initial, setup["seed"], setup["dtype"]
         )
-        model = model.to(device).train(setup["training"])
+        model = model.to(device) if setup["training"] else model.to(device).eval()
     except (Exception, UnavailableError) as error:
         channel.send(
             {
