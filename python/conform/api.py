@@ -85,7 +85,9 @@ def check(
     if not requiring or requiring[0] in state:
         requiring = [name for name in floats if name not in state] + requiring
     if grad and not (requiring and all(tensors[name].device.startswith("torch") for name in requiring)):
-        raise ValueError("grad=True needs a PyTorch tensor of floats among the inputs")
+        raise ValueError(
+            "grad=True needs a PyTorch tensor of floats among the inputs" + (remark and f": {remark}")
+        )
     viewable = [name for name in arguments.given if devices.named(tensors[name].device).is_mutable]
     overwritten = chosen("overwrites", overwrites, [])
     named_axes = {name: text for key, text in (axes or {}).items() for name in chosen("axes", [key], [])}

@@ -20,7 +20,8 @@ from conform.variations import SMALL_INTEGERS, Variation
 EXPLAIN_SECONDS = 10
 # Up to this size, a kernel on the CPU is also called before and after the call that is judged.
 MOST_REPEATED_BYTES = 4 << 20
-# As a share of an output's root mean square, what rounding in f32 may add to a sum of small integers.
+# A kernel may scale the terms of a sum that the reference scales afterwards. Small integers are then not
+# exact, but off by less than this share, which is far less than a lost term.
 MOST_INEXACT = 2**-15
 BATCH = "batch"
 
@@ -59,6 +60,20 @@ class Attempt:
     def failed(self) -> bool:
         return self.record.get("status") == "fail"
 
+    def is_off_by_under(self, share: float) -> bool:
+        """Whether the worst wrong elements are, as a share of their own or of their output's size."""
+        found = self.record.get("discrepancies", ())
+        if not self.outcome or self.record.get("kind") != "mismatch":
+            return False
+        outputs = dict(zip(self.expected.signature.outputs, self.outcome.outputs, strict=True))
+        for each in found:
+            output = outputs.get(each["output"]) or outputs[each["output"].rpartition("[")[0]]
+            size = variations.typical_size(output.values)
+            pairs = [(float(one["expected"]), float(one["actual"])) for one in each["worst"]]
+            if not output.dtype.is_float or not all(abs(a - b) < share * max(size, abs(a)) for a, b in pairs):
+                return False
+        return True
+
 
 def elements_of(inputs: Inputs) -> int:
     return sum(each.layout.count for each in inputs.values())
@@ -78,24 +93,6 @@ def merged(records: Sequence[Record]) -> Record:
     if ratios := [float(record["budget_used"]) for record in records if "budget_used" in record]:
         whole["budget_used"] = max(ratios)
     return whole
-
-
-def _is_only_inexact(attempt: Attempt) -> bool:
-    """A correct kernel may scale the terms of a sum that the reference scales afterwards.
-
-    Small integers are then no longer exact, but their errors are far less than a lost term.
-    """
-    found = attempt.record.get("discrepancies", ())
-    if not attempt.outcome or not found or attempt.record["kind"] != "mismatch":
-        return False
-    outputs = dict(zip(attempt.expected.signature.outputs, attempt.outcome.outputs, strict=True))
-    for each in found:
-        dtype, _ = output = outputs.get(each["output"]) or outputs[each["output"].rpartition("[")[0]]
-        size = variations.typical_size(output.values) if dtype.is_float else 0
-        errors = (abs(float(one["actual"]) - float(one["expected"])) for one in each["worst"])
-        if not all(error < MOST_INEXACT * size for error in errors):
-            return False
-    return True
 
 
 class Checker:
@@ -238,7 +235,11 @@ class Checker:
             if isinstance(error, NotImplementedError):
                 attempt.record = {"status": "unsupported", "message": message}
         self.judge(attempt)
-        if variation.fill == SMALL_INTEGERS and _is_only_inexact(attempt):
+        if (
+            variation.fill == SMALL_INTEGERS
+            and attempt.record.get("discrepancies")
+            and attempt.is_off_by_under(MOST_INEXACT)
+        ):
             attempt.record = {"status": "inconclusive", "message": "the kernel's sums are not exact"}
         if attempt.outcome and attempt.record["status"] != "fail":
             done = ["guards", "inputs", *["stale"] * bool(warmup), *["repeat"] * is_repeated]

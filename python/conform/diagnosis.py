@@ -82,10 +82,15 @@ def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
     for dtype, steps, tolerance, what in SHORTCUTS:
         if dtype not in dtypes or (text and not re.search(steps, text)):
             continue
+        # The relaxed bound is wide enough to hide plain bugs too.
+        if not failure.is_off_by_under(2**-4 if dtype == "bf16" else 2**-7):
+            continue
         relaxed = replace(failure, conclusive=set())
         checker.judge(relaxed, tolerance=tolerance)
         if relaxed.record["status"] == "pass":
-            advice = f"Its errors are within those of {what}. If that is intended, use {tolerance=}."
+            advice = (
+                f"Errors of this size can come from {what}. If that is so and intended, use {tolerance=}."
+            )
             record["cause"] = f"{record.get('cause', '')} {advice}".lstrip()
             return
 

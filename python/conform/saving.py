@@ -113,7 +113,8 @@ def kernel_import(kernel: Any) -> list[str]:
 
 
 def backend_text(result: Result, part: Part, failure: Attempt) -> str:
-    assert result.arguments is not None
+    checker = result.checker
+    assert result.arguments is not None and checker is not None
     signature = failure.expected.signature
     keywords: Mapping[str, str] = {
         name: keyword for name, keyword in zip(part.inputs, keywords_of(part), strict=True) if name
@@ -126,6 +127,13 @@ def backend_text(result: Result, part: Part, failure: Attempt) -> str:
 
     args, kwargs = mapped((result.arguments.args, result.arguments.kwargs), "", spelled)
     call = f"_kernel({', '.join([*map(repr, args), *(f'{key}={value!r}' for key, value in kwargs.items())])})"
+    state = {
+        name: Verbatim(keywords[name])
+        for name in keywords
+        if name.startswith("self.") and name in checker.inputs
+    }
+    if state:
+        call = f"call_with_state(_kernel, {state!r}, {args!r}, {kwargs!r})"
     device = next(each.device for each in failure.inputs.values())
     is_torch = device.startswith("torch")
     leaves = [keywords[name] for name in signature.differentiated if failure.part and name in keywords]
@@ -142,7 +150,10 @@ def backend_text(result: Result, part: Part, failure: Attempt) -> str:
         roots = ", ".join(f"_outputs[{i}]" for i, _ in signature.incoming)
         incoming = ", ".join(keywords[name] for _, name in signature.incoming)
         body.append(f"_outputs = torch.autograd.grad([{roots}], [{', '.join(leaves)}], [{incoming}])")
-    head = [MARK, *["import torch"] * bool(leaves), *kernel_import(result.kernel), "_kernel = kernel"]
+    imports = ["import torch"] * bool(leaves) + ["from conform.arguments import call_with_state"] * bool(
+        state
+    )
+    head = [MARK, *imports, *kernel_import(result.kernel), "_kernel = kernel"]
     head += [f"CONFORM_TENSORS = {device!r}"] * is_torch + ['DTYPES = ["f64", "s64"]']
     function = f"def {part.name}({', '.join(keywords.values())}, **_attrs):"
     return "\n".join([*head, "", "", function, *(f"    {line}" for line in [*body, "return _outputs"]), ""])

@@ -332,6 +332,18 @@ def test_parameters_vary_if_both_modules_have_them(device):
         conform.check(lambda x: F.layer_norm(x, (16,)), module, x)
 
 
+def test_gradients_that_cannot_be_checked_are_named():
+    x, w = torch.randn(8), torch.randn(8, requires_grad=True)
+    with pytest.warns(UserWarning, match="gradients of w were not checked"):
+        conform.check(lambda x: x * w.detach(), lambda x: x * w, x, grad=True)
+
+
+def test_a_plain_bug_gets_no_advice_to_loosen_the_tolerance():
+    x, y = torch.randn(2, 16, 512).half()
+    failure = failure_of(lambda x, y: F.cosine_similarity(x, y) * 1.1, F.cosine_similarity, x, y)
+    assert "tolerance=" not in str(failure)
+
+
 class Normalises(torch.nn.BatchNorm1d):
     def forward(self, x):
         mean = x.mean(0) if self.training else 0
@@ -603,6 +615,18 @@ def test_bad_input_gets_a_clear_error(call, error, words):
 def test_a_notebook_gets_the_page_with_the_heat_map():
     page = failure_of(skips_tail, reference, *tensors())._repr_html_()
     assert page.startswith("<iframe") and "&quot;planes&quot;" in page and "<script" not in page
+
+
+def test_a_saved_module_runs_on_the_saved_parameters(command, tmp_path):
+    failure_of(WithoutWeight(16), torch.nn.LayerNorm(16), torch.randn(4, 16)).save(tmp_path / "m.yaml")
+    text = (tmp_path / "m_backend.py").read_text()
+    for affine, status in (
+        ("torch.nn.LayerNorm(16)", 0),
+        ("torch.nn.LayerNorm(16, elementwise_affine=False)", 1),
+    ):
+        (tmp_path / "b.py").write_text(text.replace("_kernel = kernel", f"import torch\n_kernel = {affine}"))
+        done = command("run", "m.yaml", "--backend", "python:b.py")
+        assert done.returncode == status, done.stdout
 
 
 class Slipped(torch.autograd.Function):

@@ -59,6 +59,9 @@ DIFFERENTIABLE = {
     "scans": lambda x, y: x.cumsum(1) + y.flip(0, 2).cumsum(-1),
     "softmax": lambda x, y: (x * y).softmax(1) + x.log_softmax(-1),
     "layer_norm": lambda x, y: F.layer_norm(x, (8,), y[0, 0], y[0, 1]),
+    "max_pools": lambda x, y: F.max_pool2d(x * y, 3, 2, 1, ceil_mode=True),
+    "dilated_max_pool": lambda x, y: F.max_pool3d((x + y)[None], 2, dilation=(1, 2, 1)),
+    "shrinks": lambda x, y: F.softshrink(x) + F.hardshrink(y),
     "group_norm": lambda x, y: F.group_norm(x, 3, y[0, :, 0], y[1, :, 0]),
     "batch_norm": lambda x, y: F.batch_norm(x, None, None, y[0, :, 0], y[1, :, 0], training=True),
     "rms_norm": lambda x, y: F.rms_norm(x, (8,), y[0, 0], 1e-6) + F.normalize(y, dim=1),
@@ -203,6 +206,7 @@ def in_base_two(x):
 REARRANGED = {
     "lerp": (lambda x, y: 0.999 * x + 0.001 * y, lambda x, y: x.lerp(y, 0.001)),
     "hardswish": (lambda x, y: x * (x / 6 + 0.5).clamp(0, 1), lambda x, y: F.hardswish(x)),
+    "hardswish_as_is": (lambda x, y: x * F.relu6(x + 3) * (1 / 6), lambda x, y: F.hardswish(x)),
     "logsumexp": (lambda x, y: in_base_two(x), lambda x, y: x.logsumexp(-1)),
     "scaled_terms": (lambda x, y: x @ (y.T * 0.3), lambda x, y: x @ y.T * 0.3),
 }
@@ -212,6 +216,14 @@ REARRANGED = {
 def test_a_kernel_may_rearrange_the_steps(name):
     kernel, reference = REARRANGED[name]
     assert conform.check(kernel, reference, *torch.randn(2, 64, 128)).sharpness < 1e-4
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+@pytest.mark.parametrize("name", ["elu", "selu", "celu", "hardswish", "hardsigmoid"])
+def test_an_activation_may_work_in_place(name, dtype):
+    function, x = getattr(F, name), (torch.randn(800) * 3).to(dtype)
+    for kernel in (function, lambda x: function(x.clone(), inplace=True)):
+        conform.check(kernel, function, x, grad=True)
 
 
 def test_one_lost_term_still_shows_on_small_integers():

@@ -43,7 +43,7 @@ TEST(Sharpness, IsPutInWordsAndRoundedUp) {
                                                                                   {2e-16, "2e-14"}}) {
     EXPECT_EQ(sharpness_text(share), "would fail if all values were off by " + percent + "% or more");
   }
-  EXPECT_EQ(sharpness_text(0), "would catch any error");
+  EXPECT_EQ(sharpness_text(0), "would fail if all values were off in the last bit");
   EXPECT_THAT(sharpness_text(std::numeric_limits<double>::infinity()), HasSubstr("any size"));
   EXPECT_THAT(sharpness_text(std::numeric_limits<double>::quiet_NaN()), HasSubstr("any size"));
 }

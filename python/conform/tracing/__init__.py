@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -217,6 +217,23 @@ class Trace:
         """A part whose formula has these names in place of the extents in its shapes."""
         return self._part(self._groups[index], axes)
 
+    def _warnings(self, used: Collection[str | None]) -> list[str]:
+        found = [
+            f"the reference writes to a tensor that is not an input, which was not checked: {line}"
+            for line in self._tracer.foreign_writes
+        ]
+        trained = [
+            name
+            for value, tensor in self._tracer.constants.items()
+            if tensor.requires_grad and (name := self._constant_names[value]) in used
+        ]
+        if trained and self.signature.differentiated:
+            found.append(
+                f"the gradients of {', '.join(trained)} were not checked. Pass them as inputs, or make both "
+                "sides modules with the same parameters"
+            )
+        return found
+
     def expected(self) -> Expected:
         parts = [self._part(group) for group in self._groups]
         used = {name for part in parts for name in part.inputs}
@@ -235,8 +252,5 @@ class Trace:
             self._tracer.work,
             self._tracer.longest_reduction,
             self,
-            [
-                f"the reference writes to a tensor that is not an input, which was not checked: {line}"
-                for line in self._tracer.foreign_writes
-            ],
+            self._warnings(used),
         )

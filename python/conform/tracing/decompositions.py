@@ -1,6 +1,8 @@
-"""Operators in terms of others: PyTorch's own table, and the few that it lacks."""
+"""Operators in terms of others: PyTorch's own table, and the few that it lacks or bounds too tightly."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
 import torch
@@ -74,10 +76,55 @@ def avg_pool_backward(
     )[0]
 
 
+def max_pool_backward(
+    grad: torch.Tensor,
+    x: torch.Tensor,
+    size: Sequence[int],
+    stride: Sequence[int],
+    padding: Sequence[int],
+    dilation: Sequence[int],
+    *_: Any,
+    axes: int,
+) -> torch.Tensor:
+    size, stride, padding, dilation = (
+        list(each) * (axes // len(each)) for each in (size, stride or size, padding, dilation)
+    )
+    # A stride more at the end leaves room for ceil_mode's last window.
+    sides = [side for i in reversed(range(axes)) for side in (padding[i], padding[i] + stride[i])]
+    padded = torch.nn.functional.pad(x, sides, value=-torch.inf)
+    spans = [step * count for step, count in zip(stride, grad.shape[-axes:], strict=True)]
+    taps = [
+        (..., *(slice(at[i] * dilation[i], at[i] * dilation[i] + spans[i], stride[i]) for i in range(axes)))
+        for at in product(*map(range, size))
+    ]
+    winner = torch.stack([padded[tap] for tap in taps]).argmax(0)
+    total = torch.zeros_like(padded)
+    for i, tap in enumerate(taps):
+        total[tap] += torch.where(winner == i, grad, 0)
+    return total[(..., *(slice(start, start + n) for start, n in zip(padding, x.shape[-axes:], strict=True)))]
+
+
+def elu_backward(
+    grad: torch.Tensor, alpha: float, scale: float, input_scale: float, is_result: bool, given: torch.Tensor
+) -> torch.Tensor:
+    """From the output, as an in-place kernel must. Its bound covers the form that starts from the input."""
+    output = given if is_result else aten.elu(given, alpha, scale, input_scale)
+    return torch.where(given > 0, grad * scale, grad * input_scale * (output + alpha * scale))
+
+
+def shrink_backward(grad: torch.Tensor, x: torch.Tensor, threshold: float) -> torch.Tensor:
+    return torch.where(x.abs() <= threshold, 0, grad)
+
+
 OWN: dict[Any, Callable[..., Any]] = {
     aten.convolution_backward.default: convolution_backward,
     aten.avg_pool2d_backward.default: avg_pool_backward,
     aten.avg_pool3d_backward.default: avg_pool_backward,
+    aten.max_pool2d_with_indices_backward.default: partial(max_pool_backward, axes=2),
+    aten.max_pool3d_with_indices_backward.default: partial(max_pool_backward, axes=3),
+    aten.elu_backward.default: elu_backward,
+    aten.hardshrink_backward.default: shrink_backward,
+    aten.softshrink_backward.default: shrink_backward,
 }
 
 

@@ -314,7 +314,7 @@ ARITHMETIC: dict[str, Rule] = {
     "clamp_max": "minimum(x, max)",
     # In these forms the bounds cover PyTorch's own too, but not the other way round.
     "hardsigmoid": "clip(x / 6 + 0.5, 0, 1)",
-    "hardswish": "x * clip(x / 6 + 0.5, 0, 1)",
+    "hardswish": "x / 2 * clip(x / 3 + 1, 0, 2)",
     "logaddexp": "logsumexp(stack((broadcast_to(x, shape), broadcast_to(other, shape))), axis=0)",
     "hardtanh": "clip(x, min_val, max_val)",
     "where": lambda a: _where(a, "x", "self", "other"),

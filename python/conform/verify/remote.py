@@ -80,6 +80,7 @@ class RemoteKernel:
                 if status and status < 0
                 else f"exited with status {status}"
             )
+            end += ", as when the machine runs out of memory" * (status == -signal.SIGKILL)
             raise KernelFault(
                 "crash", f"the solution's process {'sent no valid answer' if status is None else end}"
             ) from None
