@@ -173,7 +173,7 @@ std::string TraitIndex::in_common(std::span<const Result* const> failures) const
     text += is_dtype(trait) ? "in " + trait.value : "when " + trait.text();
   }
   if (!left.empty())
-    text += fmt::format("; but not always, as {} like that passed", counted(std::ssize(left), "case"));
+    text += fmt::format("; but {} passed under the same conditions", counted(std::ssize(left), "case"));
   return text;
 }
 

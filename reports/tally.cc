@@ -100,7 +100,7 @@ std::vector<std::string> caveats_of(const Run& run) {
     if (count > 0) caveats.push_back(fmt::format(sentence, counted(count, "case")));
   };
   const auto count = [&](const auto& test) { return std::ranges::count_if(run.results, test); };
-  mention(run.cases_excluded, "The choice of --tier, filters and tags excluded {}.");
+  mention(run.cases_excluded, "Filters, tags and --tier (smoke, full or huge) excluded {}.");
   mention(count([](const Result& result) { return !result.tolerance_override.empty(); }),
           "{} used a custom tolerance in place of the default error bound.");
   mention(

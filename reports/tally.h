@@ -37,7 +37,7 @@ std::vector<Status> statuses_to_show(const Tally& tally);
 // "12 passed, 0 failed, 3 unsupported"
 std::string describe(const Tally& tally);
 
-// "CASE would fail if all values were off by 0.4% or more", or empty if none of the backend's passes has a
+// "CASE would fail if all outputs were off by 0.4% or more", or empty if none of the backend's passes has a
 // sharpness.
 std::string describe_least_sensitive_pass(const Run& run, const std::string& backend);
 

@@ -29,7 +29,7 @@ std::string ratio_text(double ratio) {
 }
 
 std::string sharpness_text(double share) {
-  if (share <= 0) return "would fail if all values were off in the last bit";
+  if (share <= 0) return "would fail if all outputs were off in the last bit";
   const double percent = std::max(share * 100, 1e-30);
   if (!(percent < 1e30)) return "could miss an error of any size";
   const int exponent = static_cast<int>(std::floor(std::log10(percent))) - 1;
@@ -41,7 +41,7 @@ std::string sharpness_text(double share) {
     number = fmt::format("{:.8f}", rounded);
     number.resize(number.find_last_not_of("0.") + 1);
   }
-  return fmt::format("would fail if all values were off by {}% or more", number);
+  return fmt::format("would fail if all outputs were off by {}% or more", number);
 }
 
 std::string duration_text(double seconds) {

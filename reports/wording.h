@@ -33,7 +33,7 @@ std::string counted(int64_t count, std::string_view noun, std::string_view plura
 // An error/bound: "0.37", "<0.01" or "12". Rounds up, so nothing above the bound reads as 1.00.
 std::string ratio_text(double ratio);
 
-// "would fail if all values were off by 0.4% or more", for Result::sharpness. Rounds up to two digits.
+// "would fail if all outputs were off by 0.4% or more", for Result::sharpness. Rounds up to two digits.
 std::string sharpness_text(double share);
 
 // "0.4 s", "3 min 05 s"

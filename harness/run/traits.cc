@@ -52,7 +52,7 @@ void add_input(const TensorSpec& input, std::string_view name, DType case_dtype,
   if (checked_multiply(storage_count(desc), size_of(desc.dtype)) > INT32_MAX)
     list.add(name, "spread over more than 2 GiB");
   if (!has_default_fill(input))
-    list.add(name, "not drawn from the default distribution (standard normal, or uniform for integers)");
+    list.add(name, "given custom values (the default is standard normal, or uniform for integers)");
 }
 
 void add_attributes(const Node& node, TraitList& list) {
@@ -63,7 +63,7 @@ void add_attributes(const Node& node, TraitList& list) {
     } else if (const std::string* word = std::get_if<std::string>(&value)) {
       // Such a word may be conform's own, so the definition explains it.
       const std::string& help = std::ranges::find(node.op->attrs, name, &AttrSpec::name)->help;
-      list.add(name, fmt::format("\"{}\"{}", *word, help.empty() ? "" : " (" + help + ")"));
+      list.add(name, '"' + *word + '"' + (help.empty() ? "" : fmt::format(" ({}: {})", name, help)));
     } else if (!std::holds_alternative<std::monostate>(value) && !std::holds_alternative<Shape>(value)) {
       list.add(name, to_string(value));
     }

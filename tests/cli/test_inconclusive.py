@@ -57,7 +57,7 @@ def test_it_fails_the_run_and_every_report_says_why(conform, passing):
         assert MESSAGE.format(6) in text
         assert "rerun: conform run --filter soft@n=6" in text
         assert (
-            "Least sensitive passing case: soft@n=8 would fail if all values were off by 0.4% or more."
+            "Least sensitive passing case: soft@n=8 would fail if all outputs were off by 0.4% or more."
             in text
         )
     assert {status: n for status, n in outcome.report["summary"].items() if n} == {
@@ -66,9 +66,11 @@ def test_it_fails_the_run_and_every_report_says_why(conform, passing):
     }
     assert [group["results"] for group in outcome.report["inconclusive_groups"]] == [[1, 2]]
     assert outcome.result("soft@n=6")["sharpness"] == "inf"
-    assert outcome.result("soft@n=5")["sharpness_text"] == "would fail if all values were off by 0.1% or more"
+    assert (
+        outcome.result("soft@n=5")["sharpness_text"] == "would fail if all outputs were off by 0.1% or more"
+    )
     assert outcome.junit.find(".//property[@name='loosest_pass']").get("value") == (
-        "soft@n=8 would fail if all values were off by 0.4% or more"
+        "soft@n=8 would fail if all outputs were off by 0.4% or more"
     )
     failures = list(outcome.junit.iter("failure"))
     assert [(f.get("type"), f.get("message")) for f in failures] == [
@@ -152,7 +154,7 @@ def test_the_page(conform, passing, page):
     page.open(path)
     assert page.texts(".counts a") == ["? 2 inconclusive", "✓ 2 passed"]
     assert page.texts(".matrix .cell.inconclusive") == ["?2✓2"]
-    assert "would fail if all values were off by 0.4% or more" in page.text("#run")
+    assert "would fail if all outputs were off by 0.4% or more" in page.text("#run")
     assert page.text("#tabs [aria-current]") == "Inconclusive 2"
     assert page.texts(".group .headline") == [f"softmax: {MESSAGE.format(6)}"]
     assert "conform run --filter soft@n=6" in page.text("#summary")

@@ -29,7 +29,7 @@ def test_failures_are_shown_by_group(conform):
     assert text_of(page.find("h2")) == "conform: FAILED"
     assert [text_of(item) for item in page.findall("ul/li")] == [
         "3 cases failed on python:vendor.py.",
-        "The choice of --tier, filters and tags excluded 1 case.",
+        "Filters, tags and --tier (smoke, full or huge) excluded 1 case.",
     ]
     assert rows(page)[1][2:4] == ["0", "3"]
     assert [text_of(heading) for heading in page.iter("h4")] == [g["title"] for g in outcome.report["groups"]]

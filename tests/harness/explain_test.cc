@@ -154,7 +154,7 @@ TEST(Traits, AreWhatKernelsDispatchOn) {
                                      "the query length is greater than the key length", "k is misaligned",
                                      "mask is bool", "scale is given"}));
   EXPECT_THAT(texts_of(cases[0]),
-              testing::Contains(testing::StartsWith("causal is \"bottom_right\" (none means")));
+              testing::Contains(testing::StartsWith("causal is \"bottom_right\" (causal: none means")));
   EXPECT_THAT(texts_of(cases[0]), testing::Not(testing::Contains("k is strided")));
   EXPECT_THAT(texts_of(cases[1]), testing::Contains("k is strided"));
   EXPECT_THAT(texts_of(cases.back()), testing::Contains("split is in the graph"));

@@ -118,7 +118,7 @@ TEST(Sharpness, IsARegressionOnceItHasMoreThanDoubled) {
     return diff_runs(run_of({was}), run_of({is})).changes;
   };
   EXPECT_EQ(changes(0.004, 0.009).at(Change::less_checked).front().detail,
-            "before, it would fail if all values were off by 0.4% or more; now it would fail if all values "
+            "before, it would fail if all outputs were off by 0.4% or more; now it would fail if all outputs "
             "were off by 0.9% or more");
   EXPECT_TRUE(changes(0, 1e-7).contains(Change::less_checked));
   EXPECT_TRUE(changes(0, 0).empty());

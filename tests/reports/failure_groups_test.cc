@@ -101,7 +101,7 @@ TEST(InCommon, IsTheRuleThatTheFailuresFollow) {
 
 TEST(InCommon, CountsThePassesThatBreakTheRule) {
   EXPECT_EQ(in_common_if([](auto& dtype, bool, int k) { return dtype == "f16" && k != 7; }),
-            "only in f16; but not always, as 2 cases like that passed");
+            "only in f16; but 2 cases passed under the same conditions");
 }
 
 TEST(InCommon, IsEmptyWithoutARuleOrEnoughFailures) {

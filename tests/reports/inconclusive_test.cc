@@ -41,9 +41,9 @@ TEST(Sharpness, IsPutInWordsAndRoundedUp) {
                                                                                   {1.2e-7, "0.000012"},
                                                                                   {12, "1200"},
                                                                                   {2e-16, "2e-14"}}) {
-    EXPECT_EQ(sharpness_text(share), "would fail if all values were off by " + percent + "% or more");
+    EXPECT_EQ(sharpness_text(share), "would fail if all outputs were off by " + percent + "% or more");
   }
-  EXPECT_EQ(sharpness_text(0), "would fail if all values were off in the last bit");
+  EXPECT_EQ(sharpness_text(0), "would fail if all outputs were off in the last bit");
   EXPECT_THAT(sharpness_text(std::numeric_limits<double>::infinity()), HasSubstr("any size"));
   EXPECT_THAT(sharpness_text(std::numeric_limits<double>::quiet_NaN()), HasSubstr("any size"));
 }
@@ -55,7 +55,7 @@ TEST(Sharpness, OfTheLeastSensitivePassIsInTheSummary) {
   run.results[1].sharpness = 0.004;
   EXPECT_THAT(
       render_summary(run, {}),
-      HasSubstr("Least sensitive passing case: b would fail if all values were off by 0.4% or more."));
+      HasSubstr("Least sensitive passing case: b would fail if all outputs were off by 0.4% or more."));
 }
 
 TEST(Sharpness, IsReadBackEvenIfZeroOrInfinite) {

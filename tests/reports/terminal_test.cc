@@ -163,7 +163,7 @@ TEST(Summary, CountsWhatRanAndWhatDidNot) {
             1  empty
 
 `conform ops NAME` says what an operator and its arguments mean. A graph is a case with several operators.
-The choice of --tier, filters and tags excluded 1,200 cases.
+Filters, tags and --tier (smoke, full or huge) excluded 1,200 cases.
 1 case used a custom tolerance in place of the default error bound.
 In 1 case only the values were fully checked, since the backend does not declare which kernels it fuses.
 2 passed, 1 failed, 3 unsupported in 2.0 s.

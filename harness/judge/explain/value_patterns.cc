@@ -116,7 +116,7 @@ std::optional<Pattern> special_values(const ComparedOutput& output) {
   if (holds_poison(output, Poison::input))
     return Pattern{
         "poison",
-        "reads out of bounds: its output holds the pattern that surrounds each input and fills its gaps"};
+        "reads out of bounds: its output holds guard bytes from around an input or between its elements"};
   if (holds_poison(output, Poison::scratch))
     return Pattern{
         "scratch",

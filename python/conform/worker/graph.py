@@ -85,9 +85,7 @@ def keywords_for(function: Callable[..., Any], node: Node) -> list[str]:
     if any(each.kind == each.VAR_KEYWORD for each in parameters):
         named += offered
     if lacking := [keyword for keyword in node.needs if keyword not in named]:
-        words = [f"{name}={value!r}" for name in lacking if isinstance(value := node.attrs.get(name), str)]
-        message = f"{node.op} has no argument named {' or '.join(map(repr, lacking))}"
-        raise NotImplementedError(message + (f", for {', '.join(words)}" if words else ""))
+        raise NotImplementedError(f"{node.op} has no argument named {' or '.join(map(repr, lacking))}")
     return [keyword for keyword in [*offered, "ctx"] if keyword in named]
 
 
