@@ -204,7 +204,8 @@ def summarise(rows: list[Row]) -> None:
                 )
                 if result["status"] != "pass":
                     print("CORRECT", where, name, result)
-            elif result["times"] >= 10:
+            # Where the unchanged graph fails, catching a fault in it shows nothing.
+            elif result["times"] >= 10 and row["results"]["decomposed"]["status"] != "fail":
                 caught = {
                     "once": result["once"] == "fail",
                     "varied": result["status"] == "fail",

@@ -87,7 +87,7 @@ def _advise_on_precision(checker: Checker, failure: Attempt) -> None:
             continue
         relaxed = replace(failure, conclusive=set())
         checker.judge(relaxed, tolerance=tolerance)
-        if relaxed.record["status"] == "pass":
+        if relaxed.record["status"] in ("pass", "inconclusive"):
             advice = (
                 f"Errors of this size can come from {what}. If that is so and intended, use {tolerance=}."
             )

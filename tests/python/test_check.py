@@ -494,6 +494,20 @@ def test_a_narrow_accumulator_is_named_and_can_be_allowed(step, scan, dtype, nam
     assert "accumulator" not in failure_of(lambda x: kernel(x.flip(1)), function, x).cause
 
 
+@pytest.mark.parametrize(
+    ("dtype", "name", "k"), [(torch.float16, "f16", 4096), (torch.bfloat16, "bf16", 256)]
+)
+def test_a_narrow_accumulator_is_named_where_its_bound_is_inconclusive(dtype, name, k):
+    def kernel(a, b):
+        blocks = zip(a.float().chunk(8, 1), b.float().chunk(8), strict=True)
+        return sum((left @ right).to(dtype) for left, right in blocks)
+
+    a, b = torch.randn(8, k).to(dtype), torch.randn(k, 8).to(dtype)
+    with pytest.raises(conform.Inconclusive):
+        conform.check(kernel, torch.matmul, a, b, vary=False, tolerance={"accumulator": name})
+    assert f"an accumulator in {name}" in failure_of(kernel, torch.matmul, a, b, vary=False).cause
+
+
 def test_a_setting_is_the_cause_if_the_kernel_passes_without_it():
     def kernel(a, b):
         return (a.half() @ b.half()).float() if torch.backends.cudnn.allow_tf32 else a @ b
