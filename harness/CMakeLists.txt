@@ -54,6 +54,8 @@ include(EmbedText)
 conform_embed_text(conform_harness first_release_cases backends/offline/first_release_cases.txt)
 file(GLOB stock_operators CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/references/operators/*.yaml")
 conform_embed_text(conform_harness stock_operators ${stock_operators})
+# So that an edit to a definition compiles little.
+set_source_files_properties(suite/stock_operators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(conform_schema OBJECT suite/schema.cc)
 conform_embed_text(conform_schema case_schema suite/schema.json)
 target_link_libraries(conform_schema PRIVATE conform_references nlohmann_json::nlohmann_json)

@@ -12,7 +12,7 @@ namespace {
 
 bool is_as_made(const TensorDesc& desc) {
   const bool is_known = std::ranges::count(kCaseDTypes, desc.dtype) > 0 && desc.layout > Layout::strided &&
-                        desc.layout <= Layout::chw4 &&
+                        static_cast<size_t>(desc.layout) <= layout_names().size() &&
                         std::ranges::all_of(desc.shape, [](int64_t extent) { return extent >= 0; });
   return is_known && desc == make_desc(desc.dtype, desc.shape, desc.layout,
                                        desc.ld == 0 ? std::nullopt : std::optional(desc.ld));

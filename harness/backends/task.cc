@@ -22,11 +22,7 @@ Task task_of(const Case& problem, const RunOptions& options) {
     return task;
   // The warm-up inputs' bits depend on this word.
   const uint64_t key = derive_key(stream_key(options.seed, problem.stream), "decoy");
-  task.warmup_inputs = task.inputs;
-  for (size_t i = 0; i < problem.inputs.size(); ++i) {
-    if (depends_on_key(problem.inputs[i]))
-      task.warmup_inputs[i] = make_input(problem.inputs[i], key, options.guard_bytes);
-  }
+  task.warmup_inputs = make_inputs(problem, key, options.guard_bytes, task.inputs);
   return task;
 }
 

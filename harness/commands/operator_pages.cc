@@ -38,11 +38,11 @@ std::string shape_text(const InputSpec& input) {
 std::string kind_of(const Operator& op, size_t index) {
   const InputSpec& input = op.inputs[index];
   std::vector<std::string> parts;
-  std::vector<std::string_view> dtypes(input.dtypes.size());
-  std::ranges::transform(input.dtypes, dtypes.begin(), [](DType dtype) { return name_of(dtype); });
-  parts.push_back(input.takes_any_dtype ? "any dtype"
-                  : dtypes.empty()      ? "float"
-                                        : fmt::format("{}", fmt::join(dtypes, " or ")));
+  std::vector<std::string_view> dtypes;
+  if (input.dtypes.empty()) dtypes.emplace_back(input.takes_any_dtype ? "any dtype" : "float");
+  for (const DType dtype : input.listed_dtypes()) dtypes.push_back(name_of(dtype));
+  parts.push_back(fmt::format("{}", fmt::join(dtypes, " or ")));
+  if (input.unused) parts.push_back("unused where " + input.unused->source);
   if (!input.range.empty())
     parts.push_back(fmt::format("from {} up to {}", input.range[0].source, input.range[1].source));
   if (input.arity != Arity::required) parts.emplace_back(input.arity == Arity::list ? "a list" : "optional");

@@ -79,6 +79,7 @@ void add_suite_options(const Command& command, SuiteArguments& suite) {
   command.add_arguments("PATH", "Case files, or folders of them (default: the stock suite)", suite.paths);
   command.add_repeatable({"--filter", "GLOB", "Only cases whose id or name matches"}, selection.filters);
   command.add_repeatable({"--exclude", "GLOB", "Skip cases whose id or name matches"}, selection.excludes);
+  command.add_repeatable({"--op", "GLOB", "Only cases that call this operator"}, selection.ops);
   command.add_repeatable({"--tag", "T", "Only cases with this tag"}, selection.tags);
   command.add_repeatable({"--exclude-tag", "T", "Skip cases with this tag"}, selection.excluded_tags);
   add_choice(command, "tier", "How many cases to run; each tier includes the one before", tier_names(),

@@ -48,7 +48,7 @@ std::string loose_statement(const Operator& op, const Evaluation& evaluation, Lo
 }
 
 // Empty if the tolerance is to blame, or a stock operator on its own.
-std::string loose_step(const Problem& problem, Looseness kind) {
+std::string loose_step(const Problem& problem, std::span<const TensorView> returned, Looseness kind) {
   struct Found {
     std::string step;
   };
@@ -58,8 +58,7 @@ std::string loose_step(const Problem& problem, Looseness kind) {
   LoosenessSink unused(outputs);
   const auto observe = [&](const Node& node, const Evaluation& evaluation) {
     LoosenessSink sink(evaluation.outputs);
-    node.op->evaluate(
-        {evaluation.inputs, evaluation.attrs, evaluation.outputs, evaluation.precision_of, sink});
+    node.op->evaluate(evaluation.into(sink));
     if (!sink.has(kind)) return;
     std::string step =
         problem.graph.nodes.size() > 1 ? fmt::format("node '{}' ({})", node.name, node.op->name) : "";
@@ -68,7 +67,7 @@ std::string loose_step(const Problem& problem, Looseness kind) {
   };
   try {
     evaluate_graph(problem.graph, problem.inference, problem.operands(), problem.precision(), unused,
-                   observe);
+                   returned, observe);
   } catch (const Found& found) {
     return found.step;
   }
@@ -77,10 +76,11 @@ std::string loose_step(const Problem& problem, Looseness kind) {
 
 }  // namespace
 
-std::string describe_loose_output(const Problem& problem, size_t output, const Sharpness& sharpness) {
+std::string describe_loose_output(const Problem& problem, std::span<const TensorView> returned, size_t output,
+                                  const Sharpness& sharpness) {
   const std::string& name = problem.graph.value_names[problem.graph.outputs[output]];
   const Looseness kind = sharpness.looseness();
-  const std::string step = loose_step(problem, kind);
+  const std::string step = loose_step(problem, returned, kind);
   if (kind == Looseness::unbounded) {
     return fmt::format(
         "{:.3g}% of {} has no finite error bound, so any value would pass there. The bound becomes infinite "

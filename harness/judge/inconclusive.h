@@ -10,6 +10,7 @@ namespace conform {
 
 // Says what is wrong with the output's bound, which step widened it, and how to fix the case.
 // Precondition: the output is loose.
-std::string describe_loose_output(const Problem& problem, size_t output, const Sharpness& sharpness);
+std::string describe_loose_output(const Problem& problem, std::span<const TensorView> returned, size_t output,
+                                  const Sharpness& sharpness);
 
 }  // namespace conform

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/judge/exact_outputs.h"
 #include "harness/judge/explain/explain.h"
 #include "harness/judge/inconclusive.h"
 #include "harness/judge/judgement.h"
@@ -15,6 +16,7 @@
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
 #include "harness/system/stopwatch.h"
+#include "references/formula/mistakes.h"
 #include "reports/wording.h"
 
 namespace conform {
@@ -24,10 +26,15 @@ std::string describe_override(const Problem& problem) {
   if (problem.case_tolerance) return to_string(*problem.case_tolerance) + " (from the case)";
   std::set<std::string> overrides;
   for (const Node& node : problem.graph.nodes) {
-    const DType dtype = problem.inference.values[node.outputs[0]].desc.dtype;
-    const Tolerance tolerance = problem.tolerances.at(node.op->name, dtype);
-    if (!only_moves(node, problem.inference) && tolerance != ToleranceTable().at("", dtype))
-      overrides.insert(to_string(tolerance, dtype));
+    std::set<DType> dtypes = {problem.inference.values[node.outputs[0]].desc.dtype};
+    for (const TensorDesc* input : input_descs(node, problem.inference.values)) {
+      if (input != nullptr && is_storage_only(input->dtype)) dtypes.insert(input->dtype);
+    }
+    for (const DType dtype : dtypes) {
+      const Tolerance tolerance = problem.tolerances.at(node.op->name, dtype);
+      if (!only_moves(node, problem.inference) && tolerance != ToleranceTable().at("", dtype))
+        overrides.insert(to_string(tolerance, dtype));
+    }
   }
   return fmt::format("{}", fmt::join(overrides, "; "));
 }
@@ -49,7 +56,7 @@ class ReferencePass : public OutputSink {
   }
 
   // Precondition: the tensors have the shapes and dtypes that the reference infers.
-  void add_call(const std::vector<TensorView>& tensors, std::optional<Poison> poison) {
+  void add_call(std::span<const TensorView> tensors, std::optional<Poison> poison) {
     for (size_t i = 0; i < tensors.size(); ++i) {
       judges_[i].emplace_back(problem_.graph.value_names[problem_.graph.outputs[i]], tensors[i],
                               OutputRule{tolerances_[i], problem_.case_tolerance.has_value()}, poison);
@@ -57,12 +64,12 @@ class ReferencePass : public OutputSink {
   }
 
   // Saying where a bound was lost takes further passes, which `is_wordless` saves.
-  Assessment run(bool is_wordless = false) {
+  Assessment run(std::span<const TensorView> returned, bool is_wordless = false) {
     const Stopwatch stopwatch;
     const Graph& graph = problem_.graph;
     common_.tolerance_override = describe_override(problem_);
     try {
-      evaluate_graph(graph, problem_.inference, problem_.operands(), problem_.precision(), *this);
+      evaluate_graph(graph, problem_.inference, problem_.operands(), problem_.precision(), *this, returned);
     } catch (const OutsideContract& error) {
       judges_.clear();
       return {fmt::format(
@@ -78,7 +85,8 @@ class ReferencePass : public OutputSink {
       if (sharpness.looseness() == Looseness::none) continue;
       assessment.inconclusive_outputs.push_back(graph.value_names[graph.outputs[output]]);
       if (!assessment.inconclusive)
-        assessment.inconclusive = is_wordless ? "" : describe_loose_output(problem_, output, sharpness);
+        assessment.inconclusive =
+            is_wordless ? "" : describe_loose_output(problem_, returned, output, sharpness);
     }
     // Comparing runs inside the reference's threads, so its wall time is their average.
     common_.seconds.compare = thread_seconds_ / static_cast<double>(std::max<size_t>(threads_.size(), 1));
@@ -125,6 +133,27 @@ class ReferencePass : public OutputSink {
   double thread_seconds_ = 0;
   std::set<std::thread::id> threads_;
 };
+
+struct JudgedCall {
+  std::span<const TensorView> tensors;
+  std::optional<Poison> poison;
+  Assessment assessment;
+  Judgement judgement;
+};
+
+// They share one pass of the reference, unless it follows each kernel's own choices.
+void compare_calls(const Problem& problem, std::span<JudgedCall> calls, bool is_wordless) {
+  const size_t together = reads_returned(problem.graph) ? 1 : calls.size();
+  for (; !calls.empty(); calls = calls.subspan(together)) {
+    ReferencePass pass(problem);
+    for (const JudgedCall& call : calls.first(together)) pass.add_call(call.tensors, call.poison);
+    const Assessment assessment = pass.run(calls.front().tensors, is_wordless);
+    for (size_t i = 0; i < together; ++i) {
+      calls[i].assessment = assessment;
+      calls[i].judgement = pass.judgement_of(i);
+    }
+  }
+}
 
 // What can be said before any value is read.
 Judgement judge_shapes(const Problem& problem, const std::vector<TensorView>& tensors) {
@@ -205,35 +234,34 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
   if (std::ranges::all_of(judgements, [](const Judgement& each) { return each.kind.has_value(); }))
     return judgements;
 
-  ReferencePass pass(problem);
+  std::vector<JudgedCall> calls;
   for (size_t i = 0; i < kernels.size(); ++i) {
     if (judgements[i].kind) continue;
-    pass.add_call(kernels[i].tensors, kernels[i].poison);
-    pass.add_call(kernels[i].repeated, Poison::repeated_output);
+    calls.push_back({kernels[i].tensors, kernels[i].poison});
+    if (!kernels[i].repeated.empty()) calls.push_back({kernels[i].repeated, Poison::repeated_output});
   }
-  const Assessment assessment = pass.run(options.needs_finite);
-  for (size_t i = 0, call = 0; i < kernels.size(); ++i) {
+  compare_calls(problem, calls, options.needs_finite);
+  auto call = calls.begin();
+  for (size_t i = 0; i < kernels.size(); ++i) {
     Judgement& judgement = judgements[i];
     if (judgement.kind) continue;
+    const JudgedCall& first = *call++;
+    const JudgedCall* second = kernels[i].repeated.empty() ? nullptr : &*call++;
+    const Assessment& assessment = first.assessment;
     if (options.needs_finite && !assessment.is_finite) {
       judgement.status = Status::inconclusive;
       continue;
     }
     judgement.inconclusive_outputs = assessment.inconclusive_outputs;
-    add_part(judgement, pass.judgement_of(call++));
+    add_part(judgement, first.judgement);
     if (judgement.elements_unjudged > 0) {
       judgement.remarks.push_back(fmt::format(
           "{} could not be checked: a correct kernel may give any value there, as after an overflow",
           counted(judgement.elements_unjudged, "element")));
     }
     const bool first_is_wrong = judgement.kind.has_value();
-    bool second_is_wrong = false;
-    if (!kernels[i].repeated.empty()) {
-      const Judgement second = pass.judgement_of(call++);
-      second_is_wrong = second.kind.has_value();
-      add_second_call(judgement, second, options);
-    }
-    if (first_is_wrong || second_is_wrong)
+    if (second != nullptr) add_second_call(judgement, second->judgement, options);
+    if (first_is_wrong || (second != nullptr && second->judgement.kind))
       add_cause(judgement, problem, kernels[i], !first_is_wrong, options.explain_seconds);
     if (assessment.inconclusive)
       add_part(judgement, {.status = Status::inconclusive, .message = *assessment.inconclusive});
@@ -241,6 +269,11 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
   return judgements;
 }
 
-Assessment assess(const Problem& problem) { return ReferencePass(problem).run(); }
+Assessment assess(const Problem& problem) {
+  std::vector<TensorView> returned;
+  if (reads_returned(problem.graph))
+    is_possible([&] { returned = exact_outputs(problem, problem.graph).rounded; });
+  return ReferencePass(problem).run(returned);
+}
 
 }  // namespace conform

@@ -127,8 +127,8 @@ void OutputJudge::judge_each(int64_t first, const double* got, std::span<const d
   const std::byte* bits = got_.bits(first, std::ssize(exact), buffer);
   for (size_t i = 0; i < exact.size(); ++i, bits += size_of(dtype_)) {
     const ElementVerdict verdict = judge_element(got[i], exact[i], bounds[i], dtype_, rule_.tolerance);
-    // A float's poison is NaN, which would otherwise pass where NaN is right.
-    const bool unwritten = is_poison(bits) && (!verdict.passes || is_float(dtype_));
+    // From 16 bits a float's poison is NaN, which would otherwise pass where NaN is right.
+    const bool unwritten = is_poison(bits) && (!verdict.passes || (is_float(dtype_) && size_of(dtype_) > 1));
     if (verdict.passes && !unwritten) {
       tally.unbounded += std::isinf(bounds[i]) ? 1 : 0;
       tally.ratio = std::max(tally.ratio, verdict.ratio);
@@ -170,9 +170,9 @@ void OutputJudge::values(int64_t first, std::span<const double> exact, std::span
   commit(tally);
 }
 
-// One wrong byte in 256 equals the poison by chance.
+// One wrong byte in 256 equals the poison by chance, and one wrong half of a byte in 16.
 bool OutputJudge::has_unwritten() const {
-  return total_.unwritten > (size_of(dtype_) == 1 ? total_.wrong / 32 : 0);
+  return total_.unwritten > (size_of(dtype_) == 1 ? total_.wrong / (is_packed(dtype_) ? 2 : 32) : 0);
 }
 
 Discrepancy OutputJudge::discrepancy() const {

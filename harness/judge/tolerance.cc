@@ -9,15 +9,15 @@ std::string to_string(const FixedTolerance& tolerance) {
 
 Precision Tolerance::precision(DType dtype) const {
   const FloatFormat& format = is_float(dtype) ? format_of(dtype) : kF32;
-  return {format, *accumulator, intermediate != nullptr ? *intermediate : format};
+  return {format, *accumulator, intermediate != nullptr ? *intermediate : default_intermediate(dtype)};
 }
 
 std::string to_string(const Tolerance& tolerance, DType dtype) {
   if (tolerance.fixed) return to_string(*tolerance.fixed);
   if (!is_float(dtype)) return fmt::format("ulps: {}", tolerance.ulps);
-  return fmt::format("ulps: {}, accumulator: {}, intermediate: {}", tolerance.ulps,
-                     tolerance.accumulator->name,
-                     tolerance.intermediate != nullptr ? tolerance.intermediate->name : name_of(dtype));
+  return fmt::format(
+      "ulps: {}, accumulator: {}, intermediate: {}", tolerance.ulps, tolerance.accumulator->name,
+      (tolerance.intermediate != nullptr ? *tolerance.intermediate : default_intermediate(dtype)).name);
 }
 
 ToleranceTable ToleranceTable::with(std::optional<RoundingRule> own) const {

@@ -25,7 +25,7 @@ std::string to_string(const FixedTolerance& tolerance);
 struct Tolerance {
   double ulps = 0;  // On the output, beyond correct rounding.
   const FloatFormat* accumulator = &kF32;
-  const FloatFormat* intermediate = nullptr;  // Null for the dtype itself.
+  const FloatFormat* intermediate = nullptr;  // Null for default_intermediate.
   std::optional<FixedTolerance> fixed;        // In place of the error bound.
 
   bool operator==(const Tolerance&) const = default;

@@ -81,8 +81,8 @@ void add_call(const Case& problem, TraitList& list) {
   const Shape& output = problem.inference.values[node.outputs.front()].desc.shape;
   list.add("the output's rank", std::to_string(output.size()));
   if (!output.empty()) list.add("the output's last dimension", std::to_string(output.back()));
-  const Diagnostics* diagnostics = node.op->diagnostics;
   const NodeCall call(node, problem.inference, problem.inputs.size());
+  const Diagnostics* diagnostics = diagnostics_for(*node.op, call.desc());
   std::vector<CaseTrait> own;
   if (diagnostics == nullptr) {
     for (const auto& [name, size] : bind_axes(*node.op, call.desc().inputs, node.attrs).values) {

@@ -53,7 +53,10 @@ void list_additions(const Node& node, const Inference& inference, std::vector<Ad
     const InputSpec& spec = op.inputs[op.takes_list() ? 0 : i];
     const DType dtype = inference.values[*node.inputs[i]].desc.dtype;
     const bool is_later = !op.needs_no_listing || is_later_keyword(op, spec.name);
-    if (!is_later || std::ranges::count(spec.dtypes, dtype) == 0) add_dtype(dtype);
+    if (!is_later || std::ranges::count(spec.listed_dtypes(), dtype) == 0) add_dtype(dtype);
+    if (!is_later && std::ranges::count(spec.other_dtypes, dtype) > 0)
+      add(dtype != inference.values[*node.inputs.front()].desc.dtype, Kind::dtype,
+          "mixed");  // NOLINT(bugprone-unchecked-optional-access)
   }
   for (const AttrSpec& spec : op.attrs) {
     const AttrValue& value = node.attrs.at(spec.name);

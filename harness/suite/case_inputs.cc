@@ -1,20 +1,98 @@
 #include "harness/suite/case_inputs.h"
 
+#include <algorithm>
+#include <cstring>
+
 #include "harness/suite/inputs/generate.h"
+#include "references/formula/formula.h"
+#include "references/formula/mistakes.h"
 
 namespace conform {
+namespace {
+
+// Takes a mask, and poisons the tensor's elements where it is true.
+class PoisoningSink : public OutputSink {
+ public:
+  PoisoningSink(const TensorDesc& desc, std::byte* data) : map_(desc), data_(data) {}
+
+  void bits(size_t /*output*/, int64_t first, int64_t count, const std::byte* elements) override {
+    poison(first, std::span(elements, static_cast<size_t>(count)));
+  }
+  void values(size_t /*output*/, int64_t first, std::span<const double> values,
+              std::span<const double> /*bounds*/) override {
+    poison(first, values);
+  }
+
+ private:
+  template <class Truth>
+  void poison(int64_t first, std::span<const Truth> mask) {
+    const auto size = static_cast<size_t>(size_of(map_.dtype()));
+    const uint64_t bits = poison_bits(poison_pattern(Poison::input, map_.dtype()), map_.dtype());
+    std::vector<std::byte> dense(mask.size() * size);
+    map_.gather(data_, first, std::ssize(mask), dense.data());
+    for (size_t i = 0; i < mask.size(); ++i) {
+      if (mask[i] != Truth{}) std::memcpy(&dense[i * size], &bits, size);
+    }
+    map_.scatter(dense.data(), first, std::ssize(mask), data_);
+  }
+
+  ElementMap map_;
+  std::byte* data_;
+};
+
+// Only a case of one call has all the operands of a mask before it runs.
+const Operator* operator_with_unused(const Case& problem) {
+  if (problem.graph.nodes.size() != 1 || problem.inference.refusal) return nullptr;
+  const Operator* op = problem.graph.nodes[0].op;
+  return std::ranges::any_of(op->inputs, [](const InputSpec& input) { return input.unused.has_value(); })
+             ? op
+             : nullptr;
+}
+
+}  // namespace
 
 StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_bytes) {
   return {spec.desc, spec.offset, guard_bytes,
           [&](std::byte* first) { generate_elements(spec, key, first); }};
 }
 
+std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t guard_bytes,
+                                      std::span<const StagedTensor> earlier) {
+  const Operator* op = operator_with_unused(problem);
+  std::vector<StagedTensor> inputs;
+  for (const TensorSpec& spec : problem.inputs) {
+    const bool is_same = !earlier.empty() && op == nullptr && !depends_on_key(spec);
+    inputs.push_back(is_same ? earlier[inputs.size()] : make_input(spec, key, guard_bytes));
+  }
+  if (op == nullptr) return inputs;
+
+  const Node& node = problem.graph.nodes[0];
+  const std::vector<StagedTensor> plain = inputs;
+  std::vector<const Operand*> operands;
+  for (const std::optional<ValueId>& id : node.inputs)
+    operands.push_back(id ? &plain[*id].operand() : nullptr);
+  const PrecisionOf precision = default_precision;
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const std::optional<ValueId>& id = node.inputs[i];
+    if (!id || !op->inputs[i].unused || std::ranges::count(node.inputs, id) > 1) continue;
+    const TensorSpec& spec = problem.inputs[*id];
+    if (spec.literal || may_overlap(spec.desc)) continue;
+    inputs[*id] = {
+        spec.desc, spec.offset, guard_bytes, [&](std::byte* first) {
+          copy_elements(operands[i]->view, {spec.desc, first});
+          PoisoningSink sink(spec.desc, first);
+          // The judge reports an index that is out of range.
+          is_possible([&] { evaluate_unused(*op, i, {operands, node.attrs, {}, precision, sink}); });
+        }};
+  }
+  return inputs;
+}
+
 Problem problem_of(const Case& problem, uint64_t seed, const ToleranceTable& tolerances,
                    int64_t guard_bytes) {
-  Problem made{problem.graph, problem.inference, {}, tolerances.with(problem.rounding), problem.tolerance};
-  for (const TensorSpec& input : problem.inputs)
-    made.inputs.push_back(make_input(input, stream_key(seed, problem.stream), guard_bytes));
-  return made;
+  return {problem.graph, problem.inference,
+          make_inputs(problem, stream_key(seed, problem.stream), guard_bytes),
+          tolerances.with(problem.rounding), problem.tolerance};
 }
 
 }  // namespace conform

@@ -10,6 +10,11 @@ namespace conform {
 
 StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_bytes = 0);
 
+// With poison in the generated elements that the operator calls `unused`. Those of `earlier`, the inputs
+// under another key, are shared where they would be the same.
+std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t guard_bytes,
+                                      std::span<const StagedTensor> earlier = {});
+
 // The case as the judge takes it. It refers to the case.
 Problem problem_of(const Case& problem, uint64_t seed, const ToleranceTable& tolerances,
                    int64_t guard_bytes = 0);

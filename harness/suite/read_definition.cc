@@ -82,7 +82,11 @@ InputSpec read_input_spec(const Field& name, const Field& field) {
     read_pattern(field, input);
     return input;
   }
-  field.allow_keys({"shape", "about", "optional", "list", "dtype", "fill", "range"}, "key of an input");
+  field.allow_keys({"shape", "about", "optional", "list", "dtype", "also", "fill", "range", "unused"},
+                   "key of an input");
+  require_at_most_one(field, {"dtype", "also"});
+  require_at_most_one(field, {"list", "also"});
+  require_at_most_one(field, {"list", "unused"});
   require_at_most_one(field, {"optional", "list"});
   input.help = about_of(field);
   if (says(field, "optional")) input.arity = Arity::optional;
@@ -95,6 +99,11 @@ InputSpec read_input_spec(const Field& name, const Field& field) {
       if (input.dtypes.empty()) dtypes->fail("the list of dtypes is empty");
     }
   }
+  if (const auto others = field.find("also")) {
+    for (const Field& dtype : within_limit(*others).one_or_more())
+      input.other_dtypes.push_back(dtype.dtype());
+  }
+  if (const auto unused = field.find("unused")) input.unused = parse_expression(source_text(*unused));
   if (const auto fill = field.find("fill")) read_own_fill(*fill, input);
   if (const auto range = field.find("range")) {
     if (range->items().size() != 2) range->fail("a range is [begin, end], where end is excluded");
@@ -209,6 +218,7 @@ void read_updates(const Field& updates, Operator& op) {
 
 void add_callees(const Expression& expression, const Location& file, const FindCallee& find, Operator& op) {
   for (const Expression& part : expression.parts) add_callees(part, file, find, op);
+  op.reads_returned |= expression.kind == Expression::Kind::call && expression.parts[0].source == "returned";
   if (expression.kind != Expression::Kind::member) return;
   const Expression& owner = expression.parts[0];
   if (owner.kind != Expression::Kind::name || owner.text != "ops") return;
@@ -254,6 +264,9 @@ std::shared_ptr<const Operator> read_definition(const Field& entry, bool is_stoc
   for (const Statement& statement : op->formula) {
     if (statement.target) add_callees(*statement.target, entry.location(), find_callee, *op);
     add_callees(statement.value, entry.location(), find_callee, *op);
+  }
+  for (const InputSpec& input : op->inputs) {
+    if (input.unused) add_callees(*input.unused, entry.location(), find_callee, *op);
   }
   return op;
 }

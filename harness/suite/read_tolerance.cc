@@ -23,9 +23,10 @@ double read_allowance(const Field& map, std::string_view key, double otherwise) 
 
 const FloatFormat* read_format(const Field& field) {
   if (field.text() == "tf32" || field.text() == "TF32") return &kTf32;
+  if (field.text() == "fp22" || field.text() == "FP22") return &kFp22;
   const std::optional<DType> dtype = parse_dtype(field.text());
   if (dtype && is_float(*dtype)) return &format_of(*dtype);
-  std::vector<std::string_view> names = {kTf32.name};
+  std::vector<std::string_view> names = {kTf32.name, kFp22.name};
   for (const DType known : kCaseDTypes) {
     if (is_float(known)) names.push_back(name_of(known));
   }
@@ -48,7 +49,7 @@ Tolerance read_tolerance(const Field& field, DType dtype, Tolerance tolerance) {
   if (const auto format = field.find("accumulator")) tolerance.accumulator = read_format(*format);
   if (const auto format = field.find("intermediate")) {
     tolerance.intermediate = read_format(*format);
-    if (tolerance.intermediate == &format_of(dtype)) tolerance.intermediate = nullptr;
+    if (tolerance.intermediate == &default_intermediate(dtype)) tolerance.intermediate = nullptr;
   }
   return tolerance;
 }

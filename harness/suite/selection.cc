@@ -17,6 +17,11 @@ bool has_tag(const std::string& tag, const Case& problem) {
   return std::ranges::count(problem.tags, tag) > 0;
 }
 
+bool calls_op(const std::string& op, const Case& problem) {
+  return std::ranges::any_of(problem.graph.nodes,
+                             [&](const Node& node) { return glob_matches(op, node.op->name); });
+}
+
 template <class Test>
 bool any_applies(const std::vector<std::string>& names, const Case& problem, const Test& test) {
   return std::ranges::any_of(names, [&](const std::string& name) { return test(name, problem); });
@@ -30,6 +35,14 @@ void require_each_applies(const Selection& selection, const std::vector<Case>& c
                       cases.size()));
     }
   }
+  std::set<std::string_view> ops;
+  for (const Case& problem : cases) {
+    for (const Node& node : problem.graph.nodes) ops.insert(node.op->name);
+  }
+  for (const std::string& op : selection.ops) {
+    if (std::ranges::none_of(cases, [&](const Case& problem) { return calls_op(op, problem); }))
+      throw InputError("--op: among these cases, " + unknown_name("operator", op, {ops.begin(), ops.end()}));
+  }
   std::set<std::string_view> tags;
   for (const Case& problem : cases) tags.insert(problem.tags.begin(), problem.tags.end());
   for (const std::string& tag : selection.tags) {
@@ -41,6 +54,7 @@ void require_each_applies(const Selection& selection, const std::vector<Case>& c
 bool is_selected_in_any_tier(const Selection& selection, const Case& problem) {
   return (selection.filters.empty() || any_applies(selection.filters, problem, matches)) &&
          (selection.tags.empty() || any_applies(selection.tags, problem, has_tag)) &&
+         (selection.ops.empty() || any_applies(selection.ops, problem, calls_op)) &&
          !any_applies(selection.excludes, problem, matches) &&
          !any_applies(selection.excluded_tags, problem, has_tag);
 }

@@ -9,10 +9,11 @@
 namespace conform {
 
 struct Selection {
-  std::vector<std::string> filters;  // If there are any, a case must match one. Likewise `tags`.
+  std::vector<std::string> filters;  // If there are any, a case must match one. Likewise `tags` and `ops`.
   std::vector<std::string> excludes;
   std::vector<std::string> tags;
   std::vector<std::string> excluded_tags;
+  std::vector<std::string> ops;  // Names or globs. A graph matches by any of its nodes.
   Tier tier = Tier::full;
 };
 

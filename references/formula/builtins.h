@@ -20,6 +20,7 @@ struct Call {
   const Builtin* builtin;
   std::map<std::string, Value, std::less<>> arguments;
   Tensor partner;  // An input, for the precision of constants.
+  Tuple returned;  // As in Evaluation. Empty within an operator that another calls.
 
   [[nodiscard]] const Value& operator[](std::string_view name) const { return arguments.find(name)->second; }
   // These three read `x` and `axis`.

@@ -78,6 +78,16 @@ Value broadcast_shape(const Call& call) {
   return both ? Value(*both) : Value();
 }
 
+Value returned(const Call& call) {
+  const int64_t output = call["output"].integer();
+  const Value& otherwise = call["otherwise"];
+  if (output < 0 || output >= std::ssize(call.returned) ||
+      call.returned[static_cast<size_t>(output)].is_none())
+    return otherwise;
+  const Tensor& own = call.returned[static_cast<size_t>(output)].tensor();
+  return otherwise.is<Tensor>() ? primitive::reshape(own, otherwise.tensor()->shape) : own;
+}
+
 Builtin end_of_range(std::string_view name, Number (*end)(DType)) {
   return {fmt::format("{}(dtype)", name), [end](const Call& call) {
             const DType dtype = call["dtype"].dtype();
@@ -104,10 +114,15 @@ std::vector<Builtin> constant_builtins() {
       of_each_tensor("shape", [](const Tensor& x) { return Value(x->shape); }),
       of_each_tensor("ndim", [](const Tensor& x) { return Value(std::ssize(x->shape)); }),
       {"broadcast_shapes(a, b)", broadcast_shape},
+      {"fits(a, b)",
+       [](const Call& call) {
+         return std::ranges::equal(call["a"].integers(), call["b"].integers(), std::less_equal());
+       }},
       {"len(x)", length},
       {"range(start, stop=None, step=1)", range},
       {"int(x)", whole_part},
       {"float(x)", [](const Call& call) { return call["x"].real(); }},
+      {"returned(output, otherwise=None)", returned},
       end_of_range("lowest", lowest_number),
       end_of_range("highest", highest_number),
   };

@@ -2,6 +2,7 @@
 
 #include "references/formula/builtins.h"
 #include "references/primitives/arithmetic.h"
+#include "references/primitives/exponents.h"
 #include "references/primitives/functions.h"
 #include "references/primitives/moves.h"
 #include "references/primitives/rounding.h"
@@ -40,6 +41,16 @@ Value choose(const Call& call) {
       both[1]);
 }
 
+Value split_exponent(const Call& call) {
+  if (call["x"].is_number()) {
+    int exponent = 0;
+    const double fraction = std::frexp(call["x"].real(), &exponent);
+    return Tuple{fraction, int64_t{exponent}};
+  }
+  const Tensor exponent = primitive::exponent_of(call.x());
+  return Tuple{primitive::times_power_of_two(call.x(), apply_unary("-", exponent).tensor()), exponent};
+}
+
 }  // namespace
 
 std::vector<Builtin> elementwise_builtins() {
@@ -67,9 +78,16 @@ std::vector<Builtin> elementwise_builtins() {
            [](const Call& call) { return apply_binary("==", magnitude_of(call["x"]), HUGE_VAL); }},
           {"isfinite(x)",
            [](const Call& call) { return apply_binary("<", magnitude_of(call["x"]), HUGE_VAL); }},
-          {"cast(x, dtype)",
+          {"frexp(x)", split_exponent},
+          {"ldexp(x, exponent)",
            [](const Call& call) {
-             return primitive::cast(tensors_of({call["x"]}, call.partner)[0], call["dtype"].dtype());
+             return primitive::times_power_of_two(
+                 call.x(), call["exponent"].tensor_beside(primitive::filled({}, 0, DType::s32, call.x())));
+           }},
+          {"cast(x, dtype, saturate=False)",
+           [](const Call& call) {
+             return primitive::cast(tensors_of({call["x"]}, call.partner)[0], call["dtype"].dtype(),
+                                    call["saturate"].truth());
            }},
       });
   return builtins;

@@ -156,6 +156,19 @@ Value pad(const Call& call) {
   return x;
 }
 
+Value resize(const Call& call) {
+  Tensor x = call.x();
+  const Shape shape = call["shape"].integers();
+  require(
+      shape.size() == x->rank() && std::ranges::all_of(shape, [](int64_t extent) { return extent >= -1; }),
+      "{} cannot be resized to {}", to_string(x->shape), to_string(shape));
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != -1 && shape[axis] != x->shape[axis])
+      x = primitive::pad(x, axis, 0, shape[axis] - x->shape[axis], primitive::filled({}, 0, x->dtype, x));
+  }
+  return x;
+}
+
 Builtin triangle(std::string_view name, std::string_view comparison) {
   return {fmt::format("{}(x, k=0)", name), [=](const Call& call) {
             const Tensor& x = call.x();
@@ -231,6 +244,7 @@ std::vector<Builtin> moving_builtins() {
       {"flip(x, axis=None)", flip},
       {"roll(x, shift, axis=None)", roll},
       {"pad(x, pad_width, constant_values=0)", pad},
+      {"resize(x, shape)", resize},
       triangle("tril", "<="),
       triangle("triu", ">="),
       {"windows(x, size, axis=-1, stride=1, dilation=1)",

@@ -111,6 +111,10 @@ std::vector<Builtin> product_builtins() {
   return {
       {"matmul(a, b)",
        [](const Call& call) { return primitive::matmul(call["a"].tensor(), call["b"].tensor()); }},
+      {"gather_matmul(a, b, indices)",
+       [](const Call& call) {
+         return primitive::gather_matmul(call["a"].tensor(), call["b"].tensor(), call["indices"].tensor());
+       }},
       {"einsum(subscripts, a, b=None)", einsum},
       {"conv(x, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)",
        [](const Call& call) {

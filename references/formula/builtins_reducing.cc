@@ -142,6 +142,11 @@ std::vector<Builtin> reducing_builtins() {
       {"sort(x, axis=-1)", [](const Call& call) { return primitive::sorted(call.x(), call.axis()); }},
       {"argsort(x, axis=-1)",
        [](const Call& call) { return primitive::sorting_indices(call.x(), call.axis()); }},
+      {"argtopk(x, k, axis=-1, sorted=True, like=None)",
+       [](const Call& call) {
+         return primitive::top_indices(call.x(), call.axis(), call["k"].integer(), call["sorted"].truth(),
+                                       call["like"].is_none() ? nullptr : call["like"].tensor());
+       }},
   };
 }
 

@@ -26,6 +26,11 @@ TracedCall::TracedCall(const Operator& op, const Evaluation& evaluation)
     inputs[i] = &descs[i];
   }
   bind(inputs, evaluation.inputs, evaluation.attrs);
+  for (const Operand* output : evaluation.returned) {
+    const DType working = trace_.partner->dtype;
+    returned_.push_back(output == nullptr ? Value()
+                                          : primitive::input(output->view.desc, output, rules_, working));
+  }
 }
 
 void TracedCall::bind(InputDescs inputs, std::span<const Operand* const> operands, const Attributes& attrs) {
@@ -49,7 +54,7 @@ void TracedCall::bind(InputDescs inputs, std::span<const Operand* const> operand
 }
 
 std::vector<Tensor> TracedCall::outputs(Intercept intercept) {
-  trace_ = {trace_.partner, std::move(intercept)};
+  trace_ = {trace_.partner, std::move(intercept), returned_};
   const Value returned = Tracer(op_, names_, trace_).run();
   const Tuple values = returned.is_tuple() ? returned.tuple() : Tuple{returned};
   std::vector<Tensor> outputs;
@@ -75,6 +80,23 @@ std::vector<Tensor> TracedCall::outputs(Intercept intercept) {
   return outputs;
 }
 
+Tensor TracedCall::unused_in(const InputSpec& input) {
+  trace_ = {trace_.partner};
+  Tracer tracer(op_, names_, trace_);
+  tracer.run();
+  const Expression& unused = input.unused.value();  // NOLINT(bugprone-unchecked-optional-access)
+  return at_place(op_, unused,
+                  [&] {
+                    const Tensor mask = tracer.plain(unused).tensor();
+                    const Shape& shape = names_.at(input.name).tensor()->shape;
+                    require<OutsideContract>(
+                        mask->dtype == DType::boolean && broadcast_shapes(mask->shape, shape) == shape,
+                        "`unused` is {}, not bools that broadcast to {}", describe(mask), to_string(shape));
+                    return primitive::broadcast(mask, shape);
+                  })
+      .tensor();
+}
+
 }  // namespace formula
 
 std::vector<OutputDesc> Operator::infer(InputDescs given, const Attributes& attributes) const {
@@ -85,13 +107,17 @@ std::vector<OutputDesc> Operator::infer(InputDescs given, const Attributes& attr
   for (const formula::Tensor& output : outputs) {
     descs.push_back(output->memory.value_or(OutputDesc{make_desc(output->dtype, output->shape)}));
     descs.back().desc.dtype = output->dtype;
+    check_packable(descs.back().desc);
     descs.back().is_moved = output->keeps_bits;
     elements += static_cast<double>(output->count());
   }
-  for (const TensorDesc* input : given)
-    elements += input != nullptr ? static_cast<double>(input->count()) : 0;
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (given[i] == nullptr) continue;
+    elements += static_cast<double>(given[i]->count());
+    if (!takes_list() && inputs[i].unused && !is_stock) call.unused_in(inputs[i]);
+  }
   // Only C++ of its own says what an operator that has some will cost.
-  if (native == nullptr) primitive::check_cost(outputs, elements);
+  if (native == nullptr || !is_coded(given, attributes)) primitive::check_cost(outputs, elements);
   return descs;
 }
 
@@ -104,8 +130,14 @@ void Operator::evaluate(const Evaluation& evaluation) const {
   const bool are_exact = std::ranges::none_of(
       evaluation.inputs, [](const Operand* input) { return input != nullptr && input->error; });
   if (stand_in) return stand_in(evaluation);
-  if (native != nullptr && are_exact) return native(evaluation);
+  if (native != nullptr && are_exact && is_coded(evaluation.inputs, evaluation.attrs))
+    return native(evaluation);
   evaluate_formula(*this, evaluation);
+}
+
+void evaluate_unused(const Operator& op, size_t input, const Evaluation& evaluation) {
+  formula::TracedCall call(op, evaluation);
+  primitive::stream_outputs(std::array{call.unused_in(op.inputs[input])}, evaluation.sink);
 }
 
 Attributes bind_axes(const Operator& op, InputDescs inputs, const Attributes& attrs) {

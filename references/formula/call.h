@@ -20,6 +20,8 @@ class TracedCall {
   [[nodiscard]] const Names& names() const { return names_; }
   // Runs the formula. Each output has its dtype, and `memory` if its layout is fixed.
   std::vector<Tensor> outputs(Intercept intercept = nullptr);
+  // In the input's shape. Precondition: it has an `unused`, and is given.
+  Tensor unused_in(const InputSpec& input);
 
  private:
   void bind(InputDescs inputs, std::span<const Operand* const> operands, const Attributes& attrs);
@@ -29,6 +31,7 @@ class TracedCall {
   DType float_dtype_ = DType::f32;
   Trace trace_;
   Names names_;
+  Tuple returned_;
 };
 
 }  // namespace conform::formula

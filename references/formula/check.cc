@@ -114,6 +114,9 @@ void check_definition(const Operator& op) {
     }
   }
   for (const Statement& statement : op.formula) checker.check(statement);
+  for (const InputSpec& input : op.inputs) {
+    if (input.unused) checker.check(*input.unused);
+  }
   checker.check_updates();
 }
 

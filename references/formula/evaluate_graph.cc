@@ -109,8 +109,15 @@ class NodeSink : public OutputSink {
 
 }  // namespace
 
+bool reads_returned(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) { return node.op->reads_returned; });
+}
+
 void evaluate_graph(const Graph& graph, const Inference& inference, std::span<const Operand> inputs,
-                    const OperatorPrecision& precision, OutputSink& sink, const NodeObserver& observe) {
+                    const OperatorPrecision& precision, OutputSink& sink,
+                    std::span<const TensorView> returned, const NodeObserver& observe) {
+  std::vector<Operand> answers;
+  for (const TensorView& output : returned) answers.push_back({output});
   std::vector<Operand> values(inputs.begin(), inputs.end());  // These three are indexed by ValueId.
   values.resize(graph.value_names.size());
   std::vector<int> reads_left(values.size());
@@ -127,15 +134,19 @@ void evaluate_graph(const Graph& graph, const Inference& inference, std::span<co
     for (const std::optional<ValueId>& input : node.inputs)
       operands.push_back(input ? &values[*input] : nullptr);
     std::vector<OutputDesc> outputs;
+    std::vector<const Operand*> own_answers;
     NodeSink node_sink(sink);
     for (const ValueId output : node.outputs) {
+      const std::optional<size_t> number = numbers[output];
+      if (node.op->reads_returned)
+        own_answers.push_back(number && !answers.empty() ? &answers[*number] : nullptr);
       outputs.push_back(inference.values[output]);
       node_sink.outputs.push_back({numbers[output], reads_left[output] > 0
                                                         ? std::make_unique<HeldOutput>(outputs.back().desc)
                                                         : nullptr});
     }
     const PrecisionOf precision_of = [&](DType dtype) { return precision(*node.op, dtype); };
-    const Evaluation evaluation{operands, node.attrs, outputs, precision_of, node_sink};
+    const Evaluation evaluation{operands, node.attrs, outputs, precision_of, node_sink, own_answers};
     if (std::ranges::any_of(outputs, [](const OutputDesc& output) { return output.desc.count() > 0; })) {
       if (observe) observe(node, evaluation);
       node.op->evaluate(evaluation);

@@ -14,10 +14,13 @@ using OperatorPrecision = std::function<Precision(const Operator& op, DType dtyp
 // Sees each node just before it runs.
 using NodeObserver = std::function<void(const Node& node, const Evaluation& evaluation)>;
 
-// Sends the graph's outputs to the sink, numbered as in graph.outputs.
-// Precondition: `inference` is this graph's, for these inputs, and has no refusal.
+// Sends the graph's outputs to the sink, numbered as in graph.outputs. `returned` is a kernel's answer for
+// them, or empty. Precondition: `inference` is this graph's, for these inputs, and has no refusal.
 void evaluate_graph(const Graph& graph, const Inference& inference, std::span<const Operand> inputs,
                     const OperatorPrecision& precision, OutputSink& sink,
-                    const NodeObserver& observe = nullptr);
+                    std::span<const TensorView> returned = {}, const NodeObserver& observe = nullptr);
+
+// Whether the reference depends on `returned`, so that each kernel needs a pass of its own.
+bool reads_returned(const Graph& graph);
 
 }  // namespace conform

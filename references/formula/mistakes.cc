@@ -101,7 +101,7 @@ void evaluate_mistake(const Operator& op, const Mistake& mistake, const CallDesc
   const std::vector<OutputDesc> outputs = infer_mistaken(op, call, mistaken);
   std::vector<const Operand*> inputs;
   for (const std::optional<Operand>& input : mistaken.inputs) inputs.push_back(input ? &*input : nullptr);
-  mistaken.evaluate({inputs, mistaken.attrs, outputs, mistaken.precision_of, right.sink});
+  mistaken.evaluate({inputs, mistaken.attrs, outputs, mistaken.precision_of, right.sink, right.returned});
 }
 
 bool is_possible(const std::function<void()>& action) {
@@ -119,7 +119,7 @@ bool is_possible(const std::function<void()>& action) {
 
 void evaluate_blocks(const Evaluate& evaluate, const Evaluation& evaluation, const BlockReceiver& receive) {
   ReceiverSink sink(evaluation, receive);
-  evaluate({evaluation.inputs, evaluation.attrs, evaluation.outputs, evaluation.precision_of, sink});
+  evaluate(evaluation.into(sink));
 }
 
 Mistake with_attribute(std::string id, std::string what, std::string name, AttrValue value) {

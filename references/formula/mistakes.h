@@ -51,6 +51,8 @@ struct Mistake {
   // It only makes errors larger, so that fitting it proves nothing. It is mentioned if nothing else fits.
   bool is_hint = false;
   std::string source;  // The line of a traced function that it is in, or empty.
+  // A hint whose errors lean toward zero. It is named if the kernel's do too.
+  bool truncates = false;
 };
 
 // Something that kernels dispatch on. It reads as "SUBJECT is VALUE": "K is 33", "dim is the last axis".
@@ -67,6 +69,11 @@ struct Diagnostics {
   // Singular nouns for the last axes of an output.
   std::vector<std::string_view> (*axis_names)(const CallDesc& call) = nullptr;
 };
+
+// The operator's, if they cover this call.
+inline const Diagnostics* diagnostics_for(const Operator& op, const CallDesc& call) {
+  return op.is_coded(call.inputs, call.attrs) ? op.diagnostics : nullptr;
+}
 
 // Sends what a kernel with the mistake would give. `call` describes `right`. Throws InvalidProblem,
 // OutsideContract or TooLarge if the mistake leaves no problem with outputs of the same sizes.

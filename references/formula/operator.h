@@ -31,9 +31,16 @@ struct InputSpec {
   // Any other is outside the contract. With none here, it is the float dtype that all such inputs share.
   std::vector<DType> dtypes;
   bool takes_any_dtype = false;
+  std::vector<DType> other_dtypes;  // That it may have in place of the shared one.
+  // Over the formula's names: true for the elements that a kernel must not depend on.
+  std::optional<Expression> unused;
   std::string fill;  // Its name in a case file. Empty for the dtype's default.
   std::vector<Expression> fill_arguments;
   std::vector<Expression> range;  // Empty, or the least value and the one past the greatest.
+
+  [[nodiscard]] const std::vector<DType>& listed_dtypes() const {
+    return dtypes.empty() ? other_dtypes : dtypes;
+  }
 };
 
 enum class AttrType : uint8_t { integer, real, boolean, word, integers, dtype };
@@ -65,7 +72,12 @@ struct Evaluation {
   std::span<const OutputDesc> outputs;  // As inferred. At least one has elements.
   const PrecisionOf& precision_of;
   OutputSink& sink;
+  // The kernel's own outputs, for a formula that follows its choices. Any may be null, or all left out.
+  std::span<const Operand* const> returned;
 
+  [[nodiscard]] Evaluation into(OutputSink& other) const {
+    return {inputs, attrs, outputs, precision_of, other, returned};
+  }
   [[nodiscard]] Precision precision() const { return precision_of(inputs.front()->dtype); }
 };
 
@@ -88,6 +100,9 @@ struct Operator {
   std::function<void(const Evaluation& evaluation)> stand_in;
   // What helps to explain a wrong result. May be null.
   const Diagnostics* diagnostics = nullptr;
+  // Those two know only so many of the first inputs and attributes.
+  size_t coded_inputs = SIZE_MAX;
+  size_t coded_attrs = SIZE_MAX;
 
   std::vector<Condition> requirements;
   std::vector<Condition> assumptions;
@@ -99,6 +114,7 @@ struct Operator {
   std::string definition;           // Its entry of `operators`, as YAML.
   std::vector<SourceLine> origins;  // By line of a formula that stands alone, if it was traced.
   bool is_eager = false;            // Each step may be stored in its own dtype, as in eager PyTorch.
+  bool reads_returned = false;      // Its formula calls `returned`.
   bool is_stock = true;
   // Every backend may be sent it: it is a case file's own, or the first release had it.
   bool needs_no_listing = true;
@@ -107,6 +123,18 @@ struct Operator {
   [[nodiscard]] std::vector<OutputDesc> infer(InputDescs given, const Attributes& attributes) const;
   // Precondition: `infer` accepted the call. Throws OutsideContract for an index that is out of range.
   void evaluate(const Evaluation& evaluation) const;
+
+  // Whether the call uses nothing that `native` and `diagnostics` do not know.
+  template <class Input>
+  [[nodiscard]] bool is_coded(std::span<const Input* const> given, const Attributes& attributes) const {
+    for (size_t i = coded_inputs; i < given.size(); ++i) {
+      if (given[i] != nullptr) return false;
+    }
+    for (size_t i = coded_attrs; i < attrs.size(); ++i) {
+      if (attributes.at(attrs[i].name) != attrs[i].default_value) return false;
+    }
+    return true;
+  }
 
   // Its origin, or else its place in the operator's file with no text.
   [[nodiscard]] SourceLine source_of(int line) const;

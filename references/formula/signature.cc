@@ -201,6 +201,15 @@ void check_dtypes(const Operator& op, InputDescs inputs) {
     if (inputs[i] == nullptr) continue;
     const InputSpec& input = op.inputs[op.takes_list() ? 0 : i];
     const DType dtype = inputs[i]->dtype;
+    try {
+      check_packable(*inputs[i]);
+    } catch (const InvalidProblem& error) {
+      throw BrokenAssumption(error.what());
+    }
+    require<BrokenAssumption>(
+        inputs[i]->layout != Layout::tiles_128x4 || !op.is_stock || !op.needs_no_listing,
+        "{} is in layout 128x4, which is for the scales of quantised operators", input.name);
+    if (std::ranges::count(input.other_dtypes, dtype) > 0) continue;
     const bool is_float_of_case = input.dtypes.empty() && !input.takes_any_dtype;
     if (is_float_of_case || op.takes_list()) {
       shared = shared.value_or(dtype);
@@ -209,6 +218,8 @@ void check_dtypes(const Operator& op, InputDescs inputs) {
     }
     require<BrokenAssumption>(!is_float_of_case || is_float(dtype), "{} is {}, not a float", input.name,
                               name_of(dtype));
+    require<BrokenAssumption>(!is_float_of_case || lowest_of(dtype) < 0, "{} is {}, which holds only scales",
+                              input.name, name_of(dtype));
     std::vector<std::string_view> names(input.dtypes.size());
     std::ranges::transform(input.dtypes, names.begin(), [](DType each) { return name_of(each); });
     require<BrokenAssumption>(names.empty() || std::ranges::count(input.dtypes, dtype) > 0,

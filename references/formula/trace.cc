@@ -238,7 +238,7 @@ Call Tracer::call_of(const Expression& call) {
       (builtin.name == "max" || builtin.name == "min"))
     values = {Value(values)};
 
-  Call bound{&builtin, {}, trace_.partner};
+  Call bound{&builtin, {}, trace_.partner, trace_.depth == 0 ? trace_.returned : Tuple()};
   const std::vector<size_t> matched = match_arguments(builtin.signature, builtin.parameters,
                                                       values.size() - call.keywords.size(), call.keywords);
   for (size_t i = 0; i < values.size(); ++i) bound.arguments[builtin.parameters[matched[i]]] = values[i];

@@ -21,6 +21,7 @@ struct Trace {
   Tensor partner;  // A tensor, for the precision of constants.
   // Stands in for Tracer::plain on the outermost formula's expressions. May be null.
   std::function<Value(Tracer&, const Expression&)> intercept;
+  Tuple returned;  // As in Evaluation.
   int64_t work = 0;
   int depth = 0;
   int64_t steps_before = primitive::steps_made();

@@ -14,10 +14,12 @@ void attach_code(Operator& op) {
     std::string_view name;
     const Diagnostics* diagnostics;
     void (*native)(const Evaluation&) = nullptr;
+    size_t inputs = SIZE_MAX;
+    size_t attrs = SIZE_MAX;
   };
   static constexpr auto kCode = std::to_array<Code>({
       {"weight_norm", &kWeightNormDiagnostics, evaluate_weight_norm},
-      {"attention", &kAttentionDiagnostics, evaluate_attention},
+      {"attention", &kAttentionDiagnostics, evaluate_attention, 4, 2},
       {"int8_gemm", &kInt8GemmDiagnostics, evaluate_int8_gemm},
       {"pixel_shuffle", &kPixelShuffleDiagnostics},
       {"pixel_unshuffle", &kPixelUnshuffleDiagnostics},
@@ -37,6 +39,8 @@ void attach_code(Operator& op) {
   if (const auto* code = std::ranges::find(kCode, op.name, &Code::name); code != kCode.end()) {
     op.diagnostics = code->diagnostics;
     op.native = code->native;
+    op.coded_inputs = code->inputs;
+    op.coded_attrs = code->attrs;
   }
 }
 

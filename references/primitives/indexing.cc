@@ -19,36 +19,6 @@ std::vector<int64_t> whole_numbers_of(const TensorView& view) {
   return numbers;
 }
 
-// Counted from the start. One that the bounds leave open is in doubt, and reads element 0 if out of range.
-Tensor checked_indices(const Tensor& indices, int64_t extent) {
-  require<OutsideContract>(!is_float(indices->dtype) && indices->dtype != DType::boolean,
-                           "indices must be whole numbers, not {}", name_of(indices->dtype));
-  require(extent > 0 || indices->count() == 0, "an axis of size 0 has nothing to index");
-  const auto check = [extent](int64_t index) {
-    require<OutsideContract>(index >= -extent && index < extent,
-                             "the index {} is out of range for an axis of size {}", index, extent);
-    return index < 0 ? index + extent : index;
-  };
-  Step step = broadcasting_step({indices}, DType::s64);
-  if (step.is_exact) return elementwise<1, int64_t>(std::move(step), check);
-  return elementwise<1>(std::move(step), [check](const Bounded& index) {
-    if (index.error > 0) return Bounded{0, 1, 1};
-    return Bounded{
-        static_cast<double>(check(static_cast<int64_t>(std::clamp(index.value, -0x1p62, 0x1p62))))};
-  });
-}
-
-// Unbounded wherever `doubt` has an error.
-Tensor with_doubt(const Tensor& x, const Tensor& doubt) {
-  if (doubt->is_exact) return x;
-  Step step = broadcasting_step({x, doubt}, x->dtype);
-  step.rounding = x->rounding;
-  step.is_cast = x->is_cast;
-  return elementwise<2>(std::move(step), [](const Bounded& a, const Bounded& index) {
-    return index.error > 0 ? unbounded(a.value) : a;
-  });
-}
-
 // `picked` has an index for each element of the result. The view's other axes broadcast to `shape`.
 TensorView picked_along(const TensorView& view, size_t axis, std::span<const int64_t> picked,
                         const Shape& shape) {
@@ -79,6 +49,34 @@ Tensor axis_indices(const Tensor& x, size_t axis, int64_t stride) {
 }
 
 }  // namespace
+
+Tensor checked_indices(const Tensor& indices, int64_t extent) {
+  require<OutsideContract>(!is_float(indices->dtype) && indices->dtype != DType::boolean,
+                           "indices must be whole numbers, not {}", name_of(indices->dtype));
+  require(extent > 0 || indices->count() == 0, "an axis of size 0 has nothing to index");
+  const auto check = [extent](int64_t index) {
+    require<OutsideContract>(index >= -extent && index < extent,
+                             "the index {} is out of range for an axis of size {}", index, extent);
+    return index < 0 ? index + extent : index;
+  };
+  Step step = broadcasting_step({indices}, DType::s64);
+  if (step.is_exact) return elementwise<1, int64_t>(std::move(step), check);
+  return elementwise<1>(std::move(step), [check](const Bounded& index) {
+    if (index.error > 0) return Bounded{0, 1, 1};
+    return Bounded{
+        static_cast<double>(check(static_cast<int64_t>(std::clamp(index.value, -0x1p62, 0x1p62))))};
+  });
+}
+
+Tensor with_doubt(const Tensor& x, const Tensor& doubt) {
+  if (doubt->is_exact) return x;
+  Step step = broadcasting_step({x, doubt}, x->dtype);
+  step.rounding = x->rounding;
+  step.is_cast = x->is_cast;
+  return elementwise<2>(std::move(step), [](const Bounded& a, const Bounded& index) {
+    return index.error > 0 ? unbounded(a.value) : a;
+  });
+}
 
 Tensor arange(int64_t first, int64_t count, int64_t stride, const Tensor& partner) {
   Step step(*partner->rules, partner->narrowest == DType::f64 ? DType::f64 : DType::f32, DType::s64, {count});

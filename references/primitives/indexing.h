@@ -24,4 +24,11 @@ Tensor scatter(const Tensor& x, const Tensor& positions, const Tensor& values);
 // The same, but adding them all to what is there, in any order.
 Tensor scatter_add(const Tensor& x, const Tensor& positions, const Tensor& values);
 
+// For other steps that take indices.
+
+// Counted from the start. One that the bounds leave open is in doubt, and reads element 0.
+Tensor checked_indices(const Tensor& indices, int64_t extent);
+// Unbounded wherever `doubt` has an error.
+Tensor with_doubt(const Tensor& x, const Tensor& doubt);
+
 }  // namespace conform::primitive

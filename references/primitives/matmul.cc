@@ -56,7 +56,10 @@ class BoxProduct {
         b_patterns_(stacked(parts[3]).view),
         sum_error_(precision, depth_, true),
         // Whole numbers add exactly in any order while every partial sum fits the accumulator.
-        exact_below_(precision.operand_error == 0 ? 1 / precision.u : 0) {}
+        exact_below_(precision.operand_error > 0
+                         ? 0
+                         : 1 / std::max(precision.u,
+                                        precision.lost_in_products > 0 ? 2 * kFp22.unit_roundoff() : 0)) {}
 
   [[nodiscard]] Operand compute() const {
     const ElementWriter out(shape_, DType::f64, false);

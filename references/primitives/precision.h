@@ -26,13 +26,18 @@ struct Precision {
   // Relative error of an operand, where intermediates are narrower than the dtype. TF32 truncates.
   double operand_error;
   bool has_16_bit_operands;
+  // The share of |sum t| + rss t that a sum of products may lose besides. fp8 tensor cores keep 14 bits of
+  // each run of about 128 terms.
+  double lost_in_products;
   FloatFormat accumulator;
 };
 
 // By the narrowest float dtype that a step depends on.
 using PrecisionOf = std::function<Precision(DType dtype)>;
 
-// Sums in f32, or in f64 for f64, and intermediates in the dtype itself.
+// The dtype itself, or bf16 for a narrower float, or f32 for whole numbers.
+const FloatFormat& default_intermediate(DType dtype);
+// Sums in f32, or in f64 for f64.
 Precision default_precision(DType dtype);
 
 // An upper bound on expm1(d) for d >= 0, quick and tight where d is small.

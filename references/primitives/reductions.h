@@ -27,6 +27,10 @@ Tensor cumulative_sum(const Tensor& x, size_t axis);
 Tensor cumulative_product(const Tensor& x, size_t axis);
 Tensor sorted(const Tensor& x, size_t axis);
 Tensor sorting_indices(const Tensor& x, size_t axis);
+// The indices of the k largest, with the largest first if `in_order`, and else in any order. Of the answers
+// that the bounds allow, it is one that keeps as much as it can of `like`. Without that, ties are left in
+// doubt.
+Tensor top_indices(const Tensor& x, size_t axis, int64_t k, bool in_order, const Tensor& like = nullptr);
 // NaN where every x is -inf.
 Tensor softmax(const Tensor& x, size_t axis);
 

@@ -33,7 +33,7 @@ Tensor unbounded_outside(const Tensor& x, DType dtype) {
 }
 
 bool may_be_stored_narrow(const Tensor& x) {
-  return x->is_eager && is_float(x->dtype) && size_of(x->dtype) < 4;
+  return x->is_eager && is_float(x->dtype) && size_of(x->dtype) == 2;
 }
 
 QuickRule quickly(const AddedError& added) {
@@ -94,12 +94,55 @@ DType working_dtype(const Tensor& partner) {
   return partner->narrowest == DType::f64 ? DType::f64 : DType::f32;
 }
 
-Tensor cast_to_whole_numbers(const Tensor& x, DType dtype) {
+// Of a step that has this dtype of its own. A scale is a power of two, and as exact as a whole number.
+DType narrowest_with(DType dtype, DType otherwise) {
+  return is_float(dtype) && format_of(dtype).specials != Specials::exponent_only ? dtype : otherwise;
+}
+
+Bounded saturated(const Bounded& x, DType dtype) {
+  if (std::isinf(x.error) && !has_overflowed(x)) return x;
+  const auto clamped = [&](double value) { return std::clamp(value, lowest_of(dtype), highest_of(dtype)); };
+  const double value = clamped(x.value);
+  const double reach = has_overflowed(x) ? std::abs(x.value) / 2 : x.error;
+  const double error = std::max(value - clamped(x.value - reach), clamped(x.value + reach) - value);
+  return std::isnan(value) ? Bounded{value}
+                           : Bounded{value, error, has_overflowed(x) ? error : std::min(x.typical, error)};
+}
+
+// Where the rounding could go either way, the value is midway, so that both ways pass and no third does.
+Tensor cast_to_storage(const Tensor& x, DType dtype, bool saturates) {
+  Step step = broadcasting_step({rounded(x)}, dtype);
+  const DType own = narrowest_with(dtype, step.narrowest);
+  if (format_of(own).digits < format_of(step.narrowest).digits) step.narrowest = own;
+  step.is_cast = true;
+  step.is_not_negative = x->is_not_negative;
+  const FloatFormat& format = format_of(dtype);
+  // Hardware differs on a value that the format has no code for.
+  const bool lacks_some = format.specials == Specials::none || format.specials == Specials::exponent_only;
+  step.is_exact = step.is_exact && !lacks_some;
+  return elementwise<1>(std::move(step), [=, &format](const Bounded& given) {
+    if (std::isnan(given.value) && format.specials == Specials::none) return unbounded(0);
+    if (format.specials == Specials::exponent_only && given.value <= 0 && (given.value < 0 || !saturates))
+      return unbounded(NAN);
+    const Bounded a = saturates ? saturated(given, dtype) : given;
+    if (a.error == 0) return Bounded{format.round(a.value)};
+    const double low = format.round(a.value - a.error);
+    const double high = format.round(a.value + a.error);
+    if (std::isinf(a.error)) return unbounded(format.round(a.value));
+    if (low == high || (std::isnan(low) && std::isnan(high) && a.error < std::abs(a.value)))
+      return Bounded{low};
+    return std::isfinite(high - low) ? Bounded{(low + high) / 2, (high - low) / 2, (high - low) / 2}
+                                     : unbounded(format.round(a.value));
+  });
+}
+
+Tensor cast_to_whole_numbers(const Tensor& x, DType dtype, bool saturates) {
   Step step = broadcasting_step({rounded(x)}, dtype);
   step.is_cast = true;
   const DTypeRow& row = row_of(dtype);
   if (step.is_exact && !is_float(x->dtype)) {
-    return elementwise<1, int64_t>(std::move(step), [dtype](int64_t a) {
+    return elementwise<1, int64_t>(std::move(step), [=](int64_t a) {
+      if (saturates) return std::clamp(a, row_of(dtype).lowest, row_of(dtype).highest);
       std::array<std::byte, sizeof(int64_t)> element{};
       store_integer(dtype, a, element.data());
       return load_integer(dtype, element.data());
@@ -108,14 +151,15 @@ Tensor cast_to_whole_numbers(const Tensor& x, DType dtype) {
   step.is_exact = false;
   const auto lowest = static_cast<double>(row.lowest);
   const auto highest = static_cast<double>(row.highest);
-  return elementwise<1>(std::move(step), [=, least = x->lowest, most = x->highest](const Bounded& a) {
+  return elementwise<1>(std::move(step), [=, least = x->lowest, most = x->highest](const Bounded& given) {
+    const Bounded a = saturates ? saturated(given, dtype) : given;
     if (dtype == DType::boolean) {
       const double doubt = a.error > 0 && !(a.error < std::abs(a.value)) ? 1 : 0;
       return Bounded{a.value != 0 ? 1.0 : 0.0, doubt, doubt};
     }
     const double value = std::trunc(a.value);
-    const double low = std::trunc(std::max(a.value - a.error, least));
-    const double high = std::trunc(std::min(a.value + a.error, most));
+    const double low = std::trunc(std::max(a.value - a.error, saturates ? lowest : least));
+    const double high = std::trunc(std::min(a.value + a.error, saturates ? highest : most));
     // Hardware differs on a float that the type cannot hold.
     if (!(low >= lowest && high <= highest) || std::isinf(a.error)) return unbounded(0);
     const double error = std::max(value - low, high - value);
@@ -138,7 +182,7 @@ Step alias_of(const Tensor& x) {
 
 Tensor input(const TensorDesc& desc, const Operand* operand, const PrecisionOf& rules, DType working,
              bool is_eager) {
-  Step step(rules, is_float(desc.dtype) ? desc.dtype : working, desc.dtype, desc.shape);
+  Step step(rules, narrowest_with(desc.dtype, working), desc.dtype, desc.shape);
   step.compute = [operand](Operands /*parts*/, const Box& /*box*/) { return *operand; };
   step.memory = OutputDesc{desc};
   step.is_eager = is_eager;
@@ -192,19 +236,21 @@ Tensor filled(const Shape& shape, Number value, DType dtype, const Tensor& partn
 Tensor rounded(const Tensor& x) { return after_rounding(x, false); }
 Tensor rounded_factor(const Tensor& x) { return after_rounding(x, true); }
 
-Tensor cast(const Tensor& x, DType dtype) {
+Tensor cast(const Tensor& x, DType dtype, bool saturates) {
   const bool holds_all =
       is_float(x->dtype) && is_float(dtype) &&
       (x->dtype == dtype || format_of(dtype).digits > std::max(format_of(x->dtype).digits, 16));
-  if (!is_float(dtype) && x->dtype != dtype) return cast_to_whole_numbers(x, dtype);
-  if (x->is_exact && x->rounding == Rounding::none && (holds_all || (x->dtype == dtype && x->keeps_bits))) {
+  if (!is_float(dtype) && x->dtype != dtype) return cast_to_whole_numbers(x, dtype, saturates);
+  if (!saturates && x->is_exact && x->rounding == Rounding::none &&
+      (holds_all || (x->dtype == dtype && x->keeps_bits))) {
     Step step = alias_of(x);
     step.dtype = dtype;
     step.keeps_bits = x->keeps_bits && x->dtype == dtype;
     step.is_cast = true;
     return tensor_from(std::move(step));
   }
-  if (!is_float(dtype)) return cast_to_whole_numbers(x, dtype);
+  if (!is_float(dtype)) return cast_to_whole_numbers(x, dtype, saturates);
+  if (is_storage_only(dtype)) return cast_to_storage(x, dtype, saturates);
 
   // The cast is the rounding that the step before it may have, unless that one is coarser.
   const FloatFormat& format = format_of(dtype);
@@ -220,7 +266,8 @@ Tensor cast(const Tensor& x, DType dtype) {
   // On its way to 16 bits a value may be rounded to the accumulator first.
   const double first = !x->keeps_bits && x->narrowest != dtype && !is_coarser ? x->precision().u : 0;
   step.is_exact = step.is_exact && first == 0;
-  const auto rule = [format, first](const Bounded& a) {
+  const auto rule = [=](const Bounded& given) {
+    const Bounded a = saturates ? saturated(given, dtype) : given;
     const double least = std::abs(a.value) - a.error;
     if (least > format.largest() && std::isinf(format.round(least)))
       return Bounded{std::copysign(INFINITY, a.value)};
@@ -239,10 +286,15 @@ Tensor exact_shift(const Tensor& x) {
 
 Tensor as_output(const Tensor& x, DType dtype) {
   if (!is_float(dtype)) return x->dtype == dtype ? unbounded_outside(x, dtype) : cast(x, dtype);
+  if (is_storage_only(dtype))
+    return x->dtype == dtype && x->rounding == Rounding::none && (x->is_cast || x->keeps_bits)
+               ? x
+               : cast(x, dtype);
   const FloatFormat& format = format_of(dtype);
   const Precision precision = x->precision();
-  const bool is_coarser =
-      x->rounding == Rounding::stored ? x->dtype != dtype : format_of(x->narrowest).digits < format.digits;
+  const bool is_coarser = x->rounding == Rounding::stored
+                              ? x->dtype != dtype
+                              : default_intermediate(x->narrowest).digits < format.digits;
   Tensor y = is_coarser ? rounded(x) : x;
   // A last factor may meet a value that has underflowed, and GPUs may flush what is subnormal in f32.
   const double underflow =

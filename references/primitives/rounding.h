@@ -21,8 +21,10 @@ Tensor rounded(const Tensor& x);
 // The same for a factor, which may also have underflowed before it was multiplied.
 Tensor rounded_factor(const Tensor& x);
 
-// To a float of 16 bits or more, a kernel may round or not. To whole numbers it truncates, and wraps.
-Tensor cast(const Tensor& x, DType dtype);
+// To a float of 16 bits or more, a kernel may round or not, and to a narrower one it must. To whole numbers
+// it truncates. What is out of range overflows or wraps, unless it `saturates` at the ends of the finite
+// range.
+Tensor cast(const Tensor& x, DType dtype, bool saturates = false);
 
 // x without its error, or 0 where it is not finite: for a shift that cancels, so that any value near it
 // serves.

@@ -124,11 +124,11 @@ SumError::SumError(const Precision& precision, int64_t n, bool products, const P
     : n_(static_cast<double>(n)),
       u_(precision.u),
       operand_error_(products ? precision.operand_error : 0),
-      worst_(u_ * (4 + 2 * n_) + 2 * operand_error_),
+      worst_(u_ * (4 + 2 * n_) + 2 * operand_error_ + (products ? 2 * precision.lost_in_products : 0)),
       // Tensor cores truncate their sums, so with 16-bit operands the errors add up instead of cancelling.
       // And a long serial sum drops every term under half an ulp of it, as many squares are.
       independent_(u_ * (8 + 4 * std::sqrt(n_) + (products && precision.has_16_bit_operands ? n_ / 2 : 0)) +
-                   0.1 * n_ * u_ * std::sqrt(n_ * u_)),
+                   0.1 * n_ * u_ * std::sqrt(n_ * u_) + (products ? precision.lost_in_products : 0)),
       underflow_(n_ * precision.accumulator.smallest_subnormal()),
       largest_(precision.accumulator.largest()) {
   *this = with(pattern);

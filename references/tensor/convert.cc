@@ -130,6 +130,25 @@ void narrow_to_f16(const float* values, int64_t count, std::byte* out) {
 
 #endif
 
+void widen_scalars(DType dtype, const std::byte* elements, int64_t count, double* out) {
+  if (size_of(dtype) > 1) {
+    for (int64_t i = 0; i < count; ++i) out[i] = load_scalar(dtype, elements + i * size_of(dtype));
+    return;
+  }
+  static const auto kValues = [] {
+    std::array<std::array<double, 256>, kDTypeTable.size()> values{};
+    for (const DType each : kCaseDTypes) {
+      for (size_t code = 0; code < 256 && size_of(each) == 1; ++code) {
+        const auto element = static_cast<std::byte>(code);
+        values[static_cast<size_t>(each)][code] = load_scalar(each, &element);
+      }
+    }
+    return values;
+  }();
+  for (int64_t i = 0; i < count; ++i)
+    out[i] = kValues[static_cast<size_t>(dtype)][static_cast<size_t>(elements[i])];
+}
+
 }  // namespace
 
 void widen_simd(DType dtype, const std::byte* elements, int64_t count, double* out) {
@@ -160,7 +179,7 @@ void widen_simd(DType dtype, const std::byte* elements, int64_t count, double* o
       std::copy_n(reinterpret_cast<const double*>(elements), count, out);
       break;
     default:
-      for (int64_t i = 0; i < count; ++i) out[i] = load_scalar(dtype, elements + i * size_of(dtype));
+      widen_scalars(dtype, elements, count, out);
   }
 }
 

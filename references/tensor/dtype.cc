@@ -14,8 +14,6 @@ static_assert(std::endian::native == std::endian::little);
 static_assert(std::ranges::all_of(kDTypeTable,
                                   [](const DTypeRow& row) { return &row_of(row.dtype) == &row; }),
               "the rows are in the order of DType");
-static_assert(std::ranges::all_of(kDTypeTable, [](const DTypeRow& row) { return row.bits % 8 == 0; }),
-              "ElementMap and the allocations address whole bytes");
 
 constexpr int kDoubleBias = 1023;
 
@@ -27,6 +25,7 @@ T load_as(const std::byte* element) {
 }
 
 void store_bits(DType dtype, uint64_t bits, std::byte* element) {
+  if (is_packed(dtype)) bits &= 0xf;
   std::memcpy(element, &bits, static_cast<size_t>(size_of(dtype)));
 }
 
@@ -57,6 +56,8 @@ double FloatFormat::ulp(double magnitude) const {
 
 double FloatFormat::round(double value) const {
   if (std::isnan(value)) return value;
+  if (specials == Specials::exponent_only && value < smallest_subnormal())
+    return value > 0 ? smallest_subnormal() : NAN;
   const double step = ulp(value);
   const double rounded = std::nearbyint(value / step) * step;
   if (std::abs(rounded) <= largest()) return rounded;
@@ -65,6 +66,10 @@ double FloatFormat::round(double value) const {
 }
 
 double FloatFormat::decode(uint32_t code) const {
+  if (specials == Specials::exponent_only)
+    return static_cast<int>(code) + min_exponent > max_exponent
+               ? NAN
+               : power_of_two(static_cast<int>(code) + min_exponent);
   const uint32_t sign = sign_bit_of(*this);
   if (specials == Specials::nan_as_minus_zero && code == sign) return NAN;
   const uint32_t one = uint32_t{1} << (digits - 1);
@@ -77,6 +82,9 @@ double FloatFormat::decode(uint32_t code) const {
 }
 
 uint32_t FloatFormat::encode(double value) const {
+  if (specials == Specials::exponent_only)
+    return static_cast<uint32_t>((std::isnan(round(value)) ? max_exponent + 1 : std::ilogb(round(value))) -
+                                 min_exponent);
   const uint32_t sign_bit = sign_bit_of(*this);
   const uint32_t one = uint32_t{1} << (digits - 1);
   const uint32_t sign = std::signbit(value) ? sign_bit : 0;
@@ -94,7 +102,7 @@ std::optional<DType> parse_dtype(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   std::string_view name = lower;
-  for (const std::string_view prefix : {"torch.", "np.", "numpy."}) {
+  for (const std::string_view prefix : {"torch.", "np.", "numpy.", "ml_dtypes."}) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   }
   if (name.empty()) return std::nullopt;
@@ -145,7 +153,9 @@ void store_integer(DType dtype, int64_t value, std::byte* element) {
 }
 
 Number lowest_number(DType dtype) {
-  return is_float(dtype) ? -format_of(dtype).largest() : static_cast<Number>(row_of(dtype).lowest);
+  if (!is_float(dtype)) return static_cast<Number>(row_of(dtype).lowest);
+  const FloatFormat& format = format_of(dtype);
+  return format.specials == Specials::exponent_only ? format.smallest_subnormal() : -format.largest();
 }
 
 Number highest_number(DType dtype) {
@@ -153,9 +163,13 @@ Number highest_number(DType dtype) {
 }
 
 bool can_hold(DType dtype, Number value) {
-  if (is_float(dtype))
-    return !std::isfinite(value) || std::isfinite(format_of(dtype).round(static_cast<double>(value)));
-  return value == std::trunc(value) && value >= lowest_number(dtype) && value <= highest_number(dtype);
+  if (!is_float(dtype))
+    return value == std::trunc(value) && value >= lowest_number(dtype) && value <= highest_number(dtype);
+  const FloatFormat& format = format_of(dtype);
+  if (format.specials == Specials::none)
+    return std::abs(value) < format.largest() + format.ulp(format.largest()) / 2;
+  if (std::isinf(value)) return format.specials == Specials::ieee;
+  return std::isnan(value) || std::isfinite(format.round(static_cast<double>(value)));
 }
 
 Number load_number(DType dtype, const std::byte* element) {

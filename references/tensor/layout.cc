@@ -17,7 +17,7 @@ struct LayoutFacts {
   int64_t tile_rows = 1;
 };
 
-constexpr std::array<LayoutFacts, 10> kFacts = {{
+constexpr std::array<LayoutFacts, 11> kFacts = {{
     {"strided"},
     {"row", 0, true},
     {"col", 2, true},
@@ -28,11 +28,12 @@ constexpr std::array<LayoutFacts, 10> kFacts = {{
     {"vnni4", 2, true, 4},
     {"chw32", 4, false, 32},
     {"chw4", 4, false, 4},
+    {"128x4", 2, false, 4, 128},
 }};
 
 const LayoutFacts& facts_of(Layout layout) { return kFacts[static_cast<size_t>(layout)]; }
 
-// Precondition: the layout has a leading dimension and fits the shape.
+// Precondition: the layout is `row` or a matrix's, and fits the shape.
 int64_t smallest_ld(Layout layout, const Shape& shape) {
   if (layout == Layout::row) return shape.empty() ? 1 : shape.back();
   if (layout == Layout::col) return shape[0];
@@ -119,6 +120,11 @@ int64_t offset_of(const TensorDesc& desc, std::span<const int64_t> coordinates) 
     for (size_t axis = 0; axis < desc.rank(); ++axis) offset += coordinates[axis] * desc.strides[axis];
     return offset;
   }
+  if (desc.layout == Layout::tiles_128x4) {
+    const int64_t r = coordinates[0];
+    const int64_t c = coordinates[1];
+    return 512 * (r / 128 * ceil_div(desc.shape[1], 4) + c / 4) + 16 * (r % 32) + 4 * (r % 128 / 32) + c % 4;
+  }
   if (desc.rank() == 2) return tiled_matrix_offset(desc.layout, desc.ld, coordinates[0], coordinates[1]);
   const int64_t width = facts_of(desc.layout).tile_width;
   const int64_t plane = coordinates[0] * ceil_div(desc.shape[1], width) + coordinates[1] / width;
@@ -129,7 +135,10 @@ int64_t offset_of(const TensorDesc& desc, std::span<const int64_t> coordinates) 
 int64_t storage_count(const TensorDesc& desc) {
   if (desc.count() == 0) return 0;
   const int64_t width = facts_of(desc.layout).tile_width;
-  if (width != 0 && desc.rank() == 2) return checked_multiply(desc.ld, ceil_div(desc.shape[1], width));
+  if (width != 0 && desc.rank() == 2) {
+    return checked_multiply(facts_of(desc.layout).has_ld ? desc.ld : smallest_ld(desc.layout, desc.shape),
+                            ceil_div(desc.shape[1], width));
+  }
   if (width != 0) {
     return element_count(Shape{desc.shape[0], round_up(desc.shape[1], width), desc.shape[2], desc.shape[3]});
   }
@@ -142,9 +151,20 @@ int64_t storage_count(const TensorDesc& desc) {
 
 TensorDesc footprint_of(const TensorDesc& desc) {
   if (!is_tiled(desc.layout)) return desc;
-  if (desc.rank() != 2) return make_desc(desc.dtype, {storage_count(desc)});
+  if (!facts_of(desc.layout).has_ld) return make_desc(desc.dtype, {storage_count(desc)});
   const int64_t panels = ceil_div(desc.shape[1], facts_of(desc.layout).tile_width);
   return make_desc(desc.dtype, {panels, smallest_ld(desc.layout, desc.shape)}, Layout::row, desc.ld);
+}
+
+void check_packable(const TensorDesc& desc) {
+  if (!is_packed(desc.dtype)) return;
+  bool fits = !desc.strides.empty() && desc.shape.back() % 2 == 0 && desc.strides.back() == 1;
+  for (size_t axis = 0; fits && axis + 1 < desc.rank(); ++axis)
+    fits = desc.strides[axis] % 2 == 0 || desc.shape[axis] < 2 || desc.count() == 0;
+  require(fits,
+          "{} has two elements to a byte, so it needs a last axis of even size and stride 1, and other "
+          "strides that are even",
+          to_string(desc));
 }
 
 bool may_overlap(const TensorDesc& desc) {

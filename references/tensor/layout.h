@@ -24,6 +24,7 @@ enum class Layout : uint8_t {
   vnni4,
   chw32,
   chw4,
+  tiles_128x4,
 };
 
 std::string_view name_of(Layout layout);
@@ -62,6 +63,9 @@ int64_t storage_count(const TensorDesc& desc);
 // The storage that belongs to a tensor, a tile's own padding included, as a strided tensor.
 // The rest of its buffer is gaps.
 TensorDesc footprint_of(const TensorDesc& desc);
+
+// Throws InvalidProblem if the dtype is packed and its pairs of elements would not fill whole bytes.
+void check_packable(const TensorDesc& desc);
 
 // False only if every element certainly has an address of its own.
 bool may_overlap(const TensorDesc& desc);

@@ -27,12 +27,16 @@ void add_indexing(const Operator& op, const CallDesc& call, size_t input, std::v
   }
 }
 
-void add_signs(const Operator& op, const CallDesc& call, size_t input, std::vector<Mistake>& found) {
+void add_other_dtype(const Operator& op, const CallDesc& call, size_t input, std::vector<Mistake>& found) {
   const DType dtype = call.inputs[input]->dtype;
-  if (dtype != DType::s8 && dtype != DType::u8) return;
-  const DType other = dtype == DType::s8 ? DType::u8 : DType::s8;
+  // Each of a pair has the other's bits, under another meaning.
+  constexpr std::array kPairs = {DType::s8,     DType::u8,         DType::s4,     DType::u4,
+                                 DType::f8e4m3, DType::f8e4m3fnuz, DType::f8e5m2, DType::f8e5m2fnuz};
+  const auto at = static_cast<size_t>(std::ranges::find(kPairs, dtype) - kPairs.begin());
+  if (at == kPairs.size()) return;
+  const DType other = kPairs.at(at ^ 1U);
   found.push_back(with_rearranged(
-      "sign:" + op.input_name(input),
+      (is_float(dtype) ? "format:" : "sign:") + op.input_name(input),
       fmt::format("reads {} as {} instead of {}", op.input_name(input), name_of(other), name_of(dtype)),
       {input}, [=](TensorView view) {
         if (view.desc.dtype == dtype) view.desc.dtype = other;
@@ -110,6 +114,24 @@ void add_operand_precision(DType dtype, std::vector<Mistake>& found) {
       with_operands("flushed", "flushes subnormal inputs to zero", flushing(format_of(dtype)), true));
 }
 
+Mistake fast_accumulation(DType dtype) {
+  const auto make = [](MistakenCall& call) {
+    call.precision_of = [right = call.precision_of](DType each) {
+      return is_storage_only(each) ? Precision(format_of(each), kFp22, default_intermediate(each))
+                                   : right(each);
+    };
+  };
+  return {
+      .id = "fast_accumulation",
+      .what = fmt::format(
+          "truncates its sums to about 14 bits, as fp8 tensor cores do with fast accumulation. If that is "
+          "meant, put `{}: {{accumulator: fp22}}` in a tolerance file",
+          name_of(dtype)),
+      .make = make,
+      .is_hint = true,
+      .truncates = true};
+}
+
 void add_result_precision(DType dtype, std::vector<Mistake>& found) {
   const FloatFormat& format = format_of(dtype);
   for (const FloatFormat* narrow : {&kF16, &kBf16, &kF32}) {
@@ -135,19 +157,28 @@ void add_result_precision(DType dtype, std::vector<Mistake>& found) {
 }  // namespace
 
 std::vector<Mistake> mistakes_of(const Operator& op, const CallDesc& call) {
-  const bool has_own = op.diagnostics != nullptr && op.diagnostics->mistakes != nullptr;
+  const bool has_own = diagnostics_for(op, call) != nullptr && op.diagnostics->mistakes != nullptr;
   const bool moves_data = std::ranges::all_of(call.outputs, &OutputDesc::is_moved);
   std::vector<Mistake> found = has_own ? op.diagnostics->mistakes(call) : mutations_of(op, call);
   for (size_t input = 0; input < call.inputs.size() && !op.takes_list(); ++input) {
     if (call.inputs[input] == nullptr) continue;
     add_indexing(op, call, input, found);
-    if (!moves_data) add_signs(op, call, input, found);
+    if (!moves_data) add_other_dtype(op, call, input, found);
   }
   if (moves_data) return found;
   const auto first_float = std::ranges::find_if(
       call.inputs, [](const TensorDesc* input) { return input != nullptr && is_float(input->dtype); });
-  if (first_float != call.inputs.end() && (!has_own || first_float == call.inputs.begin()))
+  if (first_float != call.inputs.end() && (!has_own || first_float == call.inputs.begin())) {
     add_operand_precision((*first_float)->dtype, found);
+  }
+  const auto is_narrow = [](const TensorDesc* input) {
+    return input != nullptr && is_storage_only(input->dtype);
+  };
+  if (call.inputs.size() > 1 && is_narrow(call.inputs[0]) && is_narrow(call.inputs[1])) {
+    const auto digits = [](DType dtype) { return format_of(dtype).digits; };
+    found.push_back(
+        fast_accumulation(std::ranges::min(call.inputs[0]->dtype, call.inputs[1]->dtype, {}, digits)));
+  }
   if (is_float(call.outputs[0].desc.dtype)) add_result_precision(call.outputs[0].desc.dtype, found);
   return found;
 }

@@ -77,7 +77,7 @@ class JudgingSink : public OutputSink {
 
 std::vector<std::string_view> axis_names_of(const Problem& problem, const Node& maker, const Shape& shape) {
   const NodeCall call(maker, problem.inference, problem.inputs.size());
-  const Diagnostics* diagnostics = maker.op->diagnostics;
+  const Diagnostics* diagnostics = diagnostics_for(*maker.op, call.desc());
   if (diagnostics == nullptr) return axis_names_from_shapes(*maker.op, call.desc().inputs, shape);
   const size_t rank = shape.size();
   std::vector<std::string_view> names;
@@ -110,7 +110,9 @@ double ComparedOutput::step_at(double value) const {
 void judge_by(const Graph& graph, std::span<const Operand> inputs, const Problem& problem,
               const Comparison& comparison, const JudgedReceiver& receive) {
   JudgingSink sink(problem, comparison, receive);
-  evaluate_graph(graph, problem.inference, inputs, problem.precision(), sink);
+  std::vector<TensorView> returned;
+  for (const ComparedOutput& output : comparison) returned.push_back(output.bits);
+  evaluate_graph(graph, problem.inference, inputs, problem.precision(), sink, returned);
 }
 
 Comparison compare_outputs(const Failure& failure, const Deadline& deadline) {

@@ -142,6 +142,18 @@ bool has_right_values(const Comparison& comparison) {
   });
 }
 
+// By more than three deviations of chance.
+bool leans_toward_zero(const Comparison& comparison) {
+  double lean = 0;
+  double count = 0;
+  for (const ComparedOutput& output : comparison) {
+    for (const uint32_t at : output.wrong)
+      lean += std::abs(output.got[at]) < std::abs(output.right[at].expected) ? 1 : -1;
+    count += static_cast<double>(output.wrong.size());
+  }
+  return lean > 3 * std::sqrt(count);
+}
+
 Explanation explanation_of(const std::vector<const Hypothesis*>& fits) {
   if (fits.size() == 1) return {fits.front()->id(), fits.front()->sentence()};
   std::vector<std::string> ids;
@@ -178,7 +190,7 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     const std::optional<Evidence> evidence = weigh(hypothesis, failure.problem, comparison, deadline);
     if (!evidence) continue;
     if (mistake.is_hint) {
-      if (hint == nullptr) hint = &hypothesis;
+      if (hint == nullptr || mistake.truncates) hint = &hypothesis;
     } else if (const Support support = evidence->support_for(mistake, trusts_rare);
                support != Support::none) {
       is_sure = is_sure || support == Support::enough;
@@ -193,6 +205,7 @@ Explanation name_cause(const Failure& failure, const Comparison& comparison, con
     if (fits.size() > kMostNamed) return {};
   }
   if (fits.empty() && hint == nullptr) return {};
+  if (fits.empty() && hint->mistake.truncates && leans_toward_zero(comparison)) return explanation_of({hint});
   if (fits.empty())
     return {.sentence = "One possible cause: " + hint->sentence(), .source = hint->mistake.source};
   if (!is_sure) fits.insert(fits.end(), rivals.begin(), rivals.end());

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <set>
 
+#include "harness/judge/exact_outputs.h"
 #include "harness/suite/case_inputs.h"
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
 #include "references/formula/mutations.h"
 #include "references/formula/node_call.h"
-#include "references/tensor/convert.h"
 
 namespace conform {
 namespace {
@@ -23,72 +22,31 @@ constexpr size_t kMutationsPerBatch = 16;
 // Two ways to compute one value in f64 differ by less than this share of the output's largest.
 constexpr double kReferenceNoise = 1e-11;
 
-bool has_written_faults(const Operator& op, std::span<const Variant> catalogue) {
-  return op.is_stock && std::ranges::count(catalogue, op.name, &Variant::op) > 0;
+bool has_written_faults(const Case& problem, const Node& node, std::span<const Variant> catalogue) {
+  const Operator& op = *node.op;
+  return op.is_stock && std::ranges::count(catalogue, op.name, &Variant::op) > 0 &&
+         op.is_coded<TensorDesc>(input_descs(node, problem.inference.values), node.attrs);
 }
 
-// What a kernel would return that makes no rounding error but the last.
-class ExactOutputs : public OutputSink {
- public:
-  explicit ExactOutputs(const Case& problem) {
-    for (const ValueId output : problem.graph.outputs) {
-      const TensorDesc& desc = problem.inference.values[output].desc;
-      rounded_.emplace_back(make_desc(desc.dtype, desc.shape));
-      exact_.emplace_back(static_cast<size_t>(desc.count()));
-    }
-  }
+bool is_zeros(const ExactOutputs& outputs) {
+  return std::ranges::all_of(outputs.rounded, [](const TensorView& output) {
+    return std::ranges::all_of(TensorReader(output).all_values(), [](double x) { return x == 0; });
+  });
+}
 
-  void bits(size_t output, int64_t first, int64_t count, const std::byte* elements) override {
-    const DType dtype = rounded_[output].view.desc.dtype;
-    std::memcpy(element(output, first), elements, static_cast<size_t>(count * size_of(dtype)));
-    widen(dtype, elements, count, exact_[output].data() + first);
+// Before rounding, so that a change which the dtype hides still counts.
+bool differs(const ExactOutputs& outputs, const ExactOutputs& right) {
+  for (size_t output = 0; output < right.exact.size(); ++output) {
+    double largest = 0;
+    for (const double x : right.exact[output])
+      largest = std::isfinite(x) ? std::max(largest, std::abs(x)) : largest;
+    const auto are_alike = [noise = kReferenceNoise * largest](double a, double b) {
+      return a == b || std::abs(a - b) <= noise || (std::isnan(a) && std::isnan(b));
+    };
+    if (!std::ranges::equal(outputs.exact[output], right.exact[output], are_alike)) return true;
   }
-
-  void values(size_t output, int64_t first, std::span<const double> values,
-              std::span<const double> /*bounds*/) override {
-    if (interrupt_requested()) throw Interrupted();
-    const DType dtype = rounded_[output].view.desc.dtype;
-    std::ranges::copy(values, exact_[output].begin() + first);
-    for (double value : values) {
-      if (!is_float(dtype)) value = std::fmin(std::fmax(value, lowest_of(dtype)), highest_of(dtype));
-      store_scalar(dtype, value, element(output, first++));
-    }
-  }
-
-  [[nodiscard]] Outputs outputs() const {
-    Outputs outputs;
-    for (const NewTensor& output : rounded_) outputs.tensors.push_back(output.view);
-    return outputs;
-  }
-
-  [[nodiscard]] bool is_zeros() const {
-    return std::ranges::all_of(rounded_, [](const NewTensor& output) {
-      return std::ranges::all_of(TensorReader(output.view).all_values(), [](double x) { return x == 0; });
-    });
-  }
-
-  // Before rounding, so that a change which the dtype hides still counts.
-  [[nodiscard]] bool differs_from(const ExactOutputs& right) const {
-    for (size_t output = 0; output < exact_.size(); ++output) {
-      double largest = 0;
-      for (const double x : right.exact_[output])
-        largest = std::isfinite(x) ? std::max(largest, std::abs(x)) : largest;
-      const auto are_alike = [noise = kReferenceNoise * largest](double a, double b) {
-        return a == b || std::abs(a - b) <= noise || (std::isnan(a) && std::isnan(b));
-      };
-      if (!std::ranges::equal(exact_[output], right.exact_[output], are_alike)) return true;
-    }
-    return false;
-  }
-
- private:
-  std::byte* element(size_t output, int64_t index) {
-    return rounded_[output].data + index * size_of(rounded_[output].view.desc.dtype);
-  }
-
-  std::vector<NewTensor> rounded_;
-  std::vector<std::vector<double>> exact_;
-};
+  return false;
+}
 
 // The case's graph with one mistake, at every node of its operator.
 struct Mutant {
@@ -116,7 +74,8 @@ std::deque<Mutant> mutants_of(const Case& problem, std::span<const Variant> vari
       if (found == chosen.end()) continue;
       Mutant*& mutant = made[found->second];
       if (mutant == nullptr) mutant = &mutants.emplace_back(Mutant{found->second, problem.graph});
-      Operator& stand_in = mutant->stand_ins.emplace_back(Operator{.name = op.name});
+      Operator& stand_in =
+          mutant->stand_ins.emplace_back(Operator{.name = op.name, .reads_returned = op.reads_returned});
       stand_in.stand_in = [&op, call, mistake](const Evaluation& evaluation) {
         evaluate_mistake(op, mistake, call->desc(), evaluation);
       };
@@ -126,20 +85,17 @@ std::deque<Mutant> mutants_of(const Case& problem, std::span<const Variant> vari
   return mutants;
 }
 
-void judge_mutants(const Case& problem, const Problem& asked, const ExactOutputs& right,
-                   const std::deque<Mutant>& mutants, CaseAttempts& tried) {
+void judge_mutants(const Problem& asked, const ExactOutputs& right, const std::deque<Mutant>& mutants,
+                   CaseAttempts& tried) {
   for (auto next = mutants.begin(); next != mutants.end();) {
     std::vector<Outputs> kernels;
     std::vector<std::pair<const Variant*, bool>> changes;
     for (; next != mutants.end() && kernels.size() < kMutationsPerBatch; ++next) {
-      ExactOutputs outputs(problem);
+      ExactOutputs outputs;
       // A mistake may leave nothing to judge, as when it takes an index out of range.
-      if (!is_possible([&] {
-            evaluate_graph(next->graph, asked.inference, asked.operands(), asked.precision(), outputs);
-          }))
-        continue;
-      kernels.push_back(outputs.outputs());
-      changes.emplace_back(next->variant, outputs.differs_from(right));
+      if (!is_possible([&] { outputs = exact_outputs(asked, next->graph); })) continue;
+      kernels.push_back({outputs.rounded});
+      changes.emplace_back(next->variant, differs(outputs, right));
     }
     const std::vector<Judgement> judgements = judge(asked, kernels, {.explain_seconds = 0});
     for (size_t i = 0; i < changes.size(); ++i) {
@@ -153,7 +109,7 @@ void judge_mutants(const Case& problem, const Problem& asked, const ExactOutputs
 
 bool needs_mutations(const Case& problem, std::span<const Variant> catalogue) {
   return std::ranges::any_of(problem.graph.nodes,
-                             [&](const Node& node) { return !has_written_faults(*node.op, catalogue); });
+                             [&](const Node& node) { return !has_written_faults(problem, node, catalogue); });
 }
 
 std::vector<Variant> mutations_for(const std::vector<Case>& cases, std::span<const Variant> catalogue) {
@@ -164,7 +120,7 @@ std::vector<Variant> mutations_for(const std::vector<Case>& cases, std::span<con
     if (interrupt_requested()) throw Interrupted();
     for (const Node& node : problem.graph.nodes) {
       const Operator& op = *node.op;
-      if (problem.inference.refusal || has_written_faults(op, catalogue)) continue;
+      if (problem.inference.refusal || has_written_faults(problem, node, catalogue)) continue;
       const auto add = [&](const std::string& id, const std::string& about, Role role) {
         Variant variant{.name = fmt::format("{}/{}", op.name, id),
                         .op = op.name,
@@ -194,19 +150,19 @@ CaseAttempts try_mutations(const Case& problem, std::span<const Variant> variant
   if (problem.inference.refusal) return {};
   if (size_of(problem).dense > kLargestMutatedCase) return {.left_out = "its tensors hold over 16 MiB"};
   const Problem asked = problem_of(problem, options.seed, options.tolerances);
-  ExactOutputs right(problem);
-  if (!is_possible(
-          [&] { evaluate_graph(asked.graph, asked.inference, asked.operands(), asked.precision(), right); }))
+  ExactOutputs right;
+  if (!is_possible([&] { right = exact_outputs(asked, asked.graph); }))
     return {.left_out = "its input values break the operator's assumptions"};
 
-  const std::vector<Outputs> kernels = {right.outputs(), ExactOutputs(problem).outputs()};
+  std::vector<Outputs> kernels = {{right.rounded}, {}};
+  for (const TensorView& output : right.rounded) kernels[1].tensors.push_back(NewTensor(output.desc).view);
   const std::vector<Judgement> judgements = judge(asked, kernels, {.explain_seconds = 0});
   CaseAttempts tried{
       .plain = attempt_of(kExactVariant, judgements[0]),
-      .plain_is_zeros = right.is_zeros(),
+      .plain_is_zeros = is_zeros(right),
       .inconclusive = judgements[0].status == Status::inconclusive ? judgements[0].message : ""};
   if (!tried.plain_is_zeros) tried.attempts.push_back(attempt_of(kZerosVariant, judgements[1]));
-  judge_mutants(problem, asked, right, mutants_of(problem, variants, caught), tried);
+  judge_mutants(asked, right, mutants_of(problem, variants, caught), tried);
   return tried;
 }
 

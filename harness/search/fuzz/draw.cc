@@ -172,7 +172,7 @@ void draw_options(Sampler& rng, Choice& choice) {
     if (variable.kind == Variable::Kind::presence) value = rng.chance(60);
     if (variable.kind == Variable::Kind::members) value = std::max<int64_t>(rng.extent(40), 1);
     if (variable.kind == Variable::Kind::dtype) {
-      const std::vector<DType>& listed = op.inputs[variable.index].dtypes;
+      const std::vector<DType>& listed = op.inputs[variable.index].listed_dtypes();
       if (listed.empty() || rng.chance(50))
         value = std::string(name_of(listed.empty() ? any : listed[rng.index(listed.size())]));
     }

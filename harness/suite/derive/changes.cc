@@ -105,7 +105,8 @@ std::vector<AttrValue> values_of(const Choice& choice, const Variable& variable,
   if (variable.kind == Variable::Kind::dtype) {
     const InputSpec& input = choice.op().inputs[variable.index];
     for (const DTypeRow& row : kDTypeTable) {
-      if (input.takes_any_dtype ? row.in_first_release : std::ranges::count(input.dtypes, row.dtype) > 0)
+      if (input.takes_any_dtype ? row.in_first_release
+                                : std::ranges::count(input.listed_dtypes(), row.dtype) > 0)
         values.emplace_back(std::string(name_of(row.dtype)));
     }
   }

@@ -55,7 +55,8 @@ std::optional<std::pair<Number, Number>> least_and_greatest(const Fill& fill, co
     return std::pair(std::ranges::min(fill.choices), std::ranges::max(fill.choices));
   if (fill.kind == Fill::Kind::index || fill.permutes_positions())
     return std::pair<Number, Number>(0, desc.count() - 1);
-  if (fill.kind == Fill::Kind::normal || fill.kind == Fill::Kind::bits) return std::nullopt;
+  if (fill.kind == Fill::Kind::normal || fill.kind == Fill::Kind::bits || fill.kind == Fill::Kind::every)
+    return std::nullopt;
   const bool has_end = fill.kind == Fill::Kind::uniform || fill.kind == Fill::Kind::offsets;
   return std::pair(fill.first, has_end ? fill.second : fill.second - 1);
 }

@@ -277,7 +277,8 @@ class SuiteDeriver {
     const std::string dtype(name_of(row.dtype));
     Choice all = plain;
     for (const InputSpec& input : plain.op().inputs) {
-      const bool is_listed = input.dtypes.size() > 1 && std::ranges::count(input.dtypes, row.dtype) > 0;
+      const bool is_listed = (input.dtypes.size() > 1 || input.dtypes.empty()) &&
+                             std::ranges::count(input.listed_dtypes(), row.dtype) > 0;
       if (is_listed)
         add(plain.with(dtype_variable(input), dtype), "options", dtype_variable(input) + "=" + dtype);
       if (is_listed || (input.takes_any_dtype && row.in_first_release))

@@ -145,7 +145,7 @@ Variables::Variables(const Operator& op) : op(op) {
       all.push_back({members_variable(input), Variable::Kind::members, int64_t{3}, i});
     if (input.arity == Arity::optional)
       all.push_back({presence_variable(input), Variable::Kind::presence, true, i});
-    if (input.dtypes.size() > 1 || input.takes_any_dtype)
+    if (input.dtypes.size() > 1 || input.takes_any_dtype || !input.other_dtypes.empty())
       all.push_back({dtype_variable(input), Variable::Kind::dtype, {}, i});
   }
   visit_conditions_and_formula(op, [&](const Expression& term) {

@@ -26,6 +26,7 @@ Fill normal_fill(const Numbers& given, DType /*dtype*/) {
 }
 
 Fill uniform_fill(const Numbers& given, DType dtype) {
+  if (given.empty() && lowest_of(dtype) > 0) return {Kind::uniform, 0.125, 2};
   if (given.empty())
     return is_float(dtype) ? Fill{Kind::uniform, -1, 1}
                            : Fill{Kind::uniform, lowest_number(dtype), highest_number(dtype)};
@@ -64,7 +65,9 @@ Fill special_fill(const Numbers& /*none*/, DType dtype) {
   const Number high = highest_number(dtype);
   if (!is_float(dtype)) return choice_of({low, low + 1, 0, 1, high - 1, high});
   const double least = format_of(dtype).smallest_subnormal();
-  return choice_of({0.0, -0.0, 1, -1, least, -least, low, high, INFINITY, -INFINITY, NAN});
+  Numbers choices = {0.0, -0.0, 1, -1, least, -least, low, high, INFINITY, -INFINITY, NAN};
+  std::erase_if(choices, [&](Number choice) { return !can_hold(dtype, choice); });
+  return choice_of(choices);
 }
 
 // The ends between which the dtype holds every whole number.
@@ -98,6 +101,7 @@ constexpr auto kForms = std::to_array<FillForm>({
     {"exact", exact_fill, 1, Takes::integers, "one number, the largest magnitude"},
     {"index", [](const Numbers&, DType) { return Fill{Kind::index}; }},
     {"bits", [](const Numbers&, DType) { return Fill{Kind::bits}; }},
+    {"every", [](const Numbers&, DType) { return Fill{Kind::every}; }},
     {"extreme", extreme_fill},
     {"tiny", tiny_fill},
     {"special", special_fill},
@@ -116,6 +120,7 @@ std::string describe_fill(const Fill& fill, DType dtype) {
                        fmt::join(std::vector<double>(fill.choices.begin(), fill.choices.end()), ", "));
   }
   if (fill.kind == Kind::bits) return "random bits";
+  if (fill.kind == Kind::every) return "every bit pattern";
   if (fill.kind == Kind::index || fill.permutes_positions()) return std::string(name_of(fill.kind));
   if (fill.kind != Kind::normal)
     return fmt::format("{}({}, {})", name_of(fill.kind), to_string(fill.first, dtype),
@@ -129,12 +134,12 @@ std::string describe_fill(const Fill& fill, DType dtype) {
 std::span<const FillForm> fill_forms() { return kForms; }
 
 std::string_view name_of(Fill::Kind kind) {
-  constexpr std::array kNames = {"normal", "uniform", "choice",      "index",
-                                 "bits",   "range",   "permutation", "offsets"};
+  constexpr std::array kNames = {"normal", "uniform",     "choice",  "index", "bits",
+                                 "range",  "permutation", "offsets", "every"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
-FillSpec default_fill(DType dtype) { return is_float(dtype) ? "normal" : "uniform"; }
+FillSpec default_fill(DType dtype) { return is_float(dtype) && lowest_of(dtype) < 0 ? "normal" : "uniform"; }
 
 Fill make_fill(const FillSpec& spec, const TensorDesc& desc) {
   const FillForm& form =

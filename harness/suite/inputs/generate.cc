@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "harness/suite/inputs/indices.h"
 #include "harness/suite/inputs/random.h"
@@ -52,6 +53,11 @@ class FillSource {
       case Fill::Kind::bits:
         make_bits(count, out);
         break;
+      case Fill::Kind::every:
+        std::iota(bits_.begin(), bits_.end(), static_cast<uint32_t>(first));
+        low_bits_.fill(0);
+        make_bits(count, out);
+        break;
       case Fill::Kind::range:
         store_whole(count, out, fill_.first, [&](int64_t i) { return scale_bits(wide_bits(i), span); });
         break;
@@ -72,6 +78,7 @@ class FillSource {
         break;
       }
     }
+    for (int64_t i = 0; i < count && is_packed(dtype_); ++i) out[i] &= std::byte{0xf};
   }
 
  private:
@@ -126,8 +133,9 @@ class FillSource {
       return;
     }
     const auto largest = static_cast<float>(highest_of(dtype_));
+    const float lowest = is_float(dtype_) ? static_cast<float>(lowest_of(dtype_)) : -largest;
     bits_to_normal(bits_.data(), count,
-                   {static_cast<float>(mean), static_cast<float>(deviation), -largest, largest},
+                   {static_cast<float>(mean), static_cast<float>(deviation), lowest, largest},
                    floats_.data());
     store_floats(count, out);
   }
@@ -237,6 +245,7 @@ void generate_elements(const TensorSpec& spec, uint64_t stream_key, std::byte* d
 
 bool depends_on_key(const TensorSpec& spec) {
   const bool is_fixed = spec.literal || spec.fill.kind == Fill::Kind::index ||
+                        spec.fill.kind == Fill::Kind::every ||
                         (spec.fill.kind == Fill::Kind::choice && spec.fill.choices.size() == 1);
   return !is_fixed && spec.desc.count() > 0;
 }

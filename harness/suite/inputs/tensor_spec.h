@@ -22,6 +22,7 @@ struct Fill {
     // The same, and no two alike. If `first` and `second` are both 0, up to the number of elements.
     permutation,
     offsets,  // Whole numbers from `first` to `second` along the last axis, never falling.
+    every,    // The bits are the element's row-major position, as far as they go.
   };
 
   Kind kind = Kind::normal;
@@ -29,7 +30,7 @@ struct Fill {
   Number second = 1;
   std::vector<Number> choices;
 
-  [[nodiscard]] bool is_for_indices() const { return kind >= Kind::range; }
+  [[nodiscard]] bool is_for_indices() const { return kind >= Kind::range && kind <= Kind::offsets; }
   [[nodiscard]] bool permutes_positions() const { return kind == Kind::permutation && first == second; }
 };
 

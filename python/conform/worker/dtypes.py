@@ -30,6 +30,12 @@ DTYPES = (
     DType("bool", "bool", 6, 1),
     DType("f64", "float64", 2, 8),
     DType("s64", "int64", 0, 8),
+    DType("s16", "int16", 0, 2),
+    DType("f8e4m3", "float8_e4m3fn", 10, 1, needs_ml_dtypes=True),
+    DType("f8e4m3fnuz", "float8_e4m3fnuz", 11, 1, needs_ml_dtypes=True),
+    DType("f8e5m2", "float8_e5m2", 12, 1, needs_ml_dtypes=True),
+    DType("f8e5m2fnuz", "float8_e5m2fnuz", 13, 1, needs_ml_dtypes=True),
+    DType("f8e8m0", "float8_e8m0fnu", 14, 1, needs_ml_dtypes=True),
 )
 DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5}
 

@@ -19,7 +19,8 @@ from conform.worker.host import Host
 from conform.worker.memory import Guarded, element_strides
 from conform.worker.options import TRUTHS, read_options
 from conform.worker.serving import Backend
-from conform.worker.torch import operators
+from conform.worker.torch import attention, convolution, norms, operators, quantized, routing
+from conform.worker.torch.composition import noting_compositions
 from conform.worker.torch.devices import device_name, driver_name, finishing, open_device, set_precision
 from conform.worker.torch.errors import sort_error
 from conform.worker.torch.fallbacks import watch_fallbacks
@@ -46,8 +47,9 @@ BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 IDLE_WARNING = re.compile(r"kernel not used because|runtime disabled")
 OPERATORS = {
     name: function
-    for name, function in inspect.getmembers(operators, inspect.isfunction)
-    if function.__module__ == operators.__name__ and not name.startswith("_")
+    for module in (operators, attention, convolution, norms, quantized, routing)
+    for name, function in inspect.getmembers(module, inspect.isfunction)
+    if function.__module__ == module.__name__ and not name.startswith("_")
 }
 KEYWORDS = named_keywords(OPERATORS)
 IN_PLACE = [op for op in OPERATORS if f"{op}.out" in KEYWORDS]
@@ -110,9 +112,9 @@ def poison(results: Iterable[torch.Tensor], inputs: Iterable[torch.Tensor]) -> N
 
 
 class TorchBackend:
-    def __init__(self, device: torch.device, attention: str, compiler: str) -> None:
+    def __init__(self, device: torch.device, kernel: str, compiler: str) -> None:
         self._device = device
-        self._attention = attention
+        self._attention = kernel
         self._compiler = compiler
         self._compiled: dict[str, Program] = {}
 
@@ -123,7 +125,8 @@ class TorchBackend:
         kernels = sdpa_kernel(ATTENTION_KERNELS[self._attention]) if self._attention else nullcontext()
         dispatch_key = torch._C._dispatch_key_for_device(self._device.type)
         with kernels, finishing(self._device):
-            with noting_warnings(host), watch_fallbacks(dispatch_key, host.note):
+            origin = nullcontext() if self._compiler else noting_compositions(host.note)
+            with origin, noting_warnings(host), watch_fallbacks(dispatch_key, host.note):
                 results = program(inputs)
             self._note_kernel(graph, inputs, host)
         mirror.copy_back()

@@ -1,7 +1,8 @@
 """conform's operators as a user of PyTorch would call them. Each public function is the one of its name.
 
-These translate conventions, and leave every check and every answer to PyTorch. A form that it cannot express
-is NotImplementedError. They must stay traceable by torch.compile. One that names `out` can work in place.
+These translate conventions, and leave every check and every answer to PyTorch. A form that it cannot
+express is NotImplementedError, and where it has no one operator for a call, `composed` says so. They must
+stay traceable by torch.compile. One that names `out` can work in place.
 """
 
 from collections.abc import Sequence
@@ -12,8 +13,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from conform.worker.dtypes import DTYPES
+from conform.worker.torch.composition import composed
 
-TORCH_DTYPES = {dtype.name: getattr(torch, dtype.long_name) for dtype in DTYPES}
+TORCH_DTYPES = {
+    each.name: getattr(torch, each.long_name) for each in DTYPES if hasattr(torch, each.long_name)
+}
 # The axes from outermost to innermost.
 AXIS_ORDERS = {"col": (1, 0), "channels_last": (0, 2, 3, 1)}
 
@@ -52,34 +56,9 @@ def matmul(a: Tensor, b: Tensor, broadcast: str, transpose_b: bool) -> Tensor:
     if broadcast == "group" and a.dim() > 2 and b.dim() > 2:
         heads, groups = a.size(-3), b.size(-3)
         if groups > 1 and heads != groups and heads % groups == 0:
+            composed("repeat_interleave and matmul")
             b = b.repeat_interleave(heads // groups, dim=-3)
     return torch.matmul(a, b)
-
-
-def attention(
-    q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, scale: float | None, causal: str
-) -> Tensor:
-    queries, keys = q.size(-2), k.size(-2)
-    # PyTorch takes a mask or a causal rule, but not both, and cannot trace causal_lower_right.
-    if (mask is not None and causal != "none") or (
-        causal == "bottom_right" and torch.compiler.is_compiling()
-    ):
-        kept = torch.ones(queries, keys, dtype=torch.bool, device=q.device)
-        kept = kept.tril(0 if causal == "top_left" else keys - queries)
-        mask = (
-            kept
-            if mask is None
-            else torch.where(kept, mask, False if mask.dtype == torch.bool else -torch.inf)
-        )
-        causal = "none"
-    if causal == "bottom_right":
-        # Importing it takes seconds.
-        from torch.nn.attention.bias import causal_lower_right
-
-        mask = causal_lower_right(queries, keys)
-    return functional.scaled_dot_product_attention(
-        q, k, v, mask, is_causal=causal == "top_left", scale=scale, enable_gqa=q.size(1) != k.size(1)
-    )
 
 
 def int8_gemm(
@@ -97,6 +76,8 @@ def int8_gemm(
     )
     if odd_bias or odd_scale or out_dtype == "bool":
         raise NotImplementedError("torch._int_mm takes no scale or bias, so it cannot reject an invalid one")
+    if bias is not None or out_dtype != "s32":
+        composed("_int_mm and an epilogue")
     if bias is not None:
         total = total + bias
     if out_dtype == "s32":

@@ -1,0 +1,1 @@
+"""Convolution and pooling. operators.py has the rules."""

@@ -1,0 +1,1 @@
+"""Norms, activations and losses, and their gradients. operators.py has the rules."""

@@ -1,0 +1,1 @@
+"""Casts and quantised arithmetic. operators.py has the rules."""

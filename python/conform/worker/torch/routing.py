@@ -1,0 +1,1 @@
+"""Selection, indexing, reductions and mixtures of experts. operators.py has the rules."""

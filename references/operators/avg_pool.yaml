@@ -1,0 +1,13 @@
+---
+name: avg_pool
+about: The mean of each window, over one to three spatial axes, as in PyTorch
+inputs:
+  x: "N C *space"
+attrs:
+  kernel_size: {type: ints}
+  stride: {type: ints, optional: true, about: kernel_size by default}
+  padding: {default: [0], about: zeros on both sides}
+  ceil_mode: {default: false, about: keeps a last window that hangs over the end}
+  count_include_pad: {default: true, about: the padding counts in the divisor}
+assume: [1 <= len(space) <= 3, C > 0 and 0 not in space]
+formula: return avg_pool(x, kernel_size, stride, padding, ceil_mode, count_include_pad)

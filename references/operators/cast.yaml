@@ -1,0 +1,18 @@
+---
+name: cast
+about: x in another dtype, rounded to nearest with ties to even
+inputs:
+  x: {shape: "*shape", dtype: any}
+attrs:
+  dtype: {type: dtype}
+  overflow:
+    default: saturate
+    choices: [saturate, nonfinite]
+    about: what is out of range, an infinity included, becomes the nearest finite value, or else an infinity or NaN
+assume:
+  - dtype != bool
+  - that: overflow == "saturate" or dtype not in (s4, u4, s8, u8, s16, s32, s64, f4e2m1)
+    else: "{dtype} has no infinity or NaN to overflow to"
+formula: |
+  is_whole = (s4, u4, s8, u8, s16, s32, s64, bool)
+  return cast(rint(x) if dtype in is_whole and x.dtype not in is_whole else x, dtype, overflow == "saturate")

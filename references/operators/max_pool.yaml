@@ -1,0 +1,13 @@
+---
+name: max_pool
+about: The largest element of each window, over one to three spatial axes, as in PyTorch
+inputs:
+  x: "N C *space"
+attrs:
+  kernel_size: {type: ints}
+  stride: {type: ints, optional: true, about: kernel_size by default}
+  padding: {default: [0], about: minus infinity on both sides}
+  dilation: [1]
+  ceil_mode: {default: false, about: keeps a last window that hangs over the end}
+assume: [1 <= len(space) <= 3, C > 0 and 0 not in space]
+formula: return max_pool(x, kernel_size, stride, padding, dilation, ceil_mode)

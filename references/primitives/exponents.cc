@@ -1,0 +1,44 @@
+#include "references/primitives/exponents.h"
+
+#include "references/primitives/elements.h"
+#include "references/primitives/rounding.h"
+
+namespace conform::primitive {
+namespace {
+
+double exponent_at(double x) { return std::isfinite(x) && x != 0 ? std::logb(x) + 1 : 0; }
+
+}  // namespace
+
+Tensor exponent_of(const Tensor& x) {
+  Step step = broadcasting_step({rounded(x)}, DType::s32);
+  step.is_exact = false;
+  return elementwise<1>(std::move(step), [](const Bounded& a) {
+    const double value = exponent_at(a.value);
+    if (a.error == 0) return Bounded{value};
+    const double size = std::abs(a.value);
+    if (!(a.error < size)) return unbounded(value);
+    const double error = std::max(value - exponent_at(size - a.error), exponent_at(size + a.error) - value);
+    return Bounded{value, error, error};
+  });
+}
+
+Tensor times_power_of_two(const Tensor& x, const Tensor& exponent) {
+  require<OutsideContract>(is_float(x->dtype) && !is_float(exponent->dtype),
+                           "ldexp takes a float and a whole number, not {} and {}", name_of(x->dtype),
+                           name_of(exponent->dtype));
+  Step step = broadcasting_step({rounded(x), exponent}, x->dtype);
+  step.is_exact = false;
+  step.is_not_negative = x->is_not_negative;
+  const Precision precision = step.precision();
+  return elementwise<2>(std::move(step), [precision](const Bounded& a, const Bounded& n) {
+    const double power = std::exp2(n.value);
+    const double doubt = n.error == 0 ? 0 : power * (std::exp2(n.error) - 1);
+    const Bounded y = a * Bounded{power, doubt, doubt};
+    const double size = std::abs(y.value);
+    if (size > precision.accumulator.largest() && std::isfinite(a.value)) return unbounded(y.value);
+    return size > 0 && size < precision.flushed() ? with_error(y, size) : y;
+  });
+}
+
+}  // namespace conform::primitive
