@@ -1,6 +1,7 @@
 #include "reports/tally.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -94,12 +95,30 @@ std::string describe_least_sensitive_pass(const Run& run, const std::string& bac
   return least->case_id + " " + sharpness_text(*least->sharpness);
 }
 
+std::set<std::string> operators_not_taken(const Run& run, const std::string& backend) {
+  std::set<std::string> declined;
+  std::set<std::string> taken;
+  for (const Result& result : run.results) {
+    if (result.backend == backend)
+      (result.status == Status::unsupported ? declined : taken).insert(result.op);
+  }
+  std::erase_if(declined, [&](const std::string& op) { return taken.contains(op); });
+  return declined;
+}
+
 std::vector<std::string> caveats_of(const Run& run) {
   std::vector<std::string> caveats;
   const auto mention = [&](int64_t count, fmt::format_string<std::string> sentence) {
     if (count > 0) caveats.push_back(fmt::format(sentence, counted(count, "case")));
   };
   const auto count = [&](const auto& test) { return std::ranges::count_if(run.results, test); };
+  for (const BackendInfo& backend : run.backends) {
+    const std::set<std::string> ops = operators_not_taken(run, backend.label);
+    if (ops.empty()) continue;
+    caveats.push_back(fmt::format("{} was not tested on {}, since it took none of {} cases: {}.",
+                                  backend.label, counted(std::ssize(ops), "operator"),
+                                  ops.size() == 1 ? "its" : "their", fmt::join(ops, ", ")));
+  }
   mention(run.cases_excluded, "Filters, tags and --tier (smoke, full or huge) excluded {}.");
   mention(count([](const Result& result) { return !result.tolerance_override.empty(); }),
           "{} used a custom tolerance in place of the default error bound.");

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Tally {
 
 Tally tally_of(const Run& run);
 Tally tally_of(const Run& run, const std::string& backend);
+
+// Those of which every case was unsupported, in alphabetical order.
+std::set<std::string> operators_not_taken(const Run& run, const std::string& backend);
 
 // Passed, failed, and any other that occurs.
 std::vector<Status> statuses_to_show(const Tally& tally);

@@ -76,9 +76,7 @@ std::vector<std::string> python_file_command(const std::string& file, const Back
     throw InputError(fmt::format("--backend {}: name a file, as in python:FILE.py", spec.label));
   if (!is_file(file)) unavailable(spec, fmt::format("there is no file {}", file));
   std::vector<std::string> command = python_command("file", fs::absolute(file), spec);
-  for (const Operator& op : all_operators()) {
-    if (op.needs_no_listing) command.push_back(op.name);
-  }
+  for (const std::string_view op : first_release_operator_names()) command.emplace_back(op);
   return command;
 }
 

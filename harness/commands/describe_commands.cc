@@ -54,9 +54,7 @@ ExitStatus ops_command(const std::vector<std::string>& words, bool as_markdown) 
       if (std::ranges::count(operators, op.get()) == 0) operators.push_back(op.get());
     }
   }
-  if (words.empty()) {
-    for (const Operator& op : all_operators()) operators.push_back(&op);
-  }
+  if (words.empty()) operators = all_operators();
   if (as_markdown) {
     fmt::print("{}", operators_page(operators));
   } else {

@@ -34,7 +34,7 @@ void write_problems(const ProblemGenerator& generator, const FuzzCommand& comman
 }
 
 void print_counts(const Campaign& campaign) {
-  constexpr auto kRow = "{:<18}{:>10}{:>26}{:>13}{:>10}\n";
+  constexpr auto kRow = "{:<24}{:>10}{:>26}{:>13}{:>10}\n";
   fmt::print(kRow, "operator", "passed", "invalid calls rejected", "unsupported", "failed");
   for (const auto& [op, n] : campaign.counts)
     fmt::print(kRow, op, with_commas(n.passed), with_commas(n.rejected), with_commas(n.unsupported),
@@ -119,12 +119,14 @@ ExitStatus fuzz_command(FuzzCommand command) {
   options.tolerances =
       read_tolerances(command.run.tolerance, command.run.rounding, operator_names(own.by_name.get()));
   // The seed is in each problem's name, which seeds its inputs. So a saved case needs no --seed.
-  const ProblemGenerator generator(command.ops, std::exchange(options.seed, 0), command.conventions, own,
-                                   options.tolerances);
+  ProblemGenerator generator(command.ops, std::exchange(options.seed, 0), command.conventions, own,
+                             options.tolerances);
   require_outputs({command.output, command.problems});
 
   catch_interrupts();
   const std::unique_ptr<Backend> backend = open_live_backend(command.backend, generator.operators(), options);
+  if (command.ops.empty() && command.files.empty())
+    generator.keep_listed(backend->clone()->start().operators);
   if (!command.problems.empty()) write_problems(generator, command);
   StatusLine status;
   const Campaign campaign =

@@ -50,7 +50,7 @@ AttrValue read_attribute(const Field& field, const AttrSpec& spec) {
 }
 
 std::vector<std::string_view> operator_names(const OwnOperators* own) {
-  std::vector<std::string_view> names = names_of(all_operators());
+  std::vector<std::string_view> names = stock_operator_names();
   if (own == nullptr) return names;
   for (const auto& [name, op] : *own) {
     if (find_operator(name) == nullptr) names.push_back(name);

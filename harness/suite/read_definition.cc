@@ -7,6 +7,7 @@
 #include "harness/formats/yaml_emit.h"
 #include "harness/formats/yaml_scalars.h"
 #include "harness/formats/yaml_source.h"
+#include "harness/suite/derive/variables.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_tensor.h"
 #include "harness/system/errors.h"
@@ -216,6 +217,23 @@ void read_updates(const Field& updates, Operator& op) {
   }
 }
 
+Attributes read_example(const Field& example, const Operator& op) {
+  const Variables variables(op);
+  Attributes values;
+  for (const auto& [name, field] : within_limit(example).entries()) {
+    const Variable& variable =
+        variables.all[name.one_of("axis, attribute or input's property", names_of(variables.all))];
+    using Kind = Variable::Kind;
+    const AttrType type = variable.kind == Kind::extents    ? AttrType::integers
+                          : variable.kind == Kind::presence ? AttrType::boolean
+                          : variable.kind == Kind::dtype    ? AttrType::dtype
+                                                            : AttrType::integer;
+    values.values[variable.name] = read_attribute(
+        field, variable.kind == Kind::attribute ? op.attrs[variable.index] : AttrSpec{variable.name, type});
+  }
+  return values;
+}
+
 void add_callees(const Expression& expression, const Location& file, const FindCallee& find, Operator& op) {
   for (const Expression& part : expression.parts) add_callees(part, file, find, op);
   op.reads_returned |= expression.kind == Expression::Kind::call && expression.parts[0].source == "returned";
@@ -227,8 +245,8 @@ void add_callees(const Expression& expression, const Location& file, const FindC
 }
 
 Operator read_entry(const Field& entry, bool is_stock, const std::optional<SourceText>& formula) {
-  std::vector<std::string_view> keys = {"name",   "about",   "inputs", "attrs",  "require",
-                                        "assume", "updates", "eager",  "formula"};
+  std::vector<std::string_view> keys = {"name",   "about",   "inputs", "attrs",   "require",
+                                        "assume", "updates", "eager",  "formula", "examples"};
   if (is_stock) keys.emplace_back("released");
   entry.allow_keys(keys, "key of an operator");
   Operator op;
@@ -247,6 +265,10 @@ Operator read_entry(const Field& entry, bool is_stock, const std::optional<Sourc
   if (const auto updates = entry.find("updates")) read_updates(*updates, op);
   op.is_eager = says(entry, "eager");
   op.formula = parse_formula(formula ? *formula : source_text(entry.at("formula")));
+  if (const auto examples = entry.find("examples")) {
+    for (const Field& example : within_limit(*examples).items())
+      op.examples.push_back(read_example(example, op));
+  }
   return op;
 }
 

@@ -85,9 +85,9 @@ std::string case_file_schema() {
   Schema schema = Schema::parse(kSkeleton);
   Schema& definitions = schema["definitions"];
   std::vector<std::string_view> operators;
-  for (const Operator& op : all_operators()) {
-    operators.push_back(op.name);
-    definitions["call"]["allOf"].push_back(call_schema(op));
+  for (const Operator* op : all_operators()) {
+    operators.push_back(op->name);
+    definitions["call"]["allOf"].push_back(call_schema(*op));
   }
   definitions["operator"] = one_of_words(operators);
   definitions["dtype"] = dtype_schema();

@@ -107,7 +107,8 @@ struct Operator {
   std::vector<Condition> requirements;
   std::vector<Condition> assumptions;
   std::vector<Statement> formula;
-  std::vector<size_t> updates;  // The inputs that its last outputs replace, in that order.
+  std::vector<Attributes> examples;  // Of valid calls: some axes and attributes, and "x.dtype" or "x.given".
+  std::vector<size_t> updates;       // The inputs that its last outputs replace, in that order.
   std::vector<std::shared_ptr<const Operator>> callees;  // Each that the formula calls as ops.NAME.
   std::string file;                                      // Where it is defined.
   Place place;

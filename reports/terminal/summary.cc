@@ -17,6 +17,7 @@ using terminal::Table;
 using terminal::Tone;
 
 constexpr size_t kUnsupportedReasonsShown = 5;
+constexpr size_t kUnsupportedRowsShown = 3;
 constexpr int kNarrowestReason = 40;
 
 std::string render_heading(const BackendInfo& backend, TerminalStyle style) {
@@ -31,10 +32,14 @@ std::string render_heading(const BackendInfo& backend, TerminalStyle style) {
 std::string render_counts(const Run& run, const std::string& backend, TerminalStyle style) {
   const Tally all = tally_of(run, backend);
   if (all.total == 0) return "  No case ran.\n";
+  const std::set<std::string> not_taken = operators_not_taken(run, backend);
+  const bool groups_them = !style.verbose && not_taken.size() > kUnsupportedRowsShown;
   std::map<std::string, Tally> by_row;
+  Tally untested;
   for (const Result& result : run.results) {
-    if (result.backend == backend)
-      by_row[style.verbose ? result.op + " " + result.dtype : result.op].add(result);
+    if (result.backend != backend) continue;
+    const std::string title = style.verbose ? result.op + " " + result.dtype : result.op;
+    (groups_them && not_taken.contains(result.op) ? untested : by_row[title]).add(result);
   }
   const std::vector<Status> statuses = statuses_to_show(all);
   Table table{.columns = {{"operator"}}};
@@ -52,15 +57,34 @@ std::string render_counts(const Run& run, const std::string& backend, TerminalSt
     row.push_back(tally.worst_ratio ? Cell{ratio_text(*tally.worst_ratio)} : none);
   };
   for (const auto& [title, tally] : by_row) add_row({title}, tally);
-  if (by_row.size() > 1) add_row({"total", Tone::strong}, all);
+  if (groups_them) add_row({fmt::format("{} not taken", not_taken.size()), Tone::faint}, untested);
+  if (table.rows.size() > 1) add_row({"total", Tone::strong}, all);
   return render_table(table, 2, style) + "  " + paint(kWhatRatioMeans, Tone::faint, style) + "\n";
 }
 
+std::string with_operator_hidden(std::string text, const std::string& op) {
+  const auto is_in_name = [&](size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  constexpr std::string_view kPlaceholder = "NAME";
+  for (size_t at = 0; !op.empty() && (at = text.find(op, at)) != std::string::npos;) {
+    const bool is_whole = !is_in_name(at - 1) && !is_in_name(at + op.size());
+    if (is_whole) text.replace(at, op.size(), kPlaceholder);
+    at += is_whole ? kPlaceholder.size() : 1;
+  }
+  return text;
+}
+
 std::string render_unsupported_reasons(const Run& run, const std::string& backend, TerminalStyle style) {
+  const std::set<std::string> not_taken = operators_not_taken(run, backend);
+  const bool groups_them = !style.verbose && not_taken.size() > kUnsupportedRowsShown;
   std::map<std::string, int64_t> counts;
   for (const Result& result : run.results) {
-    if (result.backend == backend && result.status == Status::unsupported)
-      ++counts[result.message.empty() ? "no reason given" : result.message];
+    if (result.backend != backend || result.status != Status::unsupported) continue;
+    std::string reason = result.message.empty() ? "no reason given" : result.message;
+    // Or the operators that a backend lacks would crowd out its limits on those that it has.
+    if (groups_them && not_taken.contains(result.op)) reason = with_operator_hidden(reason, result.op);
+    ++counts[reason];
   }
   if (counts.empty()) return "";
   // A stable sort leaves equally common reasons in alphabetical order.

@@ -319,7 +319,8 @@ std::set<std::string> kinds_drawn(const std::string& op, size_t enough) {
 TEST(RandomProblems, AreOfEveryKindThatTheirOperatorAllows) {
   const std::set<std::string> all = {"empty", "invalid", "offset", "strided", "valid"};
   EXPECT_EQ(kinds_drawn("graph", all.size()), all);
-  for (const Operator& op : all_operators()) {
+  for (const std::string_view name : stock_operator_names()) {
+    const Operator& op = *find_operator(name);
     std::set<std::string> wanted = all;
     // The definition of a later operator may allow no empty call, or no invalid one.
     if (!op.needs_no_listing) wanted.erase("empty");

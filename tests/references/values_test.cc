@@ -30,8 +30,8 @@ TEST(Reference, AgreesWithPyTorchInFloat64) {
     for (const Node& node : problem.graph.nodes) covered.insert(node.op);
   }
   // A later operator is held to PyTorch through the torch backend.
-  for (const Operator& op : all_operators())
-    EXPECT_TRUE(covered.contains(&op) || !op.needs_no_listing) << op.name;
+  for (const Operator* op : all_operators())
+    EXPECT_TRUE(covered.contains(op) || !op->needs_no_listing) << op->name;
 }
 
 // The shapes cross the edges of the fast forms' blocks.
@@ -177,7 +177,7 @@ TEST(Reference, OperatorsWithTheirOwnCodeAgreeWithTheirFormulas) {
     }
   }
   EXPECT_EQ(std::ssize(covered),
-            std::ranges::count_if(all_operators(), [](const Operator& op) { return op.native != nullptr; }));
+            std::ranges::count_if(all_operators(), [](const Operator* op) { return op->native != nullptr; }));
 }
 
 TEST(Reference, TiesGoToEvenAndNearTiesEitherWay) {

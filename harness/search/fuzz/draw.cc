@@ -185,9 +185,16 @@ void draw_options(Sampler& rng, Choice& choice) {
 
 // A valid one, unless the search fails.
 std::optional<Choice> random_choice(const std::vector<Choice>& plain, Sampler& rng) {
-  Choice choice = plain[rng.index(plain.size())];
+  const Choice& start = plain[rng.index(plain.size())];
+  Choice choice = start;
   draw_extents(rng, choice);
   draw_options(rng, choice);
+  // An operator has examples if valid calls are hard to find, so most of each one stays.
+  for (const Variable& variable : choice.variables->all) {
+    const std::vector<Attributes>& examples = choice.op().examples;
+    if (!examples.empty() && examples[choice.example].values.contains(variable.name) && rng.chance(70))
+      choice.names.values[variable.name] = start.names.at(variable.name);
+  }
   for (InputChoice& input : choice.inputs) {
     if (input.fill != &kBitsFill && rng.chance(30)) input.fill = &kFloatFills[rng.index(kFloatFills.size())];
     if (rng.chance(40)) input.broadcast = static_cast<uint32_t>(rng.between(0, 2 * kDropsAxes - 1));
@@ -228,7 +235,11 @@ Case draw_derived(const std::vector<Choice>& plain, Sampler& rng) {
   const int odd_percent = rng.pick({0, 25, 40, 80});
   for (TensorSpec& input : placed.inputs) {
     const TensorDesc plain_desc = input.desc;
-    place_at_random(rng, odd_percent, problem.graph.nodes[0].op->is_stock ? ProblemSource().tiled_percent : 0,
+    if (is_packed(plain_desc.dtype)) continue;
+    place_at_random(rng, odd_percent,
+                    problem.graph.nodes[0].op->is_stock && problem.graph.nodes[0].op->needs_no_listing
+                        ? ProblemSource().tiled_percent
+                        : 0,
                     input);
     // Repeats would break a permutation, or offsets that never fall.
     if (input.fill.is_for_indices() && may_overlap(input.desc)) input.desc = plain_desc;

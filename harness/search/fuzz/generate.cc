@@ -28,7 +28,20 @@ ProblemGenerator::ProblemGenerator(const std::vector<std::string>& ops, uint64_t
         own_.by_name->empty() || std::ranges::count(own_.subjects, name, &Operator::name) > 0;
     if (ops.empty() ? is_subject : std::ranges::count(ops, name) > 0) add_sources(name);
   }
-  // Each source has one turn before any has two, so that a short run meets them all.
+  plan_round();
+}
+
+void ProblemGenerator::keep_listed(const std::vector<std::string>& listed) {
+  std::erase_if(sources_, [&](const Source& source) {
+    return source.op != nullptr && !source.op->needs_no_listing &&
+           std::ranges::count(listed, source.name) == 0;
+  });
+  plan_round();
+}
+
+// Each source has one turn before any has two, so that a short run meets them all.
+void ProblemGenerator::plan_round() {
+  round_.clear();
   std::map<std::string_view, int64_t> turns;
   const auto weight_of = [](const Source& source) {
     return source.written != nullptr ? source.written->weight : 1;
@@ -47,7 +60,12 @@ void ProblemGenerator::add_sources(std::string_view name) {
   for (const ProblemSource& written : all_problem_sources()) {
     if (written.op == name && (op == nullptr || op->is_stock)) sources_.push_back({name, op, &written});
   }
-  if (op != nullptr && sources_.size() == before) sources_.push_back({name, op, nullptr, plain_choices(*op)});
+  if (op != nullptr && sources_.size() == before) {
+    sources_.push_back(
+        {name, op, nullptr, std::async(std::launch::deferred, [op] { return plain_choices(*op); })});
+    // A fault in a user's definition is reported before anything runs.
+    if (!op->is_stock) sources_.back().plain.get();
+  }
   // One file of findings could not hold both meanings of the name.
   for (const auto& [hiding, unused] : *own_.by_name) {
     if (op == nullptr && find_operator(hiding) != nullptr)
@@ -75,14 +93,14 @@ Case ProblemGenerator::problem(int64_t index) const {
       [key = derive_key(0, id), drawn = uint64_t{0}]() mutable { return mix_bits(key + mix_bits(++drawn)); },
       conventions_);
   for (int draws = 1;; ++draws) {
-    Case problem =
-        source.written != nullptr ? draw_written(*source.written, rng) : draw_derived(source.plain, rng);
+    Case problem = source.written != nullptr ? draw_written(*source.written, rng)
+                                             : draw_derived(source.plain.get(), rng);
     problem.id = problem.name = problem.stream = id;
     problem.location = {std::make_shared<std::string>("fuzz"), 1, 1};
     problem.operators = own_.by_name;
     if (draws == kMostDraws || problem.inference.refusal) return problem;
     if (source.written != nullptr ? !assess(problem_of(problem, 0, tolerances_)).inconclusive
-                                  : is_conclusive(problem, source.plain[0].is_finite, 0, tolerances_))
+                                  : is_conclusive(problem, source.plain.get()[0].is_finite, 0, tolerances_))
       return problem;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ class ProblemGenerator {
   ProblemGenerator(const std::vector<std::string>& ops, uint64_t seed, bool conventions,
                    FileOperators own = load_operators({}), ToleranceTable tolerances = {});
 
+  // Leaves out the stock operators that a backend must list, but for these.
+  void keep_listed(const std::vector<std::string>& listed);
+
   // Those that it draws alone.
   [[nodiscard]] std::vector<const Operator*> operators() const;
 
@@ -32,8 +36,8 @@ class ProblemGenerator {
     std::string_view name;
     const Operator* op = nullptr;  // Null for graphs.
     const ProblemSource* written = nullptr;
-    std::vector<Choice>
-        plain;  // Without `written`, problems follow from the definition, and start from these.
+    // Without `written`, problems follow from the definition, and start from these.
+    std::shared_future<std::vector<Choice>> plain;
   };
 
   struct Turn {
@@ -42,6 +46,7 @@ class ProblemGenerator {
   };
 
   void add_sources(std::string_view name);
+  void plan_round();
 
   FileOperators own_;
   ToleranceTable tolerances_;

@@ -39,7 +39,7 @@ std::set<int64_t> sizes_near(int64_t size, const Choice& choice, const Variable&
     for (size_t j = 0; j <= i; ++j) {
       const auto [low, high] = std::minmax(others[i], others[j]);
       units.insert(low * high);
-      sizes.insert({low + high, high - low, high / low});
+      sizes.insert({low + high, high - low, high / low, ceil_div(high, low)});
     }
   }
   for (const int64_t unit : units)

@@ -124,8 +124,9 @@ FormulaFailure formula_failure(const Case& problem, std::string reason, bool is_
 
 }  // namespace
 
-Choice::Choice(std::shared_ptr<const Variables> variables, DType dtype)
-    : variables(std::move(variables)), dtype(dtype), inputs(op().inputs.size()) {
+Choice::Choice(std::shared_ptr<const Variables> variables, DType dtype, size_t example)
+    : variables(std::move(variables)), dtype(dtype), example(example), inputs(op().inputs.size()) {
+  if (example < op().examples.size()) names = op().examples[example];
   for (const Variable& variable : this->variables->all) names.values.emplace(variable.name, variable.plain);
 }
 

@@ -21,10 +21,12 @@ struct InputChoice {
 };
 
 struct Choice {
-  Choice(std::shared_ptr<const Variables> variables, DType dtype);
+  // From that entry of the operator's `examples`, if it has any.
+  Choice(std::shared_ptr<const Variables> variables, DType dtype, size_t example = 0);
 
   std::shared_ptr<const Variables> variables;
   DType dtype;
+  size_t example;
   Attributes names;                 // By Variable::name.
   std::vector<InputChoice> inputs;  // In signature order.
   bool is_finite = true;            // Whether its outputs must be: some formulas make infinities on purpose.

@@ -176,6 +176,8 @@ class SuiteDeriver {
     problem.about = about_derived(problem, choice, topic, label);
     if (std::ranges::any_of(choice.op().inputs, follows_case_dtype))
       label = fmt::format("dtype={}{}{}", name_of(choice.dtype), label.empty() ? "" : ",", label);
+    if (choice.example > 0)
+      label += fmt::format("{}example={}", label.empty() ? "" : ",", choice.example + 1);
     problem.name = fmt::format("{}/derived/{}", choice.op().name, topic);
     problem.id = problem.stream = problem.name + (label.empty() ? "" : "@" + label);
     problem.tags = {"derived"};

@@ -151,9 +151,9 @@ bool choose_fills(Choice& choice) {
     if (name == "..." || is_name(name)) values.push_back(fmt::format("{}={}", name, to_string(value)));
   }
   location_of(first.op())
-      .fail(fmt::format(
-          "conform finds no valid call of {}, so fix its definition or write cases. It first tried {}: {}",
-          first.op().name, fmt::join(values, ", "), reason));
+      .fail(fmt::format("conform finds no valid call of {}, so fix its definition, or give it `examples`. It "
+                        "first tried {}: {}",
+                        first.op().name, fmt::join(values, ", "), reason));
 }
 
 void check_optional_inputs(const Choice& plain) {
@@ -203,9 +203,11 @@ std::vector<Choice> plain_choices(const Operator& op, std::optional<FormulaFailu
   }
   std::vector<Choice> choices;
   std::optional<FormulaFailure> rejected;
-  for (const DType dtype : {DType::f32, DType::f16, DType::bf16}) {
-    if (dtype != DType::f32 && std::ranges::none_of(op.inputs, follows_case_dtype)) break;
-    std::optional<Choice> choice = nearest_valid({variables, dtype}, "", &rejected);
+  constexpr std::array kDTypes = {DType::f32, DType::f16, DType::bf16};
+  const size_t dtypes = std::ranges::any_of(op.inputs, follows_case_dtype) ? kDTypes.size() : 1;
+  for (size_t i = 0; i < dtypes * std::max<size_t>(op.examples.size(), 1); ++i) {
+    std::optional<Choice> choice =
+        nearest_valid({variables, kDTypes.at(i % dtypes), i / dtypes}, "", &rejected);
     const auto has_shape = [](const InputSpec& input) { return input.shape.has_value(); };
     if (rejected && (rejected->is_mistake || std::ranges::all_of(op.inputs, has_shape)))
       location_of(op).fail(describe(op, *rejected));
