@@ -6,8 +6,11 @@ import subprocess
 import sys
 
 import pytest
+from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
 from file_backends import verdicts
+from interpreters import SYSTEM
 
+RELEASED_FOLDERS = ["gqa", "graph_ops", "int8_gemm", "pixel_shuffle", "split_cat", "weight_norm"]
 EXPORTED = [
     "--filter=attention/known@dtype=f32,anchor=top_left",
     "--filter=softmax/known@dtype=f32",
@@ -21,18 +24,41 @@ def export(conform):
     return shutil.copytree(conform.root / "tests/data/released/export", conform.folder / "export")
 
 
-def test_a_plugin_on_the_released_header(conform):
+@pytest.fixture
+def old_plugin(conform):
     released = conform.root / "tests/data/released"
     includes = [f"-I{released}/include", f"-I{conform.build}/include/conform"]
     compiler = ["cc", *includes, "-shared", "-fPIC", released / "plugin.c", "-o", "old.so"]
     subprocess.run(compiler, cwd=conform.folder, check=True)
+    return "./old.so"
+
+
+def test_a_plugin_on_the_released_header(conform, old_plugin):
     cases = conform.cases("""
         - {name: plain, op: add, dtype: [f32, f64], inputs: &inputs {a: {shape: [9]}, b: {shape: [9]}}}
         - {name: aliased, op: add, dtype: f32, inputs: *inputs, in_place: {0: a}}
     """)
-    outcome = conform.run(cases, "--backend", "./old.so")
+    outcome = conform.run(cases, "--backend", old_plugin)
     assert verdicts(outcome) == ["pass", "unsupported", "unsupported"]
     assert outcome.status == 0
+
+
+def test_the_later_stock_cases_are_unsupported_and_named(conform, old_plugin):
+    """The file would answer any call that reached it, and has helpers with the later operators' names."""
+    functions = [f"def {op}(**given): return np.zeros(1)" for op in STOCK_OPERATORS]
+    file = conform.write("old.py", "\n".join(["import numpy as np", *functions]))
+    folders = [path for path in (conform.root / "cases").iterdir() if path.name not in RELEASED_FOLDERS]
+    outcome = conform.run(*folders, "--backend", old_plugin, "--backend", f"python:{file}", env=SYSTEM)
+    assert set(verdicts(outcome)) == {"unsupported"}
+    assert {result["op"] for result in outcome.results} >= set(STOCK_OPERATORS) - RELEASED_OPERATORS
+    (sentence,) = (line for line in outcome.out.splitlines() if line.startswith(f"{old_plugin} was not tested"))
+    assert ", paged_attention, " in sentence
+
+
+def test_fuzz_spends_no_draws_on_operators_that_a_backend_does_not_list(conform, old_plugin):
+    outcome = conform("fuzz", "--backend", old_plugin, "--count", 100, "--no-shrink")
+    rows = {line.split()[0] for line in outcome.out.splitlines() if line}
+    assert rows & set(STOCK_OPERATORS) == RELEASED_OPERATORS
 
 
 def test_a_stored_export_is_judged(conform, export):

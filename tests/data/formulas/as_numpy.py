@@ -90,6 +90,17 @@ def limits(dtype: str) -> Any:
     return np.finfo(dtype) if dtype.startswith("float") else np.iinfo(dtype)
 
 
+def cast(x: Any, dtype: str, saturate: bool = False) -> Any:
+    return widened((np.clip(x, limits(dtype).min, limits(dtype).max) if saturate else x).astype(dtype))
+
+
+def resize(x: Any, shape: Any) -> Any:
+    result = np.zeros([old if new == -1 else new for old, new in zip(x.shape, shape, strict=True)], x.dtype)
+    shared = tuple(slice(min(pair)) for pair in zip(x.shape, result.shape, strict=True))
+    result[shared] = x[shared]
+    return result
+
+
 NAMES = {
     **{name: each for name, each in vars(np).items() if not name.startswith("_")},
     **NUMPY_DTYPES,
@@ -101,7 +112,12 @@ NAMES = {
     "max": extreme(np.max, max),
     "min": extreme(np.min, min),
     "clip": lambda x, min=None, max=None: np.clip(x, min, max),
-    "cast": lambda x, dtype: widened(x.astype(dtype)),
+    "cast": cast,
+    "resize": resize,
+    "fits": lambda a, b: len(a) == len(b) and all(map(int.__le__, a, b)),
+    "argtopk": lambda x, k, axis=-1, like=None: np.argsort(-x, axis).take(range(k), axis),
+    "gather_matmul": lambda a, b, indices: (a[..., None, :] @ b[indices])[..., 0, :],
+    "returned": lambda output, otherwise=None: otherwise,
     "lowest": lambda dtype: float(limits(dtype).min),
     "highest": lambda dtype: float(limits(dtype).max),
     "rsqrt": lambda x: 1 / np.sqrt(x),

@@ -11,6 +11,11 @@ float: |
   p**1.7 + p**-2 + x**0 + p**5
   p**y + 2**x
   power(p, y)
+  frexp(x)[0]
+  ldexp(x, frexp(y)[1])
+  resize(x, (3, -1, 2, 40))
+  x if fits((1, 2), (1, 3)) and not fits((2, 2), (1, 3)) else y
+  gather_matmul(x, stack((w, -w, 2 * w)), arange(x.shape[-2]) % 3)
   x // 0.5
   p % 0.75
   x * m + j
@@ -211,6 +216,7 @@ bool: |
   tril(m, 1)
   max(m, 1)
 s8: |
+  cast(200 * cast(g, s32) - 9000, s8, saturate=True)
   cast(i, s8)
   cast(clip(rint(cast(x, f32) * 64), -128, 127), s8)
   maximum(n, 3)
@@ -239,6 +245,8 @@ s32: |
   array(((1, 2), (3, -4)))
   full((2, 3), 7)
 s64: |
+  argtopk(g, 3, like=returned(0))
+  argtopk(g, 2, 1)
   big + 1
   big * 3 - i
   big // j
