@@ -16,15 +16,17 @@ from conform.worker.dtypes import DTYPES, parse_dtype
 from conform.worker.errors import MisuseError
 from conform.worker.graph import Graph, keywords_for, named_keywords
 from conform.worker.host import Host
-from conform.worker.memory import Guarded, element_strides
+from conform.worker.layouts import Placement
+from conform.worker.memory import Guarded, Packed, Tiled, element_strides, elements_of
 from conform.worker.options import TRUTHS, read_options
+from conform.worker.results import as_packed, fill
 from conform.worker.serving import Backend
-from conform.worker.torch import attention, convolution, norms, operators, quantized, routing
+from conform.worker.torch import attention, caches, convolution, norms, operators, quantized, routing
 from conform.worker.torch.composition import noting_compositions
 from conform.worker.torch.devices import device_name, driver_name, finishing, open_device, set_precision
 from conform.worker.torch.errors import sort_error
 from conform.worker.torch.fallbacks import watch_fallbacks
-from conform.worker.torch_mirror import TorchMirror
+from conform.worker.torch_mirror import TorchMirror, has_dtype
 
 # Two threads reach the parallel kernels, and leave cores for the other workers.
 OPTIONS = {
@@ -42,12 +44,13 @@ ATTENTION_KERNELS = {
     "efficient": SDPBackend.EFFICIENT_ATTENTION,
     "cudnn": SDPBackend.CUDNN_ATTENTION,
 }
+SDPA_KEYWORDS = ("q", "k", "v", "mask", "scale", "causal")
 BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 # Choosing one attention kernel makes PyTorch list the others as turned off.
 IDLE_WARNING = re.compile(r"kernel not used because|runtime disabled")
 OPERATORS = {
     name: function
-    for module in (operators, attention, convolution, norms, quantized, routing)
+    for module in (operators, attention, caches, convolution, norms, quantized, routing)
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_")
 }
@@ -55,6 +58,17 @@ KEYWORDS = named_keywords(OPERATORS)
 IN_PLACE = [op for op in OPERATORS if f"{op}.out" in KEYWORDS]
 
 Program = Callable[[dict[str, torch.Tensor]], list[torch.Tensor]]
+
+
+def require_plain_tensors(function: Callable[..., Any], arguments: Iterable[Any]) -> None:
+    """Only the functions of the quantised operators unpack their operands."""
+    if function.__module__ == quantized.__name__:
+        return
+    for argument in arguments:
+        for each in argument if isinstance(argument, list) else [argument]:
+            if isinstance(each, Packed | Tiled):
+                form = each.dtype if isinstance(each, Packed) else f"layout {each.layout}"
+                raise NotImplementedError(f"PyTorch has no {function.__name__} in {form}")
 
 
 def program_of(graph: Graph) -> Program:
@@ -75,6 +89,7 @@ def program_of(graph: Graph) -> Program:
             given = {keyword: arguments[keyword] for keyword in keywords}
             if 0 in node.in_place and node.op in IN_PLACE:
                 given["out"] = values[node.in_place[0]]
+            require_plain_tensors(function, given.values())
             made = function(**given)
             results = list(made) if isinstance(made, (tuple, list)) else [made]
             if not wanted:
@@ -111,6 +126,20 @@ def poison(results: Iterable[torch.Tensor], inputs: Iterable[torch.Tensor]) -> N
                 result.untyped_storage().fill_(0xFF)
 
 
+def copy_out(result: Any, index: int, graph: Graph, host: Host) -> None:
+    """As bits, so that it needs no ml_dtypes."""
+    if isinstance(result, Packed):
+        packed = as_packed(result, index)
+        fill(host.output(index, packed.shape, parse_dtype(packed.dtype), Placement()), packed.data, index)
+        return
+    tensor = elements_of(result)
+    bits, dtype = tensor.view(BITS[tensor.element_size()]).cpu().numpy(), parse_dtype(tensor.dtype)
+    if isinstance(result, Tiled):
+        fill(host.output(index, result.shape, dtype, Placement(result.layout, result.ld)), bits, index)
+    else:
+        host.copy_out(index, bits, dtype, graph.placement(index))
+
+
 class TorchBackend:
     def __init__(self, device: torch.device, kernel: str, compiler: str) -> None:
         self._device = device
@@ -136,20 +165,18 @@ class TorchBackend:
         for index, result in enumerate(results):
             if result is None:
                 raise MisuseError(f"PyTorch returned None for output {index}")
-            if result.device.type != self._device.type:
-                host.note(f"fallback: output {index} was made on {result.device}")
-            bits = result.view(BITS[result.element_size()]).cpu().numpy()
-            host.copy_out(index, bits, parse_dtype(result.dtype), graph.placement(index))
-        poison(results, inputs.values())
+            if (device := elements_of(result).device).type != self._device.type:
+                host.note(f"fallback: output {index} was made on {device}")
+            copy_out(result, index, graph, host)
+        poison(map(elements_of, results), map(elements_of, inputs.values()))
 
     @staticmethod
-    def _input(tensor: Guarded, mirror: TorchMirror) -> torch.Tensor:
-        if tensor.is_tiled:
+    def _input(tensor: Guarded, mirror: TorchMirror) -> Any:
+        if tensor.is_tiled and tensor.layout != "128x4":
             raise NotImplementedError(f"PyTorch has no layout {tensor.layout}")
         first = tensor.allocation.position_of(tensor.bits)
-        return mirror.tensor(
-            tensor.allocation, first, tensor.dtype, tensor.shape, element_strides(tensor.bits)
-        )
+        shape, strides = tensor.bits.shape, element_strides(tensor.bits)
+        return tensor.wrapped(mirror.tensor(tensor.allocation, first, tensor.dtype, shape, strides))
 
     def _compile(self, graph: Graph) -> Program:
         """conform repeats a call with other values, which must not cost another compilation."""
@@ -169,9 +196,10 @@ class TorchBackend:
             host.note(f"compiled by {self._compiler}")
         elif node.op == "attention" and not graph.outputs:
             given = defaultdict(lambda: None, node.arguments(inputs))
-            q, k, v, mask, scale, causal = (given[key] for key in ("q", "k", "v", "mask", "scale", "causal"))
-            # Otherwise the mask that PyTorch saw is not the case's.
-            if causal == "none" or (causal == "top_left" and mask is None):
+            q, k, v, mask, scale, causal = (given[key] for key in SDPA_KEYWORDS)
+            # Otherwise SDPA did not run, or the mask that it saw is not the case's.
+            is_plain = set(node.needs) <= set(SDPA_KEYWORDS)
+            if is_plain and (causal == "none" or (causal == "top_left" and mask is None)):
                 with suppress(RuntimeError), warnings.catch_warnings(record=True):
                     choice = torch._fused_sdp_choice(
                         q, k, v, mask, 0.0, causal != "none", scale=scale, enable_gqa=q.size(1) != k.size(1)
@@ -211,6 +239,6 @@ def open_torch(name: str, request: Request) -> Backend:
         sort_error=sort_error,
         operators=list(OPERATORS),
         keywords=KEYWORDS,
-        dtypes=[dtype.name for dtype in DTYPES],
+        dtypes=[*(dtype.name for dtype in DTYPES if has_dtype(dtype)), "mixed"],
         in_place=IN_PLACE,
     )
