@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/formats/packing.h"
 #include "harness/judge/judgement.h"
 #include "references/tensor/parallel.h"
 #include "reports/wording.h"
@@ -10,19 +11,23 @@
 namespace conform {
 namespace {
 
+// Throws InvalidProblem.
 bool is_as_made(const TensorDesc& desc) {
   const bool is_known = std::ranges::count(kCaseDTypes, desc.dtype) > 0 && desc.layout > Layout::strided &&
                         static_cast<size_t>(desc.layout) <= layout_names().size() &&
                         std::ranges::all_of(desc.shape, [](int64_t extent) { return extent >= 0; });
-  return is_known && desc == make_desc(desc.dtype, desc.shape, desc.layout,
-                                       desc.ld == 0 ? std::nullopt : std::optional(desc.ld));
+  if (!is_known || desc != make_desc(desc.dtype, desc.shape, desc.layout,
+                                     desc.ld == 0 ? std::nullopt : std::optional(desc.ld)))
+    return false;
+  check_packable(desc);
+  return true;
 }
 
 BackendFault out_of_bounds_write(int64_t position, const Allocation& allocation, const TensorDesc& desc,
                                  const std::string& name) {
   const int64_t size = size_of(desc.dtype);
   const auto count = [&](int64_t n) { return counted(n, size == 1 ? "byte" : "element"); };
-  const int64_t end = allocation.first + storage_count(desc) * size;
+  const int64_t end = allocation.first + storage_count(stored_desc(desc)) * size;
   std::string place = fmt::format("in a gap between the elements of {}, {} from its start", name,
                                   count((position - allocation.first) / size));
   if (position < allocation.first)
@@ -36,7 +41,7 @@ void check_elements_unchanged(const TensorView& original, const std::byte* first
                               const std::string& name) {
   const TensorDesc& desc = original.desc;
   const TensorReader before(original);
-  const TensorReader after({desc, first_element});
+  const TensorReader after(view_of_stored(desc, first_element));
   const int64_t size = size_of(desc.dtype);
   std::vector<std::byte> before_buffer;
   std::vector<std::byte> after_buffer;

@@ -9,6 +9,7 @@
 #include "harness/backends/make_call.h"
 #include "harness/backends/memory_checks.h"
 #include "harness/backends/undeclared.h"
+#include "harness/formats/packing.h"
 #include "harness/judge/judgement.h"
 #include "harness/memory/huge_pages.h"
 #include "harness/system/stopwatch.h"
@@ -85,7 +86,7 @@ class WorkerCalls {
     int64_t bytes = 0;
     for (const ValueId output : task_.graph.outputs) {
       const TensorDesc& desc = task_.inference.values[output].desc;
-      bytes += desc.count() * size_of(desc.dtype);
+      bytes += desc.count() * size_of(desc.dtype) / elements_per_byte(desc.dtype);
     }
     if (bytes < kHugePageBytes) return;
     call_.ready_until = call_.free_position + bytes;
@@ -176,8 +177,8 @@ class WorkerCalls {
     check_output_shapes(task_, call_, answer_);
     for (const auto& [index, tensor] : answer_.outputs) {
       const Allocation allocation = plan_allocation(tensor.desc, 0, call_.guard_bytes);
-      outputs[index] = {tensor.desc,
-                        worker_.arena().at(tensor.position, allocation.bytes) + allocation.first};
+      outputs[index] = view_of_stored(
+          tensor.desc, worker_.arena().at(tensor.position, allocation.bytes) + allocation.first);
     }
     return outputs;
   }

@@ -1,10 +1,12 @@
 // conform export: writes inputs and the manifest, and never removes or replaces any other file.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "harness/backends/offline/manifest.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"
-#include "harness/formats/npy.h"
+#include "harness/formats/array_file.h"
 #include "harness/run/scheduler.h"
 #include "harness/system/files.h"
 #include "reports/text.h"
@@ -32,14 +34,20 @@ void write_inputs(const fs::path& directory, const ExportedCase& files, const Ta
   fs::create_directories(directory / files.folder);
   for (size_t i = 0; i < task.inputs.size(); ++i) {
     const TensorView& input = task.inputs[i].operand().view;
-    write_file(directory / files.input(i), encode_npy(input));
+    write_array(directory / files.input(i, input.desc.dtype), input);
     if (!is_tiled(input.desc.layout)) continue;
-    write_file(directory / files.input_buffer(i),
-               encode_npy({make_desc(input.desc.dtype, {storage_count(input.desc)}), input.data}));
+    write_array(directory / files.input_buffer(i, input.desc.dtype),
+                {make_desc(input.desc.dtype, {storage_count(input.desc)}), input.data});
   }
 }
 
-ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const std::string& directory) {
+bool has_dtype_that_npy_lacks(const Case& problem) {
+  return std::ranges::any_of(problem.inference.values,
+                             [](const OutputDesc& value) { return row_of(value.desc.dtype).npy_kind == 0; });
+}
+
+ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const std::string& directory,
+                          bool is_all_safetensors) {
   const std::vector<Case> cases = load_selected(arguments, seed).cases;
   require_memory_for(cases, 1);
   const Manifest earlier = claim_folder(directory);
@@ -51,13 +59,16 @@ ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const 
   int64_t changed = 0;
   for (const Case& problem : cases) {
     const Task task = task_to_export(problem, seed);
-    const ExportedCase files = exported_case(task);
+    ExportedCase files = exported_case(task);
+    files.is_all_safetensors = is_all_safetensors;
     write_inputs(directory, files, task);
     entries.push_back(manifest_entry(task, files));
     const auto before = earlier.stamps.find(files.folder);
     if (before != earlier.stamps.end() && before->second != files.stamp) ++changed;
   }
-  write_file(manifest_path(directory), render_manifest(seed, entries));
+  write_file(manifest_path(directory),
+             render_manifest(seed, entries,
+                             is_all_safetensors || std::ranges::any_of(cases, has_dtype_that_npy_lacks)));
 
   fmt::print("Exported {}. {} says what to compute, and which files to write.\n",
              counted(std::ssize(cases), "case"), terminal_safe(manifest_path(directory).string()));
@@ -77,16 +88,21 @@ void add_export_command(CommandLine& line) {
   SuiteArguments& suite = line.keep(SuiteArguments{});
   uint64_t& seed = line.keep(uint64_t{0});
   std::string& directory = line.keep(std::string());
+  bool& safetensors = line.keep(false);
   const Command command =
       line.add({"export",
-                "Write inputs as .npy files with a manifest, for a simulator or a board",
+                "Write inputs as .npy or safetensors files with a manifest, for a simulator or a board",
                 {"conform export --tier smoke --output exported",
                  "conform run --tier smoke --backend files:exported"}},
-               [&suite, &seed, &directory] { return export_command(suite, seed, directory); });
+               [&suite, &seed, &directory, &safetensors] {
+                 return export_command(suite, seed, directory, safetensors);
+               });
   add_suite_options(command, suite);
   add_seed(command, seed);
   command.add_text({"--output", "DIR", "A new or empty folder, or an earlier export"}, directory,
                    Presence::required);
+  command.add_flag("--safetensors", "Use safetensors for every file, not only for floats of under 16 bits",
+                   safetensors);
 }
 
 }  // namespace conform

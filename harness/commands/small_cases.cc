@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "harness/backends/offline/files_backend.h"
-#include "harness/formats/npy.h"
+#include "harness/formats/array_file.h"
 #include "harness/suite/write_case.h"
 #include "harness/suite/write_tensor.h"
 #include "harness/system/destination.h"
@@ -45,9 +45,10 @@ void save_cases(std::vector<Case> cases, const std::filesystem::path& path) {
   for (Case& problem : cases) {
     for (TensorSpec& input : problem.inputs) {
       input.file.clear();
+      input.file_key.reset();
       if (!input.literal || is_spellable(literal_view(input)) || !is_kept_file(path)) continue;
-      input.file = fmt::format("{}.{}.npy", path.filename().string(), files++);
-      write_file(path.parent_path() / input.file, encode_npy(literal_view(input)));
+      input.file = fmt::format("{}.{}{}", path.filename().string(), files++, extension_for(input.desc.dtype));
+      write_array(path.parent_path() / input.file, literal_view(input));
     }
   }
   write_file(path, write_cases(cases));

@@ -20,20 +20,20 @@ class Parser {
     expect("{");
     each_until("}", [&] {
       const std::string key = string();
-      require<NpyError>(keys.insert(key).second, "its header has the key '{}' twice", key);
+      require<ArrayError>(keys.insert(key).second, "its header has the key '{}' twice", key);
       expect(":");
       read_value(key, header);
     });
     if (!at_end()) fail("its end");
     for (const char* key : {"descr", "fortran_order", "shape"})
-      require<NpyError>(keys.contains(key), "its header lacks the key '{}'", key);
+      require<ArrayError>(keys.contains(key), "its header lacks the key '{}'", key);
     return header;
   }
 
  private:
   void read_value(const std::string& key, NpyHeader& header) {
     if (key == "descr") {
-      require<NpyError>(!take("["), "it holds records, and a tensor holds plain numbers");
+      require<ArrayError>(!take("["), "it holds records, and a tensor holds plain numbers");
       header.descr = string();
     } else if (key == "fortran_order") {
       header.fortran_order = take("True");
@@ -42,7 +42,7 @@ class Parser {
       expect("(");
       each_until(")", [&] { header.shape.push_back(extent()); });
     } else {
-      throw NpyError(fmt::format("its header has the unknown key '{}'", key.substr(0, 40)));
+      throw ArrayError(fmt::format("its header has the unknown key '{}'", key.substr(0, 40)));
     }
   }
 
@@ -92,8 +92,8 @@ class Parser {
   }
 
   [[noreturn]] void fail(std::string_view expected) const {
-    throw NpyError(fmt::format("its header is malformed: expected {} before \"{}\"", expected,
-                               rest_.substr(0, std::min<size_t>(rest_.find_last_not_of(" \n") + 1, 24))));
+    throw ArrayError(fmt::format("its header is malformed: expected {} before \"{}\"", expected,
+                                 rest_.substr(0, std::min<size_t>(rest_.find_last_not_of(" \n") + 1, 24))));
   }
 
   std::string_view rest_;

@@ -1,18 +1,12 @@
 // The dictionary at the start of a .npy file.
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-#include "references/tensor/shape.h"
+#include "harness/formats/array.h"
 
 namespace conform {
-
-// What is wrong with a .npy file, without its name.
-struct NpyError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct NpyHeader {
   std::string descr;  // As "<f4".
@@ -20,7 +14,7 @@ struct NpyHeader {
   Shape shape;
 };
 
-// Throws NpyError.
+// Throws ArrayError.
 NpyHeader parse_npy_header(std::string_view text);
 
 }  // namespace conform

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/formats/packing.h"
 #include "references/tensor/errors.h"
 
 namespace conform {
@@ -84,6 +85,8 @@ Runs owned_runs(const TensorDesc& desc) {
 }  // namespace
 
 Allocation plan_allocation(const TensorDesc& desc, int64_t offset, int64_t guard_bytes) {
+  if (is_packed(desc.dtype))
+    return plan_allocation(stored_desc(desc), stored_offset(desc.dtype, offset) / 2, guard_bytes);
   const int64_t size = size_of(desc.dtype);
   Allocation allocation;
   allocation.base = round_up(guard_bytes, kAllocationAlignment);
@@ -133,7 +136,7 @@ void fill_poison(std::byte* memory, ByteRange range, uint32_t pattern) {
 
 std::optional<int64_t> find_damage_outside(const std::byte* memory, const Allocation& allocation,
                                            const TensorDesc& desc, uint32_t pattern) {
-  const Runs runs = owned_runs(desc);
+  const Runs runs = owned_runs(stored_desc(desc));
   for (const ByteRange& live : allocation.live) {
     for (int64_t at = live.begin; at < live.end;) {
       const int64_t run =

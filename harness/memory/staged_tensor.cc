@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "harness/formats/packing.h"
 #include "harness/memory/huge_pages.h"
 #include "harness/memory/mapping.h"
 #include "references/tensor/parallel.h"
@@ -13,13 +14,13 @@ namespace {
 
 constexpr int64_t kBytesPerTask = int64_t{2} << 20;
 
-std::shared_ptr<std::byte> allocate(const Allocation& allocation) {
-  if (allocation.bytes < kBytesPerTask) {
-    return {static_cast<std::byte*>(::operator new(static_cast<size_t>(allocation.bytes))),
+std::shared_ptr<std::byte> allocate(int64_t bytes, bool is_all_live) {
+  if (bytes < kBytesPerTask) {
+    return {static_cast<std::byte*>(::operator new(static_cast<size_t>(bytes))),
             [](std::byte* memory) { ::operator delete(memory); }};
   }
-  std::shared_ptr<std::byte> memory = map_memory(allocation.bytes, -1);
-  if (allocation.live.size() == 1) prefer_huge_pages(memory.get(), allocation.bytes);
+  std::shared_ptr<std::byte> memory = map_memory(bytes, -1);
+  if (is_all_live) prefer_huge_pages(memory.get(), bytes);
   return memory;
 }
 
@@ -34,7 +35,7 @@ void for_each_live_chunk(const Allocation& allocation, const Body& body) {
 void fill_around_elements(std::byte* memory, const Allocation& allocation, const TensorDesc& desc) {
   const uint32_t poison = poison_pattern(Poison::input, desc.dtype);
   const int64_t size = size_of(desc.dtype);
-  if (allocation.live.size() == 1 && ElementMap(desc).is_contiguous()) {
+  if (allocation.live.size() == 1 && !is_packed(desc.dtype) && ElementMap(desc).is_contiguous()) {
     fill_poison(memory, {0, allocation.first}, poison);
     fill_poison(memory, {allocation.first + desc.count() * size, allocation.bytes}, poison);
     return;
@@ -53,15 +54,36 @@ void fill_around_elements(std::byte* memory, const Allocation& allocation, const
 StagedTensor::StagedTensor(const TensorDesc& desc, int64_t offset, int64_t guard_bytes,
                            const std::function<void(std::byte* first)>& write)
     : allocation_(plan_allocation(desc, offset, guard_bytes)) {
-  const std::shared_ptr<std::byte> memory = allocate(allocation_);
+  const bool is_all_live = allocation_.live.size() == 1;
+  const std::shared_ptr<std::byte> memory = allocate(allocation_.bytes, is_all_live);
+  memory_ = memory;
   fill_around_elements(memory.get(), allocation_, desc);
-  write(memory.get() + allocation_.first);
-  operand_ = {{desc, memory.get() + allocation_.first, memory}};
+  if (!is_packed(desc.dtype)) {
+    write(memory.get() + allocation_.first);
+    operand_ = {{desc, memory.get() + allocation_.first, memory}};
+    return;
+  }
+  const std::shared_ptr<std::byte> unpacked = allocate(2 * allocation_.bytes, is_all_live);
+  for_each_live_chunk(allocation_, [&](int64_t at, int64_t count) {
+    unpack_pairs(memory.get() + at, count, unpacked.get() + 2 * at);
+  });
+  write(unpacked.get() + 2 * allocation_.first);
+  for_each_live_chunk(allocation_, [&](int64_t at, int64_t count) {
+    pack_pairs(unpacked.get() + 2 * at, count, memory.get() + at);
+  });
+  operand_ = {{desc, unpacked.get() + 2 * allocation_.first, unpacked}};
 }
 
 StagedTensor::StagedTensor(const TensorView& view)
-    : allocation_{.bytes = storage_count(view.desc) * size_of(view.desc.dtype)}, operand_{view} {
+    : allocation_{.bytes = storage_count(view.desc) * size_of(view.desc.dtype) /
+                           elements_per_byte(view.desc.dtype)},
+      memory_(view.owner, view.data),
+      operand_{view} {
   allocation_.live = {{0, allocation_.bytes}};
+}
+
+int64_t StagedTensor::offset() const {
+  return (allocation_.first - allocation_.base) * elements_per_byte(desc().dtype) / size_of(desc().dtype);
 }
 
 StagedTensor StagedTensor::copy_of(const TensorView& output, int64_t guard_bytes) {
@@ -97,15 +119,17 @@ std::optional<int64_t> StagedTensor::first_difference(const std::byte* memory) c
 }
 
 TensorView StagedTensor::swap_out(std::byte* memory) const {
-  const NewTensor taken(make_desc(desc().dtype, desc().shape));
-  const ElementMap map(desc());
-  const TensorReader own(operand_.view);
-  parallel_chunks(desc().count(), kElementsPerTask, [&](int64_t first, int64_t count) {
-    map.gather(memory + allocation_.first, first, count, taken.data + first * size_of(desc().dtype));
+  const TensorDesc stored = stored_desc(desc());
+  const NewTensor taken(make_desc(stored.dtype, stored.shape));
+  const ElementMap map(stored);
+  const TensorReader own({stored, start() + allocation_.first});
+  parallel_chunks(stored.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
+    map.gather(memory + allocation_.first, first, count, taken.data + first * size_of(stored.dtype));
     std::vector<std::byte> buffer;
     map.scatter(own.bits(first, count, buffer), first, count, memory + allocation_.first);
   });
-  return taken.view;
+  return is_packed(desc().dtype) ? view_of_stored(make_desc(desc().dtype, desc().shape), taken.data)
+                                 : taken.view;
 }
 
 }  // namespace conform

@@ -24,9 +24,8 @@ class StagedTensor {
 
   [[nodiscard]] const Operand& operand() const { return operand_; }
   [[nodiscard]] const TensorDesc& desc() const { return operand_.view.desc; }
-  [[nodiscard]] int64_t offset() const {
-    return (allocation_.first - allocation_.base) / size_of(desc().dtype);
-  }
+  [[nodiscard]] int64_t offset() const;
+  // In a backend's bytes. The operand of a packed dtype lies in an unpacked copy of all of it.
   [[nodiscard]] const Allocation& allocation() const { return allocation_; }
 
   // These take an allocation of the same plan in an arena, and touch only its live ranges.
@@ -36,9 +35,10 @@ class StagedTensor {
   [[nodiscard]] TensorView swap_out(std::byte* memory) const;
 
  private:
-  [[nodiscard]] const std::byte* start() const { return operand_.view.data - allocation_.first; }
+  [[nodiscard]] const std::byte* start() const { return memory_.get(); }
 
   Allocation allocation_;
+  std::shared_ptr<const std::byte> memory_;
   Operand operand_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/formats/packing.h"
 #include "harness/suite/additions.h"
 #include "harness/suite/in_place.h"
 #include "harness/suite/inputs/fill.h"
@@ -50,7 +51,8 @@ std::vector<std::string> describe(const Case& problem) {
       lines.push_back(fmt::format("and {} more inputs", problem.inputs.size() - kMostListed));
       break;
     }
-    const std::string offset = input.offset != 0 ? fmt::format(" offset {}", input.offset) : "";
+    const std::string offset =
+        input.offset != 0 ? fmt::format(" offset {}", stored_offset(input.desc.dtype, input.offset)) : "";
     lines.push_back(
         fmt::format("{}: {}{}, {}", input.name, to_string(input.desc), offset, describe_values(input)));
   }

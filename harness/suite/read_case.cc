@@ -72,11 +72,12 @@ void read_in_place(const Field& field, Case& problem) {
 
 // An exact answer may be one that rounds to infinity.
 TensorView read_known_output(const Field& output, DType dtype, TensorFiles& files) {
-  output.allow_keys({"shape", "values", "file"});
+  output.allow_keys({"shape", "values", "file", "key"});
   require_at_most_one(output, {"values", "file"});
+  require_file_for_key(output);
   if (output.find("file")) {
     const SharedBytes elements = files.elements(output, dtype, Overflow::to_infinity);
-    return {make_desc(dtype, files.shape(output)), elements->data(), elements};
+    return {make_desc(dtype, files.shape(output, dtype)), elements->data(), elements};
   }
   const Shape shape = read_shape(output.at("shape"));
   const std::vector<Field> elements = flatten_values(output.at("values"), shape);

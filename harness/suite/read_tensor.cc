@@ -136,9 +136,9 @@ DType choose_dtype(const std::string& name, const Field& field, std::optional<DT
   if (const auto own = field.find("dtype")) return own->dtype();
   std::string remark;
   if (field.find("file")) {
-    const NpyType stored = files.array(field).type;
+    const ArrayType stored = files.array(field).type;
     // In the case's float type, a mask that selects would quietly become one that is added.
-    if (!case_dtype || dtype_of(stored) == DType::boolean) case_dtype = dtype_of(stored);
+    if (!case_dtype || stored.dtype == DType::boolean) case_dtype = stored.dtype;
     remark = fmt::format(" for the file's {} to be converted to", name_of(stored));
   }
   if (!case_dtype)
@@ -153,6 +153,8 @@ Number read_element(const Field& field, DType dtype) {
   const double value = field.real();
   if (is_float(dtype)) {
     if (!can_hold(dtype, value)) {
+      if (!std::isfinite(value) || (value <= 0 && lowest_of(dtype) > 0))
+        field.fail(fmt::format("{} has no value {}", name_of(dtype), field.text()));
       field.fail(fmt::format("{} overflows {}, whose largest value is {}", field.text(), name_of(dtype),
                              highest_of(dtype)));
     }
@@ -213,20 +215,32 @@ void require_at_most_one(const Field& map, const std::vector<std::string_view>& 
   }
 }
 
+void require_file_for_key(const Field& tensor) {
+  const std::optional<Field> key = tensor.find("key");
+  if (key && !tensor.find("file")) key->fail("`key` names a tensor in a `file`, and there is none here");
+}
+
 TensorSpec read_tensor(const std::string& name, const Field& field, std::optional<DType> case_dtype,
                        TensorFiles& files) {
-  field.allow_keys(
-      {"shape", "dtype", "fill", "overwrite", "values", "file", "offset", "strides", "view", "layout", "ld"});
+  field.allow_keys({"shape", "dtype", "fill", "overwrite", "values", "file", "key", "offset", "strides",
+                    "view", "layout", "ld"});
   require_at_most_one(field, {"fill", "values", "file"});
   require_at_most_one(field, {"overwrite", "values", "file"});
+  require_file_for_key(field);
   const DType dtype = choose_dtype(name, field, case_dtype, files);
   const std::optional<Field> file = field.find("file");
 
   TensorSpec spec{.name = name};
-  if (const auto offset = field.find("offset")) spec.offset = offset->non_negative();
+  if (const auto offset = field.find("offset")) {
+    spec.offset = offset->non_negative();
+    if (is_packed(dtype) && spec.offset % 2 != 0)
+      offset->fail(fmt::format("{} has two elements to a byte, so its offset must be even", name_of(dtype)));
+  }
   try {
-    spec.desc = read_placement(field, dtype, file ? files.shape(field) : read_shape(field.at("shape")));
+    spec.desc =
+        read_placement(field, dtype, file ? files.shape(field, dtype) : read_shape(field.at("shape")));
     storage_count(spec.desc);
+    check_packable(spec.desc);
   } catch (const InvalidProblem& error) {
     field.fail(error.what());
   } catch (const TooLarge& error) {
@@ -234,7 +248,8 @@ TensorSpec read_tensor(const std::string& name, const Field& field, std::optiona
   }
   if (file) {
     spec.literal = files.elements(field, dtype, Overflow::refuse);
-    spec.origin = "from " + file->text();
+    if (const auto key = field.find("key")) spec.file_key = key->text();
+    spec.origin = (spec.file_key ? *spec.file_key + " from " : "from ") + file->text();
     spec.file = std::filesystem::absolute(*file->location().file).parent_path() / file->text();
     require_consistent(spec, *file);
   } else if (const auto values = field.find("values")) {

@@ -25,6 +25,8 @@ Shape read_shape(const Field& field);
 // Of `NAME`, or of `{NAME: ARGUMENT}`.
 const FillForm& read_fill_form(const Field& fill);
 
+void require_file_for_key(const Field& tensor);
+
 // Fails if the map has more than one of these keys.
 void require_at_most_one(const Field& map, const std::vector<std::string_view>& keys);
 

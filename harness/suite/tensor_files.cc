@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/formats/array_file.h"
 #include "harness/suite/limits.h"
 #include "harness/suite/read_tensor.h"
 
@@ -19,38 +20,46 @@ fs::path path_of(const Field& file) { return fs::path(*file.location().file).par
 }
 
 // A path that was written on Windows has backslashes.
-fs::path file_identity(const fs::path& path) {
+fs::path existing_path(const fs::path& path) {
   std::string with_slashes = path.string();
   std::ranges::replace(with_slashes, '\\', '/');
-  for (const fs::path& candidate : {path, fs::path(with_slashes)}) {
-    std::error_code missing;
-    if (fs::path identity = fs::canonical(candidate, missing); !missing) return identity;
-  }
-  return path;  // Reading it says what is wrong.
+  std::error_code ignored;
+  // If neither exists, reading it says what is wrong.
+  return !fs::exists(path, ignored) && fs::exists(with_slashes, ignored) ? fs::path(with_slashes) : path;
 }
 
 }  // namespace
 
 TensorFiles::TensorFiles()
-    : source_([read = std::map<fs::path, NpyArray>()](const fs::path& path) mutable {
-        const fs::path identity = file_identity(path);
-        if (!read.contains(identity)) read.emplace(identity, read_npy(identity));
+    : source_([read = decltype(arrays_)()](const fs::path& written, const Key& key) mutable {
+        // A link's target need not have the extension, as in a cache of models, so the link is what is read.
+        const fs::path path = existing_path(written);
+        std::error_code missing;
+        const std::pair identity(fs::canonical(path, missing), key);
+        if (missing || !read.contains(identity)) read.insert_or_assign(identity, read_array(path, key));
         return read.at(identity);
       }) {}
 
-const NpyArray& TensorFiles::array(const Field& tensor) {
+const FileArray& TensorFiles::array(const Field& tensor) {
   const Field file = tensor.at("file");
-  const fs::path path = path_of(file);
-  if (const auto found = arrays_.find(path); found != arrays_.end()) return found->second;
+  const std::optional<Field> key = tensor.find("key");
+  const std::pair name(path_of(file), key ? Key(key->text()) : std::nullopt);
+  if (const auto found = arrays_.find(name); found != arrays_.end()) return found->second;
   try {
-    return arrays_.emplace(path, source_(path)).first->second;
-  } catch (const NpyError& error) {
+    return arrays_.emplace(name, source_(name.first, name.second)).first->second;
+  } catch (const ArrayError& error) {
     fail_in_file(file, error.what());
   }
 }
 
-Shape TensorFiles::shape(const Field& tensor) {
-  const Shape& stored = array(tensor).shape;
+Shape TensorFiles::shape(const Field& tensor, DType dtype) {
+  const FileArray& source = array(tensor);
+  Shape stored;
+  try {
+    stored = shape_as(source, dtype);
+  } catch (const ArrayError& error) {
+    fail_in_file(tensor.at("file"), error.what());
+  }
   const std::optional<Field> stated = tensor.find("shape");
   if (!stated) {
     if (stored.size() > kMostAxes)
@@ -61,16 +70,17 @@ Shape TensorFiles::shape(const Field& tensor) {
   Shape shape = read_shape(*stated);
   if (shape != stored && stored != Shape{element_count(shape)})
     fail_in_file(tensor.at("file"),
-                 fmt::format("its shape is {}, not {}", to_string(stored), to_string(shape)));
+                 fmt::format("its shape is {}{}, not {}", to_string(stored),
+                             stored == source.shape ? "" : " with two elements to a byte", to_string(shape)));
   return shape;
 }
 
 SharedBytes TensorFiles::elements(const Field& tensor, DType dtype, Overflow overflow) {
-  const NpyArray& source = array(tensor);
+  const FileArray& source = array(tensor);
   SharedBytes& elements = converted_[{source.elements, dtype, overflow}];
   try {
     if (!elements) elements = elements_as(source, dtype, overflow);
-  } catch (const NpyError& error) {
+  } catch (const ArrayError& error) {
     fail_in_file(tensor.at("file"), error.what());
   }
   return elements;

@@ -1,4 +1,4 @@
-// The .npy files that case files name. Each is read once, and converted once for each dtype.
+// The tensors in files that case files name. Each is read once, and converted once for each dtype.
 #pragma once
 
 #include <filesystem>
@@ -6,29 +6,30 @@
 #include <map>
 #include <tuple>
 
-#include "harness/formats/npy_convert.h"
+#include "harness/formats/array.h"
 #include "harness/formats/yaml_field.h"
 
 namespace conform {
 
-// `tensor` is a map with the key `file`. Each function throws InputError.
+// `tensor` is a map with the key `file`, and perhaps `key`. Each function throws InputError.
 class TensorFiles {
  public:
-  // Throws NpyError.
-  using Source = std::function<NpyArray(const std::filesystem::path&)>;
+  using Key = std::optional<std::string>;
+  // Throws ArrayError.
+  using Source = std::function<FileArray(const std::filesystem::path&, const Key&)>;
 
   // Reads from the disk.
   TensorFiles();
   explicit TensorFiles(Source source) : source_(std::move(source)) {}
 
-  const NpyArray& array(const Field& tensor);
+  const FileArray& array(const Field& tensor);
   // The file's shape, or the tensor's own, which a flat file may fill.
-  Shape shape(const Field& tensor);
+  Shape shape(const Field& tensor, DType dtype);
   SharedBytes elements(const Field& tensor, DType dtype, Overflow overflow);
 
  private:
   Source source_;
-  std::map<std::filesystem::path, NpyArray> arrays_;  // By the path as it was written.
+  std::map<std::pair<std::filesystem::path, Key>, FileArray> arrays_;  // By the path as it was written.
   std::map<std::tuple<SharedBytes, DType, Overflow>, SharedBytes> converted_;
 };
 

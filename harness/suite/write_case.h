@@ -9,7 +9,7 @@
 namespace conform {
 
 // A case file that holds this one problem, named by its id, with the same inputs under the same seed, and the
-// definitions that it needs. Values from a .npy file are spelled out if is_spellable, and otherwise the file
+// definitions that it needs. Values from a file are spelled out if is_spellable, and otherwise the file
 // is named.
 std::string write_case(const Case& problem);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/formats/packing.h"
 #include "harness/formats/yaml_scalars.h"
 #include "harness/suite/inputs/fill.h"
 
@@ -65,8 +66,8 @@ bool are_equal(const Fill& a, const Fill& b) {
 // In the shortest form that reads back as it.
 std::string yaml_fill(const Fill& fill, DType dtype) {
   const auto is = [&](const FillSpec& spec) { return are_equal(make_fill(spec, {.dtype = dtype}), fill); };
-  for (const char* name :
-       {"normal", "tiny", "uniform", "index", "bits", "permutation", "exact", "extreme", "special"}) {
+  for (const char* name : {"normal", "tiny", "uniform", "index", "bits", "every", "permutation", "exact",
+                           "extreme", "special"}) {
     if (is(name)) return name;
   }
   if (fill.kind != Fill::Kind::choice) {
@@ -112,7 +113,7 @@ std::string yaml_contents(const TensorSpec& spec) {
   if (spec.literal) {
     const TensorView literal = literal_view(spec);
     if (spec.file.empty() || is_spellable(literal)) return ", values: " + yaml_values(literal);
-    return ", file: " + yaml_text(spec.file);
+    return ", file: " + yaml_text(spec.file) + (spec.file_key ? ", key: " + yaml_text(*spec.file_key) : "");
   }
   const std::string fill = yaml_fill(spec.fill, spec.desc.dtype);
   std::string text = fill == default_fill(spec.desc.dtype).name ? "" : ", fill: " + fill;
@@ -187,7 +188,7 @@ std::string yaml_tensor(const TensorSpec& spec, DType case_dtype) {
   if (spec.desc.dtype != case_dtype || !spec.file.empty())
     text += fmt::format(", dtype: {}", name_of(spec.desc.dtype));
   text += yaml_placement(spec.desc);
-  if (spec.offset != 0) text += fmt::format(", offset: {}", spec.offset);
+  if (spec.offset != 0) text += fmt::format(", offset: {}", stored_offset(spec.desc.dtype, spec.offset));
   return text + yaml_contents(spec) + "}";
 }
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from conform.result import Result
     from conform.worker.context import Context
     from conform.worker.graph import Graph, Node
-    from conform.worker.memory import Allocation, Tiled
+    from conform.worker.memory import Allocation, Packed, Tiled
 
 __all__ = [
     "Allocation",
@@ -18,6 +18,7 @@ __all__ = [
     "Graph",
     "Inconclusive",
     "Node",
+    "Packed",
     "Result",
     "Tiled",
     "UnsupportedReference",
@@ -32,7 +33,7 @@ _MODULES = {
     "result": ("Result",),
     "worker.context": ("Context",),
     "worker.graph": ("Graph", "Node"),
-    "worker.memory": ("Allocation", "Tiled"),
+    "worker.memory": ("Allocation", "Packed", "Tiled"),
 }
 
 if not TYPE_CHECKING:

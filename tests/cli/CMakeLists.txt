@@ -8,9 +8,11 @@ target_compile_definitions(misbehaving PRIVATE
   SIM_PLUGIN="${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/sim.so")
 set_target_properties(misbehaving PROPERTIES PREFIX "")
 
-add_library(in_place MODULE plugins/in_place.c)
-target_link_libraries(in_place PRIVATE conform::abi)
-set_target_properties(in_place PROPERTIES PREFIX "")
+foreach(plugin in_place narrow)
+  add_library(${plugin} MODULE plugins/${plugin}.c)
+  target_link_libraries(${plugin} PRIVATE conform::abi)
+  set_target_properties(${plugin} PROPERTIES PREFIX "")
+endforeach()
 
 file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
 foreach(test_file IN LISTS test_files)

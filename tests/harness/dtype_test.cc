@@ -1,5 +1,7 @@
 // What must hold of every row of the table of dtypes.
 #include "references/tensor/dtype.h"
+#include "harness/formats/packing.h"
+#include "harness/formats/safetensors.h"
 
 #include <gmock/gmock.h>
 
@@ -24,18 +26,22 @@ TEST_P(EachDType, IsFoundByEachOfItsSpellings) {
 TEST_P(EachDType, HoldsItsEndsAndItsIndexFillExactlyThroughAFile) {
   const DType dtype = GetParam();
   const std::vector<Number> values = {lowest_number(dtype), highest_number(dtype),
-                                      static_cast<Number>(row_of(dtype).index_period - 1)};
-  const NewTensor tensor(make_desc(dtype, {3}));
-  for (int64_t i = 0; i < 3; ++i) store_number(dtype, values[i], tensor.data + i * size_of(dtype));
-  const std::string file = encode_npy(tensor.view);
-  std::istringstream stream(file);
-  const NpyArray array = read_npy(stream, std::ssize(file));
-  EXPECT_EQ(dtype_of(array.type), dtype);
-  std::vector<double> wide(3);
-  widen(dtype, tensor.data, 3, wide.data());
-  for (int64_t i = 0; i < 3; ++i) {
-    EXPECT_EQ(load_number(dtype, array.elements->data() + i * size_of(dtype)), values[i]);
-    EXPECT_EQ(wide[i], static_cast<double>(values[i]));
+                                      static_cast<Number>(row_of(dtype).index_period - 1), 1};
+  const NewTensor tensor(make_desc(dtype, {4}));
+  for (int64_t i = 0; i < 4; ++i) store_number(dtype, values[i], tensor.data + i * size_of(dtype));
+  std::vector<double> wide(4);
+  widen(dtype, tensor.data, 4, wide.data());
+  std::istringstream npy(encode_npy(tensor.view));
+  std::istringstream safetensors(encode_safetensors(tensor.view));
+  for (const FileArray& array : {read_npy(npy, std::ssize(npy.str())),
+                                 read_safetensors(safetensors, std::ssize(safetensors.str()), "tensor")}) {
+    EXPECT_TRUE(holds_bits_of(array.type, dtype));
+    ASSERT_EQ(shape_as(array, dtype), Shape{4});
+    const SharedBytes elements = elements_as(array, dtype, Overflow::refuse);
+    for (int64_t i = 0; i < 4; ++i) {
+      EXPECT_EQ(load_number(dtype, elements->data() + i * size_of(dtype)), values[i]);
+      EXPECT_EQ(wide[i], static_cast<double>(values[i]));
+    }
   }
   EXPECT_FALSE(can_hold(dtype, highest_number(dtype) + 1) && !is_float(dtype));
 }
@@ -43,14 +49,19 @@ TEST_P(EachDType, HoldsItsEndsAndItsIndexFillExactlyThroughAFile) {
 TEST_P(EachDType, HasPoisonsThatDifferFromEachOtherAndFromZero) {
   const DType dtype = GetParam();
   std::set<uint64_t> seen = {0};
+  // Scratch has no dtype, and takes the pattern of f32 or f64.
   for (const Poison use : {Poison::input, Poison::output, Poison::repeated_output, Poison::scratch}) {
+    if (use == Poison::scratch && is_packed(dtype)) continue;
     const uint32_t pattern = poison_pattern(use, dtype);
     alignas(8) std::array<std::byte, 16> memory{};
     fill_poison(memory.data(), {0, 16}, pattern);
-    const std::byte* element = memory.data() + 8;
+    const TensorView stored = view_of_stored(make_desc(dtype, {2}), memory.data());
+    const std::byte* element = stored.data + size_of(dtype);
     EXPECT_EQ(load_bits(dtype, element), poison_bits(pattern, dtype));
     EXPECT_TRUE(seen.insert(load_bits(dtype, element)).second);
-    EXPECT_EQ(std::isnan(load_scalar(dtype, element)), is_float(dtype));
+    // An 8-bit float may have only one NaN.
+    const bool has_nan_left = row_of(dtype).bits > 8 || (row_of(dtype).bits == 8 && use == Poison::input);
+    EXPECT_EQ(std::isnan(load_scalar(dtype, element)), is_float(dtype) && has_nan_left);
   }
 }
 

@@ -20,10 +20,10 @@ class IgnoringSink : public OutputSink {
 };
 
 // A mutated path must not reach the disk.
-NpyArray made_up_file(const std::filesystem::path& path) {
-  if (path.extension() != ".npy") throw NpyError("it is not a .npy file");
+FileArray made_up_file(const std::filesystem::path& path, const TensorFiles::Key& /*key*/) {
+  if (path.extension() != ".npy") throw ArrayError("it is not a .npy file");
   const std::vector<std::byte> elements(6 * sizeof(float), std::byte{0x3f});
-  return {{'f', 4}, {2, 3}, std::make_shared<std::vector<std::byte>>(elements)};
+  return {array_type(DType::f32), {2, 3}, std::make_shared<std::vector<std::byte>>(elements)};
 }
 
 void evaluate(const Case& problem) {

@@ -95,6 +95,10 @@ def npy_seeds(_build):
             file = io.BytesIO()
             np.lib.format.write_array(file, np.zeros(shape, dtype, order), version)
             yield file.getvalue()
+    for dtype, shape, size in (("F4", [2, 6], 6), ("BF16", [], 2), ("F8_E4M3", [0, 3], 0), ("U8", [4], 4)):
+        tensor = {"dtype": dtype, "shape": shape, "data_offsets": [0, size]}
+        header = json.dumps({"__metadata__": {"a": "b"}, "x": tensor}).encode()
+        yield len(header).to_bytes(8, "little") + header + bytes(size)
 
 
 def result_seeds(build):
@@ -147,7 +151,7 @@ def main():
         {
             "cases": r"\w+: |\$\w+",
             "formulas": r"\w+[(=]?|[^\w\s]{2,3}",
-            "npy": r"'[\w<>|]+'|True|False",
+            "npy": r"""'[\w<>|]+'|"\w+"|True|False""",
             "results": r'"\w+":?',
         }[reader],
         text,

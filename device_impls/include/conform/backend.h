@@ -26,6 +26,14 @@ extern "C" {
 /* DLPack's kDLBool, which its headers before 0.8 lack. One byte per element, 0 or 1. */
 #define CONFORM_DL_BOOL 6
 
+/* DLPack 1.1's codes for narrow floats, which older headers lack. Each has 8 bits, but for the last. */
+#define CONFORM_DL_F8E4M3 10     /* kDLFloat8_e4m3fn */
+#define CONFORM_DL_F8E4M3FNUZ 11 /* kDLFloat8_e4m3fnuz */
+#define CONFORM_DL_F8E5M2 12     /* kDLFloat8_e5m2 */
+#define CONFORM_DL_F8E5M2FNUZ 13 /* kDLFloat8_e5m2fnuz */
+#define CONFORM_DL_F8E8M0 14     /* kDLFloat8_e8m0fnu */
+#define CONFORM_DL_F4E2M1 17     /* kDLFloat4_e2m1fn, with 4 bits. s4 and u4 are kDLInt and kDLUInt with 4. */
+
 typedef enum ConformStatus {
   CONFORM_DONE = 0,
   CONFORM_INVALID = 1,     /* The problem has no meaning. This is the only answer that is a refusal. */
@@ -40,12 +48,15 @@ typedef struct ConformRange {
 
 typedef struct ConformTensor {
   /* dl.data is aligned to 256 bytes, and the first element is dl.byte_offset past it. dl.strides counts
-   * elements and is never negative. It is NULL exactly when the layout is tiled. */
+   * elements and is never negative. It is NULL exactly when the layout is tiled.
+   * Elements of 4 bits are two to a byte, the even one in the low half. The shape, the strides and ld still
+   * count elements. The last axis has an even size and stride 1, and every row starts at a whole byte. */
   DLTensor dl;
   /* With strides: "row", "col", "channels_last", or "strided" for any others.
-   * Tiled: "col32", "col4_4r2_8c", "col32_2r_4r4", "vnni4", "chw32", "chw4". */
+   * Tiled: "col32", "col4_4r2_8c", "col32_2r_4r4", "vnni4", "chw32", "chw4", and for the scales of
+   * quantised operators "128x4", which is padded to whole tiles of 128 rows and 4 columns. */
   const char* layout;
-  /* The leading dimension in elements, or 0 for "strided", "channels_last", "chw32" and "chw4". */
+  /* The leading dimension in elements, or 0 for "strided", "channels_last", "chw32", "chw4" and "128x4". */
   int64_t ld;
   /* The allocation around the tensor, guard bands included, for a backend that moves it to a device
    * itself. Only the `live` byte ranges of it matter: the inside of a gap over 1 MiB is left out. */
@@ -182,8 +193,10 @@ typedef struct ConformBackend {
    * NULL-terminated list, in which unknown names are ignored. A case file's own operators need no listing. */
   const char* const* operators; /* Stock operators, each with its updates and the dtypes that it names. */
   const char* const* keywords;  /* New inputs and attributes of older operators, as "OPERATOR.NAME". */
-  const char* const* dtypes;    /* From "f64" and "s64". */
-  const char* const* in_place;  /* The operators whose outputs a case may give an input's memory. */
+  /* From "f64", "s64", "s16", "f8e4m3", "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz", "f8e8m0", "f4e2m1", "s4" and
+   * "u4", and "mixed" for a matmul of two float dtypes. */
+  const char* const* dtypes;
+  const char* const* in_place; /* The operators whose outputs a case may give an input's memory. */
 } ConformBackend;
 
 /* Returns CONFORM_ABI_VERSION. */

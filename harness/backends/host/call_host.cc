@@ -26,8 +26,10 @@ TensorDesc requested_desc(DLDataType type, int32_t rank, const int64_t* extents,
           to_string(shape));
   const std::optional<Layout> layout = layout_name == nullptr ? Layout::row : parse_layout(layout_name);
   require(layout.has_value(), "there is no layout '{}'", layout ? "" : layout_name);
-  return make_desc(dtype.value_or(DType::f32), shape, layout.value_or(Layout::row),
-                   ld == 0 ? std::nullopt : std::optional(ld));
+  TensorDesc desc = make_desc(dtype.value_or(DType::f32), shape, layout.value_or(Layout::row),
+                              ld == 0 ? std::nullopt : std::optional(ld));
+  check_packable(desc);
+  return desc;
 }
 
 class CallHost {

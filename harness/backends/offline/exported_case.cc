@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/backends/digest.h"
+#include "harness/formats/array_file.h"
 #include "harness/suite/additions.h"
 #include "harness/suite/in_place.h"
 #include "harness/suite/inputs/random.h"
@@ -45,14 +46,18 @@ std::string stamp_of(const Task& task) {
 
 }  // namespace
 
-fs::path ExportedCase::input(size_t index) const { return folder / fmt::format("input-{}.npy", index); }
+fs::path ExportedCase::input(size_t index, DType dtype) const {
+  return folder /
+         fmt::format("input-{}{}", index, is_all_safetensors ? kSafetensorsExtension : extension_for(dtype));
+}
 
-fs::path ExportedCase::input_buffer(size_t index) const {
-  return folder / fmt::format("input-{}-buffer.npy", index);
+fs::path ExportedCase::input_buffer(size_t index, DType dtype) const {
+  return folder / fmt::format("input-{}-buffer{}", index, input(index, dtype).extension().string());
 }
 
 fs::path ExportedCase::output(size_t index) const {
-  return folder / fmt::format("output-{}.{}.npy", index, stamp);
+  return folder / fmt::format("output-{}.{}{}", index, stamp,
+                              is_all_safetensors ? kSafetensorsExtension : kNpyExtension);
 }
 
 fs::path ExportedCase::in_place_of_outputs(std::string_view word) const {

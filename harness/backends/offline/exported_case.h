@@ -22,9 +22,12 @@ struct ExportedCase {
   // A hash of the call and of its inputs' bits. It is in the name of every file that answers the case,
   // so that an answer to another call is never taken for one to this.
   std::string stamp;
+  // Otherwise a file is .npy, unless it is an input of a dtype that .npy cannot name. An output's name must
+  // not depend on its dtype, which is the backend's to infer.
+  bool is_all_safetensors = false;
 
-  [[nodiscard]] std::filesystem::path input(size_t index) const;
-  [[nodiscard]] std::filesystem::path input_buffer(size_t index) const;
+  [[nodiscard]] std::filesystem::path input(size_t index, DType dtype) const;
+  [[nodiscard]] std::filesystem::path input_buffer(size_t index, DType dtype) const;
   [[nodiscard]] std::filesystem::path output(size_t index) const;
   // `word` is one of kRepliesInFiles.
   [[nodiscard]] std::filesystem::path in_place_of_outputs(std::string_view word) const;

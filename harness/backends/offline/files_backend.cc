@@ -39,7 +39,7 @@ class FilesBackend : public Backend {
     if (stamp == manifest_->stamps.end())
       return Response::unsupported(
           "the export lacks this stock case, which was added after the first release; export again");
-    Response response = read_answer(directory_, {folder, stamp->second}, task);
+    Response response = read_answer(directory_, {folder, stamp->second, manifest_->is_all_safetensors}, task);
     response.result.seconds.compare = stopwatch.elapsed();
     return response;
   }

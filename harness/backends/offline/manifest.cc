@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/formats/array_file.h"
 #include "harness/suite/additions.h"
 #include "harness/suite/in_place.h"
 #include "harness/suite/own_operators.h"
@@ -36,18 +37,27 @@ constexpr std::array kInstructions = {
     "files:DIR.",
 };
 
+// Only in an export that needs them.
+constexpr std::array kSafetensorsInstructions = {
+    "A .safetensors file holds one tensor. Any output may be saved in either format: change its file's "
+    "extension.",
+    "In .npy, a float of under 16 bits is its bits as uint8. 4-bit elements are two to a byte, the even one "
+    "in "
+    "the low half: uint8 with the last axis halved, or F4 in safetensors.",
+};
+
 Json describe_input(const Task& task, size_t index, const ExportedCase& files) {
   const TensorDesc& desc = task.inputs[index].desc();
   const bool tiled = is_tiled(desc.layout);
   return {{"name", task.graph.value_names[index]},
-          {"file", files.input(index).string()},
+          {"file", files.input(index, desc.dtype).string()},
           {"dtype", name_of(desc.dtype)},
           {"shape", desc.shape},
           {"offset", task.inputs[index].offset()},
           {"strides", tiled ? Json() : Json(desc.strides)},
           {"layout", name_of(desc.layout)},
           {"ld", desc.ld},
-          {"buffer", tiled ? Json(files.input_buffer(index).string()) : Json()}};
+          {"buffer", tiled ? Json(files.input_buffer(index, desc.dtype).string()) : Json()}};
 }
 
 Json describe_attribute(const AttrValue& value) {
@@ -116,12 +126,16 @@ std::string manifest_entry(const Task& task, const ExportedCase& files) {
 }
 
 // A line per case, so that it can be searched and compared.
-std::string render_manifest(uint64_t seed, const std::vector<std::string>& entries) {
+std::string render_manifest(uint64_t seed, const std::vector<std::string>& entries, bool has_safetensors) {
+  Json instructions = kInstructions;
+  for (const char* line : kSafetensorsInstructions) {
+    if (has_safetensors) instructions.push_back(line);
+  }
   return fmt::format(
       "{{\n\"format\": \"{}\",\n\"version\": {},\n\"conform\": \"{}\",\n\"seed\": {},\n\"instructions\": "
       "{},\n"
       "\"cases\": [\n{}\n]\n}}\n",
-      kFormat, kFormatVersion, CONFORM_VERSION, seed, Json(kInstructions).dump(2), fmt::join(entries, ",\n"));
+      kFormat, kFormatVersion, CONFORM_VERSION, seed, instructions.dump(2), fmt::join(entries, ",\n"));
 }
 
 Manifest read_manifest(const std::filesystem::path& directory) {
@@ -132,8 +146,11 @@ Manifest read_manifest(const std::filesystem::path& directory) {
       throw InputError(
           fmt::format("{}: it is not the manifest of an export of version {}", path, kFormatVersion));
     Manifest manifest{json.at("seed").get<uint64_t>()};
-    for (const Json& entry : json.at("cases"))
+    const Json::json_pointer first_output("/outputs/0/file");
+    for (const Json& entry : json.at("cases")) {
       manifest.stamps[entry.at("folder").get<std::string>()] = entry.at("stamp").get<std::string>();
+      manifest.is_all_safetensors = entry.value(first_output, "").ends_with(kSafetensorsExtension);
+    }
     return manifest;
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{}: it is not the manifest of an export: {}", path, error.what()));

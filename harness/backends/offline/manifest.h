@@ -15,12 +15,15 @@ std::filesystem::path manifest_path(const std::filesystem::path& directory);
 
 // One case's entry, as JSON. It holds no expected value, and does not say whether the call is valid.
 std::string manifest_entry(const Task& task, const ExportedCase& files);
-std::string render_manifest(uint64_t seed, const std::vector<std::string>& entries);
+// `has_safetensors` adds the instructions for those files, and for the dtypes that .npy cannot name.
+std::string render_manifest(uint64_t seed, const std::vector<std::string>& entries,
+                            bool has_safetensors = false);
 
 // What judging needs of a manifest.
 struct Manifest {
   uint64_t seed = 0;
   std::map<std::string, std::string> stamps;  // By folder.
+  bool is_all_safetensors = false;
 };
 
 // Throws InputError.

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/formats/npy.h"
+#include "harness/formats/array_file.h"
 #include "harness/judge/judgement.h"
 #include "harness/system/errors.h"
 #include "harness/system/files.h"
@@ -37,11 +37,22 @@ class AnswerReader {
     return fs::exists(directory_ / file, ignored);
   }
 
+  // In either format, whichever the manifest names.
+  [[nodiscard]] std::optional<fs::path> output_file(size_t index) const {
+    const fs::path npy = files_.output(index).replace_extension(kNpyExtension);
+    const fs::path other = files_.output(index).replace_extension(kSafetensorsExtension);
+    if (!exists(other)) return exists(npy) ? std::optional(npy) : std::nullopt;
+    if (!exists(npy)) return other;
+    throw BackendFault(FailureKind::error,
+                       fmt::format("{} and {} are two answers to one output; remove one",
+                                   (directory_ / npy).string(), other.filename().string()));
+  }
+
   [[nodiscard]] std::pair<std::string_view, Reply> sole_answer() const {
     std::vector<std::string_view> words;
     Reply reply = Reply::done;
     for (size_t i = 0; i < task_.graph.outputs.size() && words.empty(); ++i) {
-      if (exists(files_.output(i))) words.emplace_back("outputs");
+      if (output_file(i)) words.emplace_back("outputs");
     }
     for (const auto& [word, meaning] : kRepliesInFiles) {
       if (!exists(files_.in_place_of_outputs(word))) continue;
@@ -78,18 +89,19 @@ class AnswerReader {
 
   [[nodiscard]] std::vector<TensorView> outputs() const {
     const size_t count = task_.graph.outputs.size();
-    if (exists(files_.output(count))) {
+    if (const std::optional<fs::path> extra = output_file(count)) {
       throw BackendFault(FailureKind::shape, fmt::format("the backend wrote {}, but the call has only {}",
-                                                         files_.output(count).filename().string(),
+                                                         extra->filename().string(),
                                                          counted(std::ssize(task_.graph.outputs), "output")));
     }
     std::vector<TensorView> views;
     for (size_t i = 0; i < count; ++i) {
-      if (!exists(files_.output(i))) fail_as_missing(files_.output(i));
-      const fs::path path = directory_ / files_.output(i);
+      const std::optional<fs::path> file = output_file(i);
+      if (!file) fail_as_missing(files_.output(i));
+      const fs::path path = directory_ / *file;
       try {
-        views.push_back(as_output(read_npy(path), task_.graph.outputs[i]));
-      } catch (const NpyError& error) {
+        views.push_back(as_output(read_array(path), task_.graph.outputs[i]));
+      } catch (const ArrayError& error) {
         throw BackendFault(FailureKind::error, fmt::format("{}: {}", path.string(), error.what()));
       }
     }
@@ -97,14 +109,17 @@ class AnswerReader {
   }
 
   // Nothing is converted: the dtype, and the rounding to it, are under test.
-  [[nodiscard]] TensorView as_output(const NpyArray& array, ValueId value) const {
+  [[nodiscard]] TensorView as_output(const FileArray& array, ValueId value) const {
     const TensorDesc& expected = task_.inference.values[value].desc;
     const bool is_buffer = is_written_as_buffer(task_.inference, value);
     if (holds_bits_of(array.type, expected.dtype) &&
-        array.shape == (is_buffer ? Shape{storage_count(expected)} : expected.shape))
-      return {is_buffer ? expected : make_desc(expected.dtype, expected.shape), array.elements->data(),
-              array.elements};
-    const std::string form = is_buffer ? fmt::format(", as a buffer [{}]", storage_count(expected)) : "";
+        shape_as(array, expected.dtype) == (is_buffer ? Shape{storage_count(expected)} : expected.shape)) {
+      const SharedBytes elements =
+          is_packed(expected.dtype) ? elements_as(array, expected.dtype, Overflow::refuse) : array.elements;
+      return {is_buffer ? expected : make_desc(expected.dtype, expected.shape), elements->data(), elements};
+    }
+    std::string form = is_buffer ? fmt::format(", as a buffer [{}]", storage_count(expected)) : "";
+    if (is_packed(expected.dtype)) form += ", with two elements to a byte";
     throw BackendFault(FailureKind::shape,
                        fmt::format("{} is {} {}, but should be {}{}", task_.graph.value_names[value],
                                    name_of(array.type), to_string(array.shape), to_string(expected), form));

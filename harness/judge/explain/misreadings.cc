@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/formats/packing.h"
 #include "harness/judge/explain/hypotheses.h"
 
 namespace conform {
@@ -14,7 +15,8 @@ constexpr int64_t kMostBytesCopied = int64_t{128} << 20;
 TensorView read_as(const StagedTensor& tensor, const TensorDesc& desc, int64_t shift = 0) {
   const TensorView& view = tensor.operand().view;
   const int64_t size = size_of(desc.dtype);
-  const int64_t known = tensor.allocation().bytes - tensor.allocation().first - shift * size;
+  const int64_t known =
+      (tensor.allocation().bytes - tensor.allocation().first) * elements_per_byte(desc.dtype) - shift * size;
   // An ld under the smallest reaches less far than the smallest, but further than storage_count says.
   const int64_t tiles =
       is_tiled(desc.layout) ? storage_count(make_desc(desc.dtype, desc.shape, desc.layout)) : 0;
@@ -23,7 +25,8 @@ TensorView read_as(const StagedTensor& tensor, const TensorDesc& desc, int64_t s
   if (needed <= known) return {desc, first, view.owner};
   require(needed <= kMostBytesCopied, "the misreading reaches too far");
   const NewTensor copy(make_desc(desc.dtype, {needed / size}));
-  fill_poison(copy.data, {0, needed}, poison_pattern(Poison::input, desc.dtype));
+  const uint32_t used_bits = is_packed(desc.dtype) ? 0x0f0f0f0f : UINT32_MAX;
+  fill_poison(copy.data, {0, needed}, poison_pattern(Poison::input, desc.dtype) & used_bits);
   std::memcpy(copy.data, first, static_cast<size_t>(known));
   return {desc, copy.data, copy.view.owner};
 }
@@ -37,6 +40,21 @@ TensorView read_with_wrapped_offsets(const StagedTensor& tensor, int64_t period)
     std::memcpy(copy.data + i * size, view.data + offset * size, static_cast<size_t>(size));
   }
   return copy.view;
+}
+
+TensorView read_with_halves_swapped(const StagedTensor& tensor) {
+  const TensorView& view = tensor.operand().view;
+  const NewTensor copy(make_desc(view.desc.dtype, view.desc.shape));
+  copy_elements(view, copy.view);
+  for (int64_t i = 0; i < view.desc.count(); i += 2) std::swap(copy.data[i], copy.data[i + 1]);
+  return copy.view;
+}
+
+// Whether a kernel might take a tensor of this description to be in the layout.
+bool is_confusable(const TensorDesc& desc, Layout layout) {
+  if (desc.layout == Layout::tiles_128x4) return !is_tiled(layout);
+  if (layout == Layout::tiles_128x4) return desc.dtype == DType::f8e8m0 || desc.dtype == DType::f8e4m3;
+  return is_tiled(desc.layout) || (is_tiled(layout) && (desc.dtype == DType::s8 || desc.dtype == DType::u8));
 }
 
 // The stride of an axis of one element is never used.
@@ -60,13 +78,11 @@ class Lister {
       unrepeated[axis] = unrepeated[axis] == 0 ? dense[axis] : unrepeated[axis];
     add_strided(unrepeated,
                 fmt::format("replaces the zero (broadcast) strides of {} with contiguous ones", name_));
-    const int64_t size = size_of(desc_.dtype);
     for (size_t axis = desc_.rank(); axis-- > 0;) {
       const int64_t own = desc_.strides[axis];
       const bool is_last = axis + 1 == desc_.rank();
-      for (const int64_t stride :
-           {is_last ? 1 : desc_.strides[axis + 1] * desc_.shape[axis + 1], dense[axis], int64_t{1},
-            own - own % ceil_div(4, size), own - own % ceil_div(16, size)}) {
+      for (const int64_t stride : {is_last ? 1 : desc_.strides[axis + 1] * desc_.shape[axis + 1], dense[axis],
+                                   int64_t{1}, own - own % elements_in(4), own - own % elements_in(16)}) {
         if (stride == 0) continue;
         Shape strides = desc_.strides;
         strides[axis] = stride;
@@ -102,7 +118,7 @@ class Lister {
     if (desc_.layout == Layout::strided) return;
     add(make_desc(desc_.dtype, desc_.shape, desc_.layout), "strides",
         fmt::format("ignores the leading dimension of {} ({}) and assumes the smallest", name_, desc_.ld));
-    if (is_tiled(desc_.layout) && desc_.rank() == 2 && desc_.layout != Layout::vnni4) {
+    if (is_tiled(desc_.layout) && desc_.ld != 0 && desc_.layout != Layout::vnni4) {
       TensorDesc unpadded = desc_;
       unpadded.ld = make_desc(desc_.dtype, desc_.shape, Layout::col32).ld;
       add(unpadded, "strides",
@@ -110,9 +126,7 @@ class Lister {
     }
     for (const std::string_view name : layout_names()) {
       const Layout layout = parse_layout(name).value_or(Layout::row);
-      if (!is_tiled(desc_.layout) &&
-          (!is_tiled(layout) || (desc_.dtype != DType::s8 && desc_.dtype != DType::u8)))
-        continue;
+      if (!is_confusable(desc_, layout)) continue;
       const std::string what =
           fmt::format("reads {} in layout {} instead of {}", name_, name, name_of(desc_.layout));
       try {
@@ -121,6 +135,16 @@ class Lister {
       } catch (const InvalidProblem&) {  // NOLINT(bugprone-empty-catch): not for this rank, or this ld.
       }
     }
+  }
+
+  void add_packing() {
+    found.push_back({"packing",
+                     fmt::format("reads the even elements of {} from the high half of each byte", name_),
+                     [&tensor = tensor_] { return read_with_halves_swapped(tensor); }});
+    Shape doubled = desc_.strides;
+    for (size_t axis = 0; axis + 1 < desc_.rank(); ++axis) doubled[axis] *= 2;
+    add_strided(doubled,
+                fmt::format("takes the strides of {} for bytes, but they count 4-bit elements", name_));
   }
 
   void add_offsets() {
@@ -138,7 +162,7 @@ class Lister {
     add_back(offset, fmt::format("ignores the {}-element offset of {} and reads it from an aligned address",
                                  offset, name_));
     for (const int64_t bytes : {16, 8, 4})
-      add_back(offset % ceil_div(bytes, size),
+      add_back(offset % elements_in(bytes),
                fmt::format("rounds the address of {} down to a multiple of {} bytes", name_, bytes));
     for (const int64_t period : {int64_t{1} << 32, (int64_t{1} << 32) / size}) {
       if (storage_count(desc_) <= period) continue;
@@ -150,6 +174,10 @@ class Lister {
   std::vector<Misreading> found;
 
  private:
+  [[nodiscard]] int64_t elements_in(int64_t bytes) const {
+    return ceil_div(bytes * elements_per_byte(desc_.dtype), size_of(desc_.dtype));
+  }
+
   bool add(const TensorDesc& desc, const char* id, std::string what) {
     const bool is_new = std::ranges::none_of(tried_, [&](const TensorDesc& other) {
       return is_tiled(desc.layout) || is_tiled(other.layout) ? desc == other
@@ -177,6 +205,7 @@ std::vector<Misreading> misreadings_of(const StagedTensor& tensor, const std::st
                                        std::span<const StagedTensor> others) {
   if (tensor.desc().count() == 0) return {};
   Lister lister(tensor, name);
+  if (is_packed(tensor.desc().dtype)) lister.add_packing();
   if (!is_tiled(tensor.desc().layout)) {
     lister.add_strides(others);
     lister.add_transposed();

@@ -41,7 +41,8 @@ Fill choice_fill(const Numbers& given, DType /*dtype*/) {
 
 // No zeros, so that every dropped term changes a sum.
 Fill exact_fill(const Numbers& given, DType dtype) {
-  const int64_t largest = !given.empty() ? static_cast<int64_t>(given[0]) : dtype == DType::u8 ? 2 : 1;
+  const bool lacks_sign = lowest_of(dtype) >= 0 && dtype != DType::boolean;
+  const int64_t largest = !given.empty() ? static_cast<int64_t>(given[0]) : lacks_sign ? 2 : 1;
   require<InputError>(largest >= 1 && largest <= 127, "the largest magnitude must be from 1 to 127");
   Numbers choices;
   for (int64_t n = -largest; n <= largest; ++n) {
@@ -74,7 +75,7 @@ Fill special_fill(const Numbers& /*none*/, DType dtype) {
 std::pair<Number, Number> whole_range(DType dtype) {
   if (!is_float(dtype)) return {lowest_number(dtype), highest_number(dtype)};
   const Number most = 1 / format_of(dtype).unit_roundoff();
-  return {-most, most};
+  return {lowest_of(dtype) > 0 ? 1 : -most, most};
 }
 
 template <Kind kKind>

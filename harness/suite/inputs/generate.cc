@@ -48,7 +48,12 @@ class FillSource {
         }
         break;
       case Fill::Kind::index:
-        store_whole(count, out, 0, [&](int64_t i) { return (first + i) % row_of(dtype_).index_period; });
+        if (dtype_ == DType::f8e8m0) {
+          // It has no zero and no 3, so the exponent counts instead, from -15 to 15.
+          for (int64_t i = 0; i < count; ++i) out[i] = static_cast<std::byte>(112 + (first + i) % 31);
+        } else {
+          store_whole(count, out, 0, [&](int64_t i) { return (first + i) % row_of(dtype_).index_period; });
+        }
         break;
       case Fill::Kind::bits:
         make_bits(count, out);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,8 @@ struct TensorSpec {
   // If set, the elements in the dtype and in row-major order, in place of any fill.
   std::shared_ptr<const std::vector<std::byte>> literal;
   std::string origin;  // Of `literal`, for people. May be empty.
-  std::string file;    // The .npy file that `literal` came from, as another case file should name it.
+  std::string file;    // The file that `literal` came from, as another case file should name it.
+  std::optional<std::string> file_key;  // Its name in that file.
 };
 
 }  // namespace conform

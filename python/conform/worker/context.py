@@ -13,7 +13,16 @@ from conform.worker.errors import MisuseError
 from conform.worker.graph import Node
 from conform.worker.host import Host
 from conform.worker.layouts import Placement
-from conform.worker.memory import Allocation, Array, Guarded, Tiled, as_array, element_strides
+from conform.worker.memory import (
+    Allocation,
+    Array,
+    Guarded,
+    Packed,
+    Tensor,
+    Tiled,
+    element_strides,
+    elements_of,
+)
 
 
 def as_shape(shape: Any) -> tuple[int, ...]:
@@ -39,14 +48,14 @@ class Context:
         self._tensors: dict[int, tuple[Any, Array]] = {}  # By the array's id.
         self._host = host
         self._allocations: list[tuple[Array, Allocation]] = []
-        self._views: dict[int, Array | Tiled] = {}
+        self._views: dict[int, Tensor] = {}
 
     def output(
         self, shape: Any, dtype: Any, layout: str = "row", ld: int | None = None, *, index: int | None = None
     ) -> Any:
-        """A guarded, poisoned output: an array, or a Tiled. `index` defaults to the first not yet taken.
+        """A guarded, poisoned output: an array, a Tiled or a Packed.
 
-        An output in place is its input's own array.
+        `index` defaults to the first not yet taken. An output in place is its input's own array.
         """
         if index is None:
             index = next(i for i in count() if i not in self._host.outputs)
@@ -80,13 +89,13 @@ class Context:
         raise MisuseError("this array is not in conform's memory: use an input, ctx.output or ctx.scratch")
 
     @contextmanager
-    def on_device(self, *arrays: Array | Tiled | None, device: Any = "cuda") -> Iterator[list[Any]]:
+    def on_device(self, *arrays: Tensor | None, device: Any = "cuda") -> Iterator[list[Any]]:
         """Gives PyTorch tensors with the arrays' strides and offsets, in copies of their whole allocations.
 
         At the end of the block the allocations come back, so every memory check holds on the device too.
         """
         mirror = mirror_on(device)
-        flat = [array.data if isinstance(array, Tiled) else array for array in arrays]
+        flat = [None if array is None else elements_of(array) for array in arrays]
         yield [None if array is None else self._moved(array, mirror) for array in flat]
         mirror.copy_back()
 
@@ -95,10 +104,10 @@ class Context:
         first = allocation.position_of(array)
         return mirror.tensor(allocation, first, parse_dtype(array.dtype), array.shape, element_strides(array))
 
-    def _handed(self, array: Array | Tiled) -> Any:
+    def _handed(self, array: Tensor) -> Any:
         if self._mirror is None:
             return array
-        if isinstance(array, Tiled):
+        if isinstance(array, Tiled | Packed):
             return replace(array, data=self._handed(array.data))
         return self._tensors.setdefault(id(array), (self._moved(array, self._mirror), array))[0]
 
@@ -109,8 +118,8 @@ class Context:
         self._mirror.copy_back()
 
         def own(result: Any) -> Any:
-            if isinstance(result, Tiled):
-                return replace(result, data=as_array(own(result.data)))  # type: ignore[arg-type]
+            if isinstance(result, Tiled | Packed):
+                return replace(result, data=own(result.data))
             return next((array for tensor, array in self._tensors.values() if tensor is result), result)
 
         return [*map(own, returned)] if isinstance(returned, list | tuple) else own(returned)
@@ -120,5 +129,5 @@ class Context:
         # An output in place is its input's own array, so that `on_device` moves their memory once.
         if tensor.handle not in self._views:
             view = self._views[tensor.handle] = tensor.view()
-            self._allocations.append((view.data if isinstance(view, Tiled) else view, tensor.allocation))
+            self._allocations.append((elements_of(view), tensor.allocation))
         return self._handed(self._views[tensor.handle])

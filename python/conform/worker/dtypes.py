@@ -12,12 +12,21 @@ class DType(NamedTuple):
     name: str
     long_name: str  # In NumPy and PyTorch.
     code: int
-    size: int
+    size: int  # Of an array's item, which for a packed dtype is a byte of two elements.
     needs_ml_dtypes: bool = False
+    is_packed: bool = False
+
+    @property
+    def bits(self) -> int:
+        return 4 if self.is_packed else 8 * self.size
 
     @property
     def is_float(self) -> bool:
         return "float" in self.long_name
+
+    @property
+    def is_fp8(self) -> bool:
+        return self.is_float and self.bits == 8
 
 
 DTYPES = (
@@ -36,12 +45,15 @@ DTYPES = (
     DType("f8e5m2", "float8_e5m2", 12, 1, needs_ml_dtypes=True),
     DType("f8e5m2fnuz", "float8_e5m2fnuz", 13, 1, needs_ml_dtypes=True),
     DType("f8e8m0", "float8_e8m0fnu", 14, 1, needs_ml_dtypes=True),
+    DType("f4e2m1", "float4_e2m1fn", 17, 1, is_packed=True),
+    DType("s4", "int4", 0, 1, is_packed=True),
+    DType("u4", "uint4", 1, 1, is_packed=True),
 )
 DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5}
 
 
 def from_dlpack(code: int, bits: int) -> DType:
-    return next(known for known in DTYPES if (known.code, 8 * known.size) == (code, bits))
+    return next(known for known in DTYPES if (known.code, known.bits) == (code, bits))
 
 
 def parse_dtype(dtype: Any) -> DType:
@@ -64,6 +76,9 @@ def parse_dtype(dtype: Any) -> DType:
 
 
 def to_numpy(dtype: DType) -> np.dtype[Any]:
+    """A packed dtype's arrays hold bytes. Raises NotImplementedError if this interpreter lacks the type."""
+    if dtype.is_packed:
+        return np.dtype(np.uint8)
     if not dtype.needs_ml_dtypes:
         return np.dtype(dtype.long_name)
     try:
@@ -72,5 +87,7 @@ def to_numpy(dtype: DType) -> np.dtype[Any]:
         raise NotImplementedError(
             f"{dtype.name} needs the package ml_dtypes, which {sys.executable} lacks"
         ) from None
+    if not hasattr(ml_dtypes, dtype.long_name):
+        raise NotImplementedError(f"{dtype.name} needs a later ml_dtypes than {ml_dtypes.__version__}")
     extension: np.dtype[Any] = np.dtype(getattr(ml_dtypes, dtype.long_name))
     return extension

@@ -25,6 +25,7 @@ from conform.worker.results import deliver
 from conform.worker.serving import Backend
 
 FUSIONS = ("split_into_cat", "cancel_pair", "split_into_matmul")
+DTYPE_ATTRS = ("out_dtype", "dtype", "scale_dtype")
 
 
 def load(path: Path) -> ModuleType:
@@ -136,12 +137,12 @@ class FileBackend:
 
     def _inputs(self, graph: Graph, ctx: Context) -> dict[str, Any]:
         """Raises NotImplementedError if the file cannot be given the tensors, or cannot make the results."""
-        placements = filter(None, map(graph.placement, range(max(len(graph.outputs), 1))))
+        placements = filter(None, map(graph.placement, range(len(graph.outputs) or 2)))
         for each in (*graph.inputs.values(), *placements):
             if each.layout in TILES and each.layout not in self._layouts:
                 raise NotImplementedError(f"the layout {each.layout} is not in the file's LAYOUTS")
         for dtype in DTYPES:
-            if any(node.attrs.get("out_dtype") == dtype.name for node in graph.nodes):
+            if any(node.attrs.get(attr) == dtype.name for node in graph.nodes for attr in DTYPE_ATTRS):
                 to_numpy(dtype)
         return {name: ctx.expose(tensor) for name, tensor in graph.inputs.items()}
 

@@ -32,8 +32,10 @@ class Node:
 
         return {keyword: look_up(name) for keyword, name in self.inputs.items()} | self.attrs
 
-    def placement(self) -> Placement | None:
-        """The layout that this call names for its output, if it does."""
+    def placement(self, output: int = 0) -> Placement | None:
+        """The layout that this call names for an output, if it does."""
+        if self.op == "quantize" and output == 1 and "scale_layout" in self.needs:
+            return Placement(self.attrs["scale_layout"])
         if self.op == "reorder" and "layout" in self.attrs:
             return Placement(self.attrs["layout"])
         if self.op == "int8_gemm" and ("out_layout" in self.needs or "out_ld" in self.needs):
@@ -56,9 +58,12 @@ class Graph:
 
     def placement(self, output: int) -> Placement | None:
         if not self.outputs:
-            return self.nodes[0].placement()
-        makers = (node for node in self.nodes if set(self.outputs[output : output + 1]) & set(node.outputs))
-        return next((node.placement() for node in makers), None)
+            return self.nodes[0].placement(output)
+        for name in self.outputs[output : output + 1]:
+            for node in self.nodes:
+                if name in node.outputs:
+                    return node.placement(node.outputs.index(name))
+        return None
 
 
 def named_keywords(functions: Mapping[str, Callable[..., Any]]) -> list[str]:

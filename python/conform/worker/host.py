@@ -32,7 +32,7 @@ class Host:
         index, ld, *sizes = map(operator.index, (index, placement.ld or 0, *shape))
         if any(abs(number) >= 2**63 for number in (index, ld, *sizes)):
             raise MisuseError(f"output {index} has the shape {list(shape)} and ld {placement.ld}")
-        tensor = self._ask("output", index, dtype.code, 8 * dtype.size, sizes, str(placement.layout), ld)
+        tensor = self._ask("output", index, dtype.code, dtype.bits, sizes, str(placement.layout), ld)
         if not tensor:
             if dtype not in DTYPES:
                 self.note(f"output {index} is {dtype.long_name}, and conform never casts a result")

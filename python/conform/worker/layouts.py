@@ -22,6 +22,7 @@ TILES = {
     "vnni4": Tile(4, 1),
     "chw32": Tile(32, 1),
     "chw4": Tile(4, 1),
+    "128x4": Tile(4, 128),
 }
 
 
@@ -34,6 +35,9 @@ def panels_of(layout: str, shape: Sequence[int], ld: int) -> tuple[int, int, int
     tile = TILES[layout]
     if 0 in shape:
         return 0, 0, 0
+    if layout == "128x4":
+        count = round_up(shape[0], tile.rows) * round_up(shape[1], tile.columns)
+        return 1, count, count
     if len(shape) == 2:
         return (
             round_up(shape[1], tile.columns) // tile.columns,

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,14 +19,35 @@ Array = NDArray[Any]
 class Tiled:
     """A tensor in a tiled layout. `data` is the flat buffer, and `shape` is the logical shape."""
 
-    data: Array
+    data: Any  # An array, or a PyTorch tensor.
     shape: tuple[int, ...]
     layout: str
     ld: int | None = None
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> Any:
         return self.data.dtype
+
+
+@dataclass(eq=False)
+class Packed:
+    """A tensor of 4-bit elements, two to a byte with the even one low. `shape` is the logical shape."""
+
+    data: Any  # An array or a PyTorch tensor of uint8, with the last axis halved.
+    shape: tuple[int, ...]
+    dtype: str  # "f4e2m1", "s4" or "u4".
+
+
+# What a backend's function takes and returns.
+Tensor = Array | Tiled | Packed
+
+
+def elements_of(tensor: Tensor) -> Any:
+    return tensor.data if isinstance(tensor, Tiled | Packed) else tensor
+
+
+def halved(shape: Sequence[int]) -> tuple[int, ...]:
+    return (*shape[:-1], shape[-1] // 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +68,7 @@ class Guarded:
     """A tensor of conform's. `bits` has its elements as integers, so that bf16 needs no ml_dtypes."""
 
     allocation: Allocation
-    bits: Array  # Flat, if tiled.
+    bits: Array  # Flat if tiled, and bytes if packed.
     dtype: DType
     shape: tuple[int, ...]
     layout: str
@@ -54,9 +76,15 @@ class Guarded:
     is_tiled: bool
     handle: int  # The address of its ConformTensor, which an output in place shares with its input.
 
-    def view(self) -> Array | Tiled:
-        array = self.bits.view(to_numpy(self.dtype))
-        return Tiled(array, self.shape, self.layout, self.ld) if self.is_tiled else array
+    def view(self) -> Tensor:
+        view: Tensor = self.wrapped(self.bits.view(to_numpy(self.dtype)))
+        return view
+
+    def wrapped(self, data: Any) -> Any:
+        """`data` is `bits` in some library, with the dtype's type."""
+        if self.dtype.is_packed:
+            return Packed(data, self.shape, self.dtype.name)
+        return Tiled(data, self.shape, self.layout, self.ld) if self.is_tiled else data
 
 
 def bytes_at(address: int, count: int) -> NDArray[np.uint8]:
@@ -98,6 +126,8 @@ def read_tensor(tensor: dict[str, Any]) -> Guarded:
     if is_tiled:
         panels, _, pitch = panels_of(layout, shape, ld)
         extents, strides = (panels * pitch,), [1]
+    if dtype.is_packed:
+        extents, strides = halved(shape), [*(stride // 2 for stride in strides[:-1]), 1]
     first = allocation.base + tensor["byte_offset"]
     try:
         bits: Array = np.ndarray(

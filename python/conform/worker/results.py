@@ -1,37 +1,53 @@
 """From what a backend's function returned to conform's outputs. Nothing is cast, reshaped or reordered."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from conform.worker.context import as_shape
-from conform.worker.dtypes import parse_dtype
+from conform.worker.dtypes import DTYPES, parse_dtype
 from conform.worker.errors import MisuseError
 from conform.worker.graph import Graph
 from conform.worker.host import Host, copy_bits
 from conform.worker.layouts import TILES, Placement, panels_of
-from conform.worker.memory import Array, Guarded, Tiled, as_array
+from conform.worker.memory import Array, Guarded, Packed, Tensor, Tiled, as_array, elements_of, halved
 
 
-def as_tensor(result: Any, index: int) -> Array | Tiled:
-    if isinstance(result, np.ndarray | np.generic):
-        return np.asarray(result)
-    if all(hasattr(result, field) for field in ("data", "shape", "layout", "ld")):
-        if result.layout not in TILES or not isinstance(result.data, np.ndarray):
+def as_packed(result: Packed, index: int) -> Packed:
+    shape, dtype, data = as_shape(result.shape), parse_dtype(result.dtype), result.data
+    if not dtype.is_packed or not shape or shape[-1] % 2:
+        raise MisuseError(
+            f"result {index} is a Packed of {dtype.name} {list(shape)}, "
+            "but that needs a 4-bit dtype and a last axis of even size"
+        )
+    if str(getattr(data, "dtype", "")) == "torch.float4_e2m1fn_x2":
+        data = data.view(sys.modules["torch"].uint8)
+    array = as_array(data)
+    if array is None or array.dtype != np.uint8 or array.shape != halved(shape):
+        raise MisuseError(f"result {index} is {list(shape)}, so its data must be uint8 {list(halved(shape))}")
+    return Packed(array, shape, dtype.name)
+
+
+def as_tensor(result: Any, index: int) -> Tensor:
+    if isinstance(result, Packed):
+        return as_packed(result, index)
+    if all(hasattr(result, field) for field in ("ld", "layout", "shape", "data")):
+        data = as_array(result.data)
+        if result.layout not in TILES or data is None:
             raise MisuseError(f"tiled result {index} needs a NumPy array as data, and a tiled layout")
-        return Tiled(result.data, as_shape(result.shape), result.layout, result.ld)
-    if (array := as_array(result)) is not None:
-        return array
-    kind = "None" if result is None else f"of type {type(result).__name__}"
-    raise MisuseError(f"result {index} is {kind}; return an array or a tensor, or a list of them")
+        return Tiled(data, as_shape(result.shape), result.layout, result.ld)
+    array = as_array(result)
+    if array is None:
+        kind = "None" if result is None else f"of type {type(result).__name__}"
+        raise MisuseError(f"result {index} is {kind}; return an array or a tensor, or a list of them")
+    if any(dtype.is_packed and dtype.long_name == array.dtype.name for dtype in DTYPES):
+        raise MisuseError(f"result {index} is {array.dtype}, a byte to an element; return a conform.Packed")
+    return array
 
 
-def elements_of(result: Array | Tiled) -> Array:
-    return result.data if isinstance(result, Tiled) else result
-
-
-def matches(result: Array | Tiled, output: Guarded) -> bool:
+def matches(result: Tensor, output: Guarded) -> bool:
     if isinstance(result, Tiled):
         if result.layout != output.layout or (result.ld or output.ld) != output.ld:
             return False
@@ -40,7 +56,7 @@ def matches(result: Array | Tiled, output: Guarded) -> bool:
     return result.shape == output.shape and parse_dtype(result.dtype) == output.dtype
 
 
-def is_in_place(result: Array | Tiled, output: Guarded) -> bool:
+def is_in_place(result: Tensor, output: Guarded) -> bool:
     array, bits = elements_of(result), output.bits
     return (array.ctypes.data, array.shape, array.strides) == (bits.ctypes.data, bits.shape, bits.strides)
 
@@ -59,7 +75,17 @@ def fill(output: Guarded, array: Array, index: int) -> None:
     copy_bits(output.bits.reshape(panels, pitch)[:, :owned], array.reshape(panels, pitch)[:, :owned])
 
 
-def note_copied_updates(results: Sequence[Array | Tiled], graph: Graph, host: Host) -> None:
+def copy_result(result: Tensor, index: int, graph: Graph, host: Host) -> None:
+    dtype = parse_dtype(result.dtype)
+    if isinstance(result, Tiled):
+        fill(host.output(index, result.shape, dtype, Placement(result.layout, result.ld)), result.data, index)
+    elif isinstance(result, Packed):
+        fill(host.output(index, result.shape, dtype, Placement()), result.data, index)
+    else:
+        host.copy_out(index, result, dtype, graph.placement(index))
+
+
+def note_copied_updates(results: Sequence[Tensor], graph: Graph, host: Host) -> None:
     node = graph.nodes[0]
     keywords = {name: keyword for keyword, name in node.inputs.items() if isinstance(name, str)}
     for index in node.updates:
@@ -101,16 +127,7 @@ def deliver(returned: Any, graph: Graph, host: Host) -> None:
             # It may be another output, which is about to be overwritten.
             copies[index] = elements_of(result).copy()
     for index, result in enumerate(results):
-        if index in host.outputs:
-            continue
-        dtype = parse_dtype(result.dtype)
-        if isinstance(result, Tiled):
-            fill(
-                host.output(index, result.shape, dtype, Placement(result.layout, result.ld)),
-                result.data,
-                index,
-            )
-        else:
-            host.copy_out(index, result, dtype, graph.placement(index))
+        if index not in host.outputs:
+            copy_result(result, index, graph, host)
     for index, array in copies.items():
         fill(host.outputs[index], array, index)

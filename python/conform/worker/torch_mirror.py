@@ -12,6 +12,17 @@ from conform.worker.memory import Allocation
 WIDEST = max(dtype.size for dtype in DTYPES)
 
 
+def has_dtype(dtype: DType) -> bool:
+    return dtype.is_packed or hasattr(torch, dtype.long_name)
+
+
+def to_torch(dtype: DType) -> torch.dtype:
+    """A packed dtype's tensors hold bytes."""
+    if not has_dtype(dtype):
+        raise NotImplementedError(f"PyTorch {torch.__version__} has no {dtype.long_name}")
+    return torch.uint8 if dtype.is_packed else getattr(torch, dtype.long_name)
+
+
 class TorchMirror:
     """Moves each allocation to the device once, guards and gaps included. The CPU uses them in place."""
 
@@ -27,7 +38,7 @@ class TorchMirror:
         self, allocation: Allocation, first: int, dtype: DType, shape: Sequence[int], strides: Sequence[int]
     ) -> torch.Tensor:
         """`first` is the first element's position in the allocation, in bytes. Strides count elements."""
-        buffer, element = self._buffer(allocation), getattr(torch, dtype.long_name)
+        buffer, element = self._buffer(allocation), to_torch(dtype)
         if self._device.type not in ("cpu", "cuda"):
             # Other devices need not have storage that can be sliced, so the offset includes the guard.
             return buffer.view(element).as_strided(shape, strides, first // dtype.size)
