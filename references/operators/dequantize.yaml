@@ -15,7 +15,9 @@ require:
   - that: R == (1 if block[0] == -1 else -(-M // block[0])) and C == (1 if block[1] == -1 else -(-K // block[1]))
     else: "the scale is {scale.shape}, which is not one for each block of {block} in {codes.shape}"
 formula: |
-  s = cast(scale, out_dtype) if out_dtype == bf16 else scale
+  # A kernel may multiply in the output's precision, but not lose a scale that is outside its range.
+  fraction, exponent = frexp(cast(scale, f32))
+  s = ldexp(cast(fraction, out_dtype), exponent)
   s = s if block[0] == -1 else s[arange(M) // block[0]]
   s = s if block[1] == -1 else s[:, arange(K) // block[1]]
   return cast(codes * s, out_dtype)

@@ -22,5 +22,6 @@ formula: |
   shifts = 4 * (array((0, 4, 1, 5, 2, 6, 3, 7)) if packing == "awq" else arange(8))
   w = (packed[..., None] >> shifts if packing == "awq" else packed[:, None] >> shifts[:, None]) & 15
   zero = 8 if zeros is None else ((zeros[..., None] >> shifts) & 15).reshape(groups, 1, N) + (packing == "gptq")
-  w = (w.reshape(groups, K // groups, N) - zero) * scales[:, None]
+  # Many kernels round zero * scale, to leave one fused multiply-add for each weight.
+  w = w.reshape(groups, K // groups, N) * scales[:, None] - zero * scales[:, None]
   return a @ w.reshape(K, N)

@@ -18,8 +18,9 @@ require:
     else: "broadcast is none, but the batch shapes {a.shape[:-2]} and {b.shape[:-2]} are not equal"
 formula: |
   is_mixed = a.dtype != b.dtype
-  # A kernel may first round an f32 operand to the other's dtype.
-  a, b = (cast(a, b.dtype), b) if is_mixed and a.dtype == f32 else (a, cast(b, a.dtype)) if is_mixed and b.dtype == f32 else (a, b)
+  # A kernel may first round an f32 operand to the other's dtype, where that does not overflow.
+  a = where(abs(a) > highest(b.dtype), a, cast(a, b.dtype)) if is_mixed and a.dtype == f32 else a
+  b = where(abs(b) > highest(a.dtype), b, cast(b, a.dtype)) if is_mixed and b.dtype == f32 else b
   b = b.mT if transpose_b and b.ndim > 1 else b
   # With broadcast=group, a has H heads and b has G, and head h of a uses head h // (H // G) of b.
   H, G = (1, *a.shape[:-2])[-1], (1, *b.shape[:-2])[-1]

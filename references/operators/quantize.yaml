@@ -39,4 +39,8 @@ formula: |
   y = ldexp(blocks, 1 - frexp(step)[1]) if scale_dtype == f8e8m0 else where(blocks == 0, 0, blocks / step)
   y = resize(y.reshape(R * r, C * c), (M, K))
   codes = cast(rint(y) if dtype in (s8, s4) else y, dtype, True)
+  # Under a scale that has underflowed to zero, every finite code means the same.
+  is_lost = resize(((step == 0) & (blocks != 0)).reshape(R * r, C * c), (M, K))
+  own_codes = returned(0, codes)
+  codes = where(is_lost & isfinite(own_codes), own_codes, codes) if scale_dtype == f8e4m3 else codes
   return codes, with_layout(cast(scale, scale_dtype), scale_layout)
