@@ -47,23 +47,27 @@ def _affine_gradients(
     return _gradients(norm, dy, x, weight, torch.zeros_like(weight))
 
 
-def _widened(x: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
-    """Only the CPU's layer_norm and group_norm take f32 parameters with a 16-bit input."""
-    given = bias if weight is None else weight
-    if given is None or given.dtype == x.dtype or x.device.type == "cpu":
-        return x
-    composed("casts around an f32 norm")
-    return x.float()
+def _wide(x: Tensor) -> Tensor:
+    return x.to(torch.promote_types(x.dtype, torch.float32))
+
+
+def _alike(x: Tensor, parameters: list[Tensor | None], takes_f32: bool) -> tuple[Tensor, list[Tensor | None]]:
+    """Casts them to one dtype, unless the kernel takes f32 parameters with a 16-bit input."""
+    if all(each is None or each.dtype == x.dtype for each in parameters) or (takes_f32 and x.itemsize == 2):
+        return x, parameters
+    composed("casts around a norm")
+    wide = _wide(x)
+    return wide, [None if each is None else each.to(wide.dtype) for each in parameters]
 
 
 def rms_norm(
     x: Tensor, weight: Tensor | None, eps: float, weight_offset: float, out: Tensor | None = None
 ) -> Tensor:
-    if weight is None or (weight.dtype == x.dtype and weight_offset == 0):
-        return _stored(functional.rms_norm(x, x.shape[-1:], weight, eps), out)
-    composed("casts around an f32 norm")
-    y = functional.rms_norm(x.float(), x.shape[-1:], weight.float() + weight_offset, eps)
-    return _stored(y.to(x.dtype), out)
+    if weight is not None and weight_offset != 0:
+        composed("an offset added to the weight")
+        weight = weight.to(torch.promote_types(x.dtype, torch.float32)) + weight_offset
+    given, (weight,) = _alike(x, [weight], takes_f32=False)
+    return _stored(functional.rms_norm(given, x.shape[-1:], weight, eps).to(x.dtype), out)
 
 
 def add_rms_norm(
@@ -78,13 +82,14 @@ def add_rms_norm(
 def layer_norm(
     x: Tensor, weight: Tensor | None, bias: Tensor | None, eps: float, out: Tensor | None = None
 ) -> Tensor:
-    y = functional.layer_norm(_widened(x, weight, bias), x.shape[-1:], weight, bias, eps)
-    return _stored(y.to(x.dtype), out)
+    given, (weight, bias) = _alike(x, [weight, bias], takes_f32=x.is_cpu)
+    return _stored(functional.layer_norm(given, x.shape[-1:], weight, bias, eps).to(x.dtype), out)
 
 
 def group_norm(x: Tensor, weight: Tensor | None, bias: Tensor | None, groups: int, eps: float) -> Tensor:
-    # functional.group_norm refuses a lone group of one element, and divides by `groups` before any check.
-    return torch.group_norm(_widened(x, weight, bias), groups, weight, bias, eps).to(x.dtype)
+    given, (weight, bias) = _alike(x, [weight, bias], takes_f32=x.is_cpu)
+    # functional.group_norm refuses a lone group of one element.
+    return torch.group_norm(given, groups, weight, bias, eps).to(x.dtype)
 
 
 def batch_norm(
@@ -95,13 +100,14 @@ def batch_norm(
     bias: Tensor | None,
     eps: float,
 ) -> Tensor:
-    return functional.batch_norm(x, running_mean, running_var, weight, bias, running_mean is None, eps=eps)
+    given, (mean, var, weight, bias) = _alike(x, [running_mean, running_var, weight, bias], takes_f32=True)
+    return functional.batch_norm(given, mean, var, weight, bias, training=mean is None, eps=eps).to(x.dtype)
 
 
 def activation(x: Tensor, kind: str, out: Tensor | None = None) -> Tensor:
     if kind == "gelu_quick":
         composed("sigmoid and mul")
-        wide = x.float()
+        wide = _wide(x)
         return _stored((wide * torch.sigmoid(1.702 * wide)).to(x.dtype), out)
     if kind == "relu":
         return functional.relu(x, inplace=out is not None)
@@ -123,8 +129,8 @@ def cross_entropy(logits: Tensor, target: Tensor, ignore_index: int, smoothing: 
     if logits.dtype != torch.float32 or target.dtype != torch.int64:
         composed("casts and cross_entropy")
     return functional.cross_entropy(
-        logits.float(), target.long(), ignore_index=ignore_index, reduction="none", label_smoothing=smoothing
-    )
+        _wide(logits), target.long(), ignore_index=ignore_index, reduction="none", label_smoothing=smoothing
+    ).float()
 
 
 def rms_norm_backward(
