@@ -63,14 +63,16 @@ CONFORM_DEVICE T& element(void* data, int64_t offset) {
   return static_cast<T*>(data)[offset];
 }
 
-// Moves one element of 1, 2 or 4 bytes.
+// Moves one element of 1, 2, 4 or 8 bytes.
 CONFORM_DEVICE void move_element(int bytes, void* to, int64_t to_offset, void* from, int64_t from_offset) {
   if (bytes == 1) {
     element<uint8_t>(to, to_offset) = element<uint8_t>(from, from_offset);
   } else if (bytes == 2) {
     element<uint16_t>(to, to_offset) = element<uint16_t>(from, from_offset);
-  } else {
+  } else if (bytes == 4) {
     element<uint32_t>(to, to_offset) = element<uint32_t>(from, from_offset);
+  } else {
+    element<uint64_t>(to, to_offset) = element<uint64_t>(from, from_offset);
   }
 }
 
@@ -88,6 +90,12 @@ CONFORM_DEVICE int64_t tiled_offset(Layout layout, int64_t ld, int64_t row, int6
   }
   const int in_tile = (32 * ((8 * (r % 8 / 2)) + (2 * (r / 8)) + (r % 2))) + c;
   return panel + (1024 * (row >> 5)) + in_tile;
+}
+
+// The offset of a matrix element in 128x4. `ld` is scale_tiles_ld().
+CONFORM_DEVICE int64_t scale_tile_offset(int64_t ld, int64_t row, int64_t column) {
+  return ((row >> 7) * ld) + (512 * (column >> 2)) + (16 * (row & 31)) + (4 * ((row >> 5) & 3)) +
+         (column & 3);
 }
 
 }  // namespace conform::kernels

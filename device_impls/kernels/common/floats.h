@@ -10,6 +10,8 @@ namespace conform::kernels {
 
 constexpr float kInfinity = __builtin_huge_valf();
 
+CONFORM_DEVICE bool is_nan(float value) { return (bits_as<uint32_t>(value) & 0x7fffffffU) > 0x7f800000U; }
+
 // For f16 and bf16.
 CONFORM_DEVICE float widen(DType dtype, uint16_t bits) {
   return dtype == DType::kF16 ? f16_to_float(bits) : bits_as<float>(uint32_t{bits} << 16);
@@ -19,7 +21,7 @@ CONFORM_DEVICE float widen(DType dtype, uint16_t bits) {
 CONFORM_DEVICE uint16_t narrow(DType dtype, float value) {
   if (dtype == DType::kF16) return float_to_f16(value);
   const auto bits = bits_as<uint32_t>(value);
-  if ((bits & 0x7fffffffU) > 0x7f800000U) return 0x7fff;  // Rounding could turn a NaN into a number.
+  if (is_nan(value)) return 0x7fff;  // Rounding could turn a NaN into a number.
   return static_cast<uint16_t>((bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16);
 }
 

@@ -40,6 +40,7 @@ struct RetileParameters {
 
 CONFORM_DEVICE int64_t offset_in_tiles(const RetileParameters& p, int64_t index) {
   const Division last = divide(index, p.last);
+  if (p.layout == Layout::kScaleTiles) return scale_tile_offset(p.ld, last.quotient, last.remainder);
   if (p.layout != Layout::kChw32 && p.layout != Layout::kChw4) {
     return tiled_offset(p.layout, p.ld, last.quotient, last.remainder);
   }
@@ -68,7 +69,7 @@ void retile(Stream& stream, const Tensor& tiled, const Tensor& strided, bool to_
   const RetileParameters p{.strided = view_of(strided),
                            .tiled = tiled.data,
                            .layout = tiled.layout,
-                           .ld = tiled.ld,
+                           .ld = tiled.layout == Layout::kScaleTiles ? scale_tiles_ld(shape) : tiled.ld,
                            .middle = make_divisor(image ? shape[1] : shape[0]),
                            .last = make_divisor(image ? shape[2] * shape[3] : shape[1]),
                            .elements = element_count(shape),

@@ -7,6 +7,9 @@
 
 namespace conform::kernels {
 
+// How many runs a thread keeps in registers, in the kernels that read a slice only once.
+constexpr int kHeldRuns = 4;
+
 struct Teams {
   int size;
   int per_block;
@@ -21,7 +24,7 @@ struct Teams {
 // elements are neighbours in a row-major tensor.
 inline Teams form_teams(int64_t slices, int64_t length, int64_t inner) {
   constexpr int kMostInterleaved = 32;
-  constexpr int64_t kElementsPerThread = int64_t{4} * kRunLength;
+  constexpr int64_t kElementsPerThread = int64_t{kHeldRuns} * kRunLength;
   Teams teams{1, 1, inner < kRunLength && inner < length && slices > 1};
   while (teams.interleaved && teams.per_block < slices && teams.per_block < kMostInterleaved) {
     teams.per_block *= 2;
@@ -44,6 +47,11 @@ CONFORM_DEVICE Membership membership(const Teams& teams, int64_t group) {
   const int64_t first = group * teams.per_block;
   if (teams.interleaved) return {first + (thread % teams.per_block), thread / teams.per_block};
   return {first + (thread / teams.size), thread % teams.size};
+}
+
+// Where in its slice the run starts that a thread holds at this turn.
+CONFORM_DEVICE int held_start(const Teams& teams, int rank, int turn) {
+  return ((turn * teams.size) + rank) * kRunLength;
 }
 
 // Calls visit(RunSpan) on this thread's share of the logical indices from `begin` to `end`.

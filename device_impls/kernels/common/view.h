@@ -7,7 +7,24 @@
 
 namespace conform::kernels {
 
-enum class DType : uint8_t { kF16, kBf16, kF32, kS8, kU8, kS32, kBool };
+enum class DType : uint8_t {
+  kF16,
+  kBf16,
+  kF32,
+  kS8,
+  kU8,
+  kS32,
+  kBool,
+  // The rest reach only an operator that takes_any_dtype.
+  kS64,
+  kF8E4M3,
+  kF8E4M3Fnuz,
+  kF8E5M2,
+  kF8E5M2Fnuz,
+  kF8E8M0,
+  kF4E2M1,  // These two are two to a byte, the even element in the low half.
+  kS4
+};
 
 enum class Layout : uint8_t {
   kRow,
@@ -20,7 +37,8 @@ enum class Layout : uint8_t {
   kCol32Interleaved,  // col32_2r_4r4
   kVnni4,
   kChw32,
-  kChw4
+  kChw4,
+  kScaleTiles  // 128x4
 };
 
 // Counted after axes of extent 1 are dropped and contiguous ones merged.
@@ -40,6 +58,15 @@ struct View {
   void* data;  // The first element.
   DType dtype;
   IndexMap map;
+};
+
+// A tensor as rows along its last axis.
+struct Rows {
+  void* data;  // Null for an absent tensor.
+  DType dtype;
+  int bits;
+  int64_t stride;  // Within a row.
+  IndexMap map;    // From a row's number to its first element.
 };
 
 // A batch of strided matrices.

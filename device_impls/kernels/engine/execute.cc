@@ -67,11 +67,22 @@ class ReadableInputs {
 };
 
 OutputTypes infer(const ConformNode& node, const Values& inputs) {
+  const Operator& op = find_operator(node.op);
+  const auto check_dtype = [&](const TensorType& type) {
+    if (is_basic(type.dtype) || op.takes_any_dtype) return;
+    unsupported(std::string("there is no kernel for ") + node.op + " in this dtype");
+  };
   std::vector<const Tensor*> tensors;
-  for (const Value* value : inputs) tensors.push_back(value == nullptr ? nullptr : &value->tensor);
-  OutputTypes types = find_operator(node.op).infer({node, std::move(tensors)});
-  // Refuses sizes that overflow, so that nothing later has to check.
-  for (const TensorType& type : types) checked_product(physical_size(type), bytes_of(type.dtype));
+  for (const Value* value : inputs) {
+    tensors.push_back(value == nullptr ? nullptr : &value->tensor);
+    if (value != nullptr) check_dtype(value->tensor);
+  }
+  OutputTypes types = op.infer({node, std::move(tensors)});
+  for (const TensorType& type : types) {
+    check_dtype(type);
+    // Refuses sizes that overflow, so that nothing later has to check.
+    checked_product(physical_size(type), bytes_of(type.dtype));
+  }
   return types;
 }
 

@@ -17,7 +17,7 @@ struct LayoutFacts {
 };
 
 // In the order of Layout.
-constexpr std::array<LayoutFacts, 10> kLayouts{{{"row", 0},
+constexpr std::array<LayoutFacts, 11> kLayouts{{{"row", 0},
                                                 {"col", 2},
                                                 {"channels_last", 4},
                                                 {"strided", 0},
@@ -26,7 +26,8 @@ constexpr std::array<LayoutFacts, 10> kLayouts{{{"row", 0},
                                                 {"col32_2r_4r4", 2, 32, 32},
                                                 {"vnni4", 2, 1, 4},
                                                 {"chw32", 4, 1, 32},
-                                                {"chw4", 4, 1, 4}}};
+                                                {"chw4", 4, 1, 4},
+                                                {"128x4", 2, 128, 4}}};
 
 const LayoutFacts& facts_of(Layout layout) { return kLayouts[static_cast<size_t>(layout)]; }
 
@@ -71,9 +72,11 @@ void check_layout_fits(Layout layout, const Shape& shape) {
 int64_t smallest_ld(Layout layout, const Shape& shape) {
   if (layout == Layout::kRow) return shape.empty() ? 1 : shape.back();
   const LayoutFacts& facts = facts_of(layout);
-  if (facts.rank != 2) return 0;
+  if (facts.rank != 2 || layout == Layout::kScaleTiles) return 0;
   return checked_product(ceil_divide(shape[0], facts.tile_rows), facts.tile_rows * facts.tile_width);
 }
+
+int64_t scale_tiles_ld(const Shape& shape) { return checked_product(ceil_divide(shape[1], 4), 512); }
 
 int64_t physical_size(const TensorType& type) {
   const Shape& shape = type.shape;
@@ -83,6 +86,9 @@ int64_t physical_size(const TensorType& type) {
                             : checked_product(element_count(shape) / shape.back(), ld_of(type));
   }
   const LayoutFacts& facts = facts_of(type.layout);
+  if (type.layout == Layout::kScaleTiles) {
+    return checked_product(ceil_divide(shape[0], facts.tile_rows), scale_tiles_ld(shape));
+  }
   const int64_t panels = ceil_divide(shape[1], facts.tile_width);
   if (facts.rank == 2) return checked_product(panels, ld_of(type));
   return element_count({shape[0], panels, shape[2], shape[3], facts.tile_width});

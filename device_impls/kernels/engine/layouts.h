@@ -19,6 +19,9 @@ void check_layout_fits(Layout layout, const Shape& shape);
 // 0 for a layout that has no leading dimension.
 int64_t smallest_ld(Layout layout, const Shape& shape);
 
+// In 128x4, which has no leading dimension of its own: the elements from one row of tiles to the next.
+int64_t scale_tiles_ld(const Shape& shape);
+
 // The elements in the tensor's buffer, padding included.
 int64_t physical_size(const TensorType& type);
 

@@ -1,5 +1,8 @@
 #include "device_impls/kernels/engine/operator.h"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -19,6 +22,31 @@ const Tensor& Problem::input(std::string_view name) const {
   const Tensor* tensor = optional_input(name);
   if (tensor == nullptr) invalid("input " + std::string(name) + " is missing");
   return *tensor;
+}
+
+float* Problem::optional_scalar(std::string_view name) const {
+  const Tensor* tensor = optional_input(name);
+  return tensor != nullptr ? static_cast<float*>(tensor->data) : nullptr;
+}
+
+const Shape& Problem::shape_of(std::string_view name, size_t rank) const {
+  const Shape& shape = input(name).shape;
+  if (shape.size() != rank) {
+    invalid(std::string(name) + " must have rank " + std::to_string(rank) + ", not shape " +
+            to_string(shape));
+  }
+  return shape;
+}
+
+void Problem::expect_input(std::string_view name, const Shape& shape,
+                           std::initializer_list<DType> dtypes) const {
+  const Tensor* tensor = optional_input(name);
+  if (tensor == nullptr) return;
+  if (tensor->shape != shape) {
+    invalid(std::string(name) + " must have shape " + to_string(shape) + ", not " + to_string(tensor->shape));
+  }
+  if (std::ranges::count(dtypes, tensor->dtype) == 0)
+    unsupported("no kernel takes this dtype of " + std::string(name));
 }
 
 ConformAttrKind Problem::kind_of(const char* attribute) const {
@@ -55,11 +83,32 @@ Shape Problem::integers(const char* attribute) const {
   return {found.ints, found.ints + found.num_ints};
 }
 
+size_t Problem::choice(const char* attribute, std::initializer_list<std::string_view> words) const {
+  const auto* found = std::ranges::find(words, word(attribute));
+  if (found == words.end()) invalid(std::string(attribute) + " cannot be " + std::string(word(attribute)));
+  return found - words.begin();
+}
+
+float Problem::f32(const char* attribute) const {
+  const double value = real(attribute);
+  if (std::isnan(value) || std::fabs(value) > std::numeric_limits<float>::max()) {
+    unsupported(std::string(attribute) + " is not finite in f32");
+  }
+  return static_cast<float>(value);
+}
+
+DType Problem::dtype(const char* attribute, std::initializer_list<DType> dtypes) const {
+  const DType dtype = parse_dtype(word(attribute));
+  if (std::ranges::count(dtypes, dtype) == 0) unsupported(std::string("no kernel takes this ") + attribute);
+  return dtype;
+}
+
 DType Problem::float_dtype(std::initializer_list<std::string_view> names) const {
   const DType dtype = input(*names.begin()).dtype;
   for (const std::string_view name : names) {
     if (input(name).dtype != dtype) unsupported("the operands have different dtypes");
   }
+  if (!is_basic(dtype)) unsupported("no kernel takes operands of this dtype");
   if (!is_float(dtype)) invalid("the operands must be f16, bf16 or f32");
   return dtype;
 }

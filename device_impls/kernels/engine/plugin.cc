@@ -13,6 +13,13 @@ namespace conform::kernels {
 namespace {
 
 constexpr std::array<const char*, 4> kFusions{"split_into_cat", "cancel_pair", "split_into_matmul", nullptr};
+constexpr std::array<const char*, 9> kOperators{
+    "act_and_mul", "add_rms_norm", "cache_write", "paged_attention", "quantize", "rms_norm",
+    "rope",        "scaled_mm",    nullptr};
+// For the codes and scales of quantize, and for caches.
+constexpr std::array<const char*, 8> kListedDTypes{"f8e4m3", "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz",
+                                                   "f8e8m0", "f4e2m1",     "s4",     nullptr};
+constexpr std::array<const char*, 5> kInPlace{"add_rms_norm", "paged_attention", "rms_norm", "rope", nullptr};
 
 struct Plugin {
   std::unique_ptr<Device> device;
@@ -62,6 +69,9 @@ void open_plugin(const ConformSetup& setup, ConformBackend& backend) {
     backend.fusions = kFusions.data();
     backend.exact_plan = 1;
   }
+  backend.operators = kOperators.data();
+  backend.dtypes = kListedDTypes.data();
+  backend.in_place = kInPlace.data();
   backend.close = close_plugin;
   backend.self = plugin.release();
 }

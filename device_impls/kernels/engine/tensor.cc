@@ -19,13 +19,21 @@ struct DTypeFacts {
 };
 
 // In the order of DType.
-constexpr std::array<DTypeFacts, 7> kDTypes{{{"f16", kDLFloat, 16},
-                                             {"bf16", kDLBfloat, 16},
-                                             {"f32", kDLFloat, 32},
-                                             {"s8", kDLInt, 8},
-                                             {"u8", kDLUInt, 8},
-                                             {"s32", kDLInt, 32},
-                                             {"bool", CONFORM_DL_BOOL, 8}}};
+constexpr std::array<DTypeFacts, 15> kDTypes{{{"f16", kDLFloat, 16},
+                                              {"bf16", kDLBfloat, 16},
+                                              {"f32", kDLFloat, 32},
+                                              {"s8", kDLInt, 8},
+                                              {"u8", kDLUInt, 8},
+                                              {"s32", kDLInt, 32},
+                                              {"bool", CONFORM_DL_BOOL, 8},
+                                              {"s64", kDLInt, 64},
+                                              {"f8e4m3", CONFORM_DL_F8E4M3, 8},
+                                              {"f8e4m3fnuz", CONFORM_DL_F8E4M3FNUZ, 8},
+                                              {"f8e5m2", CONFORM_DL_F8E5M2, 8},
+                                              {"f8e5m2fnuz", CONFORM_DL_F8E5M2FNUZ, 8},
+                                              {"f8e8m0", CONFORM_DL_F8E8M0, 8},
+                                              {"f4e2m1", CONFORM_DL_F4E2M1, 4},
+                                              {"s4", kDLInt, 4}}};
 
 template <class Matches>
 DType find_dtype(Matches matches) {
@@ -38,7 +46,9 @@ Shape::iterator position(Shape& shape, size_t axis) { return shape.begin() + sta
 
 }  // namespace
 
-int bytes_of(DType dtype) { return to_dlpack(dtype).bits / 8; }
+int bits_of(DType dtype) { return to_dlpack(dtype).bits; }
+
+int bytes_of(DType dtype) { return (bits_of(dtype) + 7) / 8; }
 
 bool is_float(DType dtype) { return dtype == DType::kF16 || dtype == DType::kBf16 || dtype == DType::kF32; }
 
@@ -143,6 +153,11 @@ IndexMap index_map(const Shape& shape, const Shape& strides) {
 
 View view_of(const Tensor& tensor) {
   return {tensor.data, tensor.dtype, index_map(tensor.shape, tensor.strides)};
+}
+
+Rows rows_of(const Tensor& tensor) {
+  return {tensor.data, tensor.dtype, bits_of(tensor.dtype), tensor.strides.back(),
+          index_map(axes_before(tensor.shape, tensor.rank() - 1), tensor.strides)};
 }
 
 MatrixBatch matrices_of(const Tensor& tensor) {

@@ -27,8 +27,10 @@ struct Tensor : TensorType {
   void* data = nullptr;  // The first element.
 };
 
-int bytes_of(DType dtype);
-bool is_float(DType dtype);
+int bits_of(DType dtype);
+int bytes_of(DType dtype);   // Rounded up.
+bool is_float(DType dtype);  // f16, bf16 or f32.
+inline bool is_basic(DType dtype) { return dtype <= DType::kBool; }
 DType parse_dtype(std::string_view name);
 DLDataType to_dlpack(DType dtype);
 
@@ -56,6 +58,9 @@ Tensor broadcast(Tensor tensor, const Shape& shape);
 
 IndexMap index_map(const Shape& shape, const Shape& strides);
 View view_of(const Tensor& tensor);
+
+// The tensor has an axis.
+Rows rows_of(const Tensor& tensor);
 
 // The last two axes are the rows and columns.
 MatrixBatch matrices_of(const Tensor& tensor);

@@ -1,6 +1,8 @@
 // The portability header: all that a kernel may ask of the hardware. CUDA and HIP are in gpu_device.h, and
 // the CPU executor in sim_device.h. Both give:
 //
+//   CONFORM_DEVICE                   Marks a device function, which is inlined.
+//   CONFORM_OUTLINED                 Marks one that is compiled once and called, to save compile time.
 //   thread_index(), block_threads()  The thread's place in its block, and the block's size.
 //   wave_size()                      32 or 64. Only device code knows which.
 //   sync_block()                     A barrier that every thread of the block must reach.

@@ -1,7 +1,6 @@
 #include "device_impls/kernels/engine/operator.h"
 
 #include <cmath>
-#include <limits>
 #include <string>
 
 #include "device_impls/kernels/ops/attention/kernels.h"
@@ -40,11 +39,7 @@ void check_mask(const Tensor& mask, DType dtype, const Shape& scores) {
 
 float scale_of(const Problem& problem) {
   const auto head_size = static_cast<double>(problem.input("q").shape[kFeature]);
-  const double scale = problem.has("scale") ? problem.real("scale") : 1 / std::sqrt(head_size);
-  if (std::isnan(scale) || std::fabs(scale) > std::numeric_limits<float>::max()) {
-    unsupported("scale is not finite in f32");
-  }
-  return static_cast<float>(scale);
+  return problem.has("scale") ? problem.f32("scale") : static_cast<float>(1 / std::sqrt(head_size));
 }
 
 OutputTypes infer_attention(const Problem& problem) {

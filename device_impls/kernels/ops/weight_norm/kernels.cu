@@ -106,8 +106,6 @@ CONFORM_DEVICE void normalize_kernel(const NormalizeParameters& p, int64_t block
   store_floats(p.out, span, v);
 }
 
-constexpr int kHeldRuns = 4;
-
 struct HeldParameters : HeldSlicesProblem {
   Teams teams;
 };
@@ -140,7 +138,7 @@ CONFORM_DEVICE void norm_held_kernel(const HeldParameters& p, int64_t block) {
   const bool live = member.slice < p.slices;
   const int length = live ? static_cast<int>(p.length) : 0;
   const auto span_of = [&](int turn) {
-    const int first = ((turn * p.teams.size) + member.rank) * kRunLength;
+    const int first = held_start(p.teams, member.rank, turn);
     return RunSpan{(member.slice * p.length) + first, lesser(length - first, kRunLength)};
   };
   const float g = live ? load_float(p.g.data, p.g.dtype, offset_of(p.g.map, member.slice)) : 0;
