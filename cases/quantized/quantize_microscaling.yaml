@@ -123,3 +123,10 @@ cases:
     inputs:
       x: {shape: [6, 128], fill: {normal: [0, 0.05]}, overwrite: {at: [1], fill: {normal: [0, 0.0005]}}}
       global_scale: {<<: *global, fill: {constant: 1.5}}
+
+  - <<: *nvfp4
+    name: quantize/nvfp4-in-f32
+    about: An f32 input leaves no reason to round to 16 bits. Catches a product of the two scales, or its reciprocal, that is narrowed.
+    rounding: as_written
+    dtype: f32
+    inputs: {x: {shape: [32, 512]}, global_scale: *global}

@@ -84,3 +84,16 @@ cases:
       a_scale: {<<: *e4m3, shape: [$m, $kb], fill: $scales}
       b_scale: {<<: *e4m3, shape: [$n, $kb], fill: $scales}
       global_scale: {<<: *global, fill: {constant: $global}}
+
+  - <<: *nvfp4
+    name: scaled_mm/global-scale-in-f32
+    about: Exact sums under a global scale that needs all of f32's digits. Catches that product rounded to 16 bits before an f32 output.
+    rounding: as_written
+    dtype: f8e4m3
+    inputs:
+      a: {shape: [16, 64], fill: exact}
+      b: {shape: [16, 64], fill: exact}
+      a_scale: &one {shape: [1, 1], dtype: f32, fill: {constant: 2}}
+      b_scale: *one
+      global_scale: *global
+    attrs: {out_dtype: f32}

@@ -21,8 +21,9 @@ require:
   - {that: len(block) == 2, else: "block is {block}, not [rows, columns]"}
   - {that: min(block) >= -1 and 0 not in block, else: "block is {block}, but each size must be positive or -1"}
 formula: |
-  R, r = (1, max(M, 1)) if block[0] == -1 else (-(-M // block[0]), block[0])
-  C, c = (1, max(K, 1)) if block[1] == -1 else (-(-K // block[1]), block[1])
+  r, c = block
+  R, C = 1 if r == -1 else -(-M // r), 1 if c == -1 else -(-K // c)
+  r, c = r if R > 1 else max(M, 1), c if C > 1 else max(K, 1)
   blocks = resize(x, (R * r, C * c)).reshape(R, r, C, c)
   amax = max(abs(blocks), (1, 3))
   fraction, exponent = frexp(amax)

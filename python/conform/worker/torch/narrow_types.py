@@ -1,18 +1,15 @@
 """Conversions that `Tensor.to` lacks: saturating, rounding to integers, and those of the 4-bit types."""
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TypeAlias
 
 import torch
 from torch import Tensor
 
-from conform.worker import memory
+from conform.worker.memory import Packed
 from conform.worker.torch.composition import composed
 from conform.worker.torch.operators import TORCH_DTYPES
 
-Codes: TypeAlias = "Tensor | memory.Packed"
+Codes = Tensor | Packed
 
 E2M1 = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 # The value of each code.
@@ -62,7 +59,7 @@ def _packed(x: Tensor, name: str) -> Codes:
     else:
         codes = x.to(torch.int8) & 15
     codes = codes.to(torch.uint8)
-    return memory.Packed(codes[..., ::2] | codes[..., 1::2] << 4, tuple(x.shape), name)
+    return Packed(codes[..., ::2] | codes[..., 1::2] << 4, tuple(x.shape), name)
 
 
 def converted(x: Tensor, name: str, saturates: bool) -> Codes:

@@ -1,7 +1,5 @@
 """Casts and quantised arithmetic. operators.py has the rules."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

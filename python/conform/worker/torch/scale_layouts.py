@@ -1,17 +1,14 @@
 """The orders in which kernels keep a matrix of scales."""
 
-from __future__ import annotations
-
 import math
-from typing import TypeAlias
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from conform.worker import memory
+from conform.worker.memory import Tiled
 
-Scales: TypeAlias = "Tensor | memory.Tiled"
+Scales = Tensor | Tiled
 
 
 def in_layout(scale: Tensor, layout: str) -> Scales:
@@ -21,7 +18,7 @@ def in_layout(scale: Tensor, layout: str) -> Scales:
     bits = scale.view(torch.uint8 if scale.element_size() == 1 else torch.int32)
     bits = functional.pad(bits, (0, -columns % 4, 0, -rows % 128))
     tiles = bits.reshape(math.ceil(rows / 128), 4, 32, math.ceil(columns / 4), 4).transpose(1, 3)
-    return memory.Tiled(tiles.flatten().view(scale.dtype), (rows, columns), layout)
+    return Tiled(tiles.flatten().view(scale.dtype), (rows, columns), layout)
 
 
 def untiled(scale: Scales) -> Tensor:
