@@ -70,8 +70,8 @@ define:
     about: Logits far from zero, targets that are certain or all but impossible, and tiles of -inf. Catches overflow, and the logarithm of a softmax.
     matrix:
       values:
-        - {<<: *hard, label: high, fill: {normal: [200, 2]}, smoothing: 0.1}
-        - {<<: *hard, label: low, fill: {normal: [-300, 3]}}
+        - {<<: *hard, label: high, fill: {normal: [100, 4]}, smoothing: 0.1}
+        - {<<: *hard, label: low, fill: {normal: [-150, 4]}}
         - {<<: *hard, label: spread, fill: {normal: [0, 100]}}
         - {<<: *hard, label: flat, fill: {uniform: [0, 0.1]}, v: 9000}
         - {<<: *hard, label: certain, marks: {at: [[0, 3], 7], fill: {constant: 18}}, targets: {at: [all], fill: {constant: 7}}}

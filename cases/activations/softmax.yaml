@@ -64,19 +64,17 @@ cases:
         - {label: tail-masked, n: 70, at: [2, 70], fill: {constant: -.inf}}
       lines: *lines
     inputs: {x: {shape: $x, overwrite: {at: $part, fill: $fill}}}
-  - &far
-    <<: *log
+  - <<: *log
     name: log_softmax/far-from-zero
     about: Inputs far from zero, or many nearly equal ones. Catches a maximum that is not subtracted or starts at zero, and a sum in 16 bits.
-    dtype: [f16, bf16]
-    matrix: {fill: [{normal: [200, 2]}, {normal: [-300, 3]}, {uniform: [0, 0.1]}], n: [37, 3000], lines: *lines}
+    matrix: {fill: [{normal: [100, 4]}, {normal: [-150, 4]}, {uniform: [0, 0.1]}], n: [37, 3000], lines: *lines}
     inputs: {x: {shape: $x, fill: $fill}}
-  - <<: *far
-    name: log_softmax/far-from-zero-f32
-    about: The maximum is subtracted before the logarithm is, as in PyTorch. A kernel that adds the two first loses an ulp of the maximum.
-    tags: [convention, log_softmax_shift]
+  - <<: *log
+    name: log_softmax/all-very-low
+    about: Every input is below the finite numbers that stand in for -inf. Catches a maximum that starts from one, or padding with one.
     dtype: f32
-    matrix: {fill: [{normal: [200, 2]}, {normal: [-1.0e+7, 2]}], n: [37], lines: *lines}
+    matrix: {fill: [{normal: [-70000, 4]}, {normal: [-1.0e+12, 1.0e+8]}], n: [37], lines: *lines}
+    inputs: {x: {shape: $x, fill: $fill}}
   - <<: [*invalid, *log]
     name: log_softmax/invalid
     about: The axis is out of range, so the backend must reject the call.

@@ -3,7 +3,8 @@ version: 1
 define:
   - &fill {normal: [0.5, 1]}
   - &x {shape: [2, 12, $side, $side], layout: $layout, fill: $fill, overwrite: $marks}
-  - &dy {shape: [2, 12, $side, $side], layout: $layout, fill: *fill}
+  # Where x is high in the same row, the weight's gradient does not cancel.
+  - &dy {shape: [2, 12, $side, $side], layout: $layout, fill: *fill, overwrite: {at: &top [all, all, 0], fill: {normal: [4, 1]}}}
   - &each {shape: [12], fill: *fill}
   - &variance {shape: [12], fill: {uniform: [0.25, 4]}}
   - &any {dtype: [f16, bf16, f32], cross: pairwise, tags: [vision]}
@@ -30,10 +31,10 @@ define:
     cross: null
     matrix:
       values:
-        - {<<: *usual, label: f32-at-3000, dtype: f32, fill: {normal: [3000, 1]}}
-        - {<<: *usual, label: f32-at-minus-20, dtype: f32, fill: {normal: [-20, 0.02]}, side: 16}
-        - {<<: *usual, label: f16-at-300, dtype: f16, fill: {normal: [300, 8]}}
-        - {<<: *usual, label: bf16-at-6, dtype: bf16, fill: {normal: [6, 1]}}
+        - {<<: *usual, label: f32-at-3000, dtype: f32, fill: {normal: [3000, 1]}, marks: {at: *top, fill: {normal: [3002, 1]}}}
+        - {<<: *usual, label: f32-at-minus-20, dtype: f32, fill: {normal: [-20, 0.02]}, marks: {at: *top, fill: {normal: [-19.9, 0.02]}}, side: 16}
+        - {<<: *usual, label: f16-at-300, dtype: f16, fill: {normal: [300, 8]}, marks: {at: *top, fill: {normal: [320, 8]}}}
+        - {<<: *usual, label: bf16-at-6, dtype: bf16, fill: {normal: [6, 1]}, marks: {at: *top, fill: {normal: [9, 1]}}}
       layout: *layouts
 
   - &view {shape: [2, 12, 4, 8], fill: *fill, strides: $strides, offset: $offset}

@@ -20,7 +20,10 @@ define:
     marks: [{at: [0], fill: {normal: [-2, 4]}}, {at: [1, -1], fill: {constant: 90}}]
     dy_marks: {at: [2, -1], fill: {constant: 90}}
   - &plain {marks: null, dy_marks: null}
-  - &last-row {marks: {at: [-1], fill: {normal: [-2, 4]}}, dy_marks: {at: [-1], fill: {normal: [100, 30]}}}
+  # Three columns are high, so that their sums over many rows do not cancel, and the last row weighs most in them.
+  - &last-row
+    marks: [{at: [all, [0, 3]], fill: {normal: [3, 1]}}, {at: [-1], fill: {normal: [-2, 4]}}]
+    dy_marks: {at: [-1], fill: {normal: [100, 30]}}
 
   - &options
     about: Each optional input and attribute, with f32 weights on 16-bit inputs. Catches one that is ignored, or read in the wrong dtype.

@@ -12,8 +12,7 @@ require:
   - {that: smoothing <= 1, else: "smoothing is {smoothing}, which is over 1"}
 formula: |
   counts = target != ignore_index
-  # Fused kernels subtract an f32 logsumexp, which loses an ulp of the largest logit. In 16 bits other roundings cover that.
-  logs = logits - logsumexp(logits, 1, keepdims=True) if logits.dtype in (f32, f64) else log_softmax(logits)
+  logs = log_softmax(logits)
   loss = -take_along_axis(logs, where(counts, target, 0)[:, None], 1)[:, 0]
   loss = loss if smoothing == 0 else (1 - smoothing) * loss - smoothing * mean(logs, 1)
   return cast(where(counts, loss, 0), f32)

@@ -14,7 +14,5 @@ require:
 formula: |
   wanted = where(arange(V) == target[:, None], 1 - smoothing, 0.0)
   wanted = wanted if smoothing == 0 else wanted + smoothing / V
-  # As in cross_entropy, a kernel may subtract an f32 logsumexp.
-  logs = logits - logsumexp(logits, 1, keepdims=True) if logits.dtype in (f32, f64) else log_softmax(logits)
-  d = (exp(logs) - wanted) * dloss[:, None]
+  d = (exp(log_softmax(logits)) - wanted) * dloss[:, None]
   return cast(where((target != ignore_index)[:, None], d, 0), logits.dtype)
