@@ -47,6 +47,9 @@ def split(x: Tensor, dim: int, size: int | None, sizes: list[int] | None) -> Any
 
 
 def matmul(a: Tensor, b: Tensor, broadcast: str, transpose_b: bool) -> Tensor:
+    if a.dtype != b.dtype:
+        composed("casts to f32 and matmul")
+        a, b = a.float(), b.float()
     if transpose_b and b.dim() > 1:
         b = b.mT
     if broadcast == "none" and a.dim() == b.dim() == 3:
