@@ -14,17 +14,19 @@ struct Minifloat {
   int fraction_bits;
   int bias;
   uint32_t sign;
-  uint32_t largest;  // The code of the largest finite value.
-  uint32_t nan;      // Equal to `sign` in the formats that have no -0. f4e2m1 has none, and gives 0.
+  uint32_t nan;  // Equal to `sign` in the formats that have no -0. f4e2m1 has none, and gives 0.
+  float largest;
+  // Any f32 whose bits are greater gets the sign. Without a -0, they are those of minus half the least value.
+  uint32_t last_unsigned;
 };
 
 // For f4e2m1, and the fp8 types but f8e8m0.
-CONFORM_DEVICE Minifloat minifloat_of(DType dtype) {
-  if (dtype == DType::kF8E4M3) return {3, 7, 0x80, 0x7e, 0x7f};
-  if (dtype == DType::kF8E4M3Fnuz) return {3, 8, 0x80, 0x7f, 0x80};
-  if (dtype == DType::kF8E5M2) return {2, 15, 0x80, 0x7b, 0x7f};
-  if (dtype == DType::kF8E5M2Fnuz) return {2, 16, 0x80, 0x7f, 0x80};
-  return {1, 1, 0x8, 0x7, 0};
+CONFORM_HOST_DEVICE Minifloat minifloat_of(DType dtype) {
+  if (dtype == DType::kF8E4M3) return {3, 7, 0x80, 0x7f, 448, 0x7fffffff};
+  if (dtype == DType::kF8E4M3Fnuz) return {3, 8, 0x80, 0x80, 240, 0xba000000};
+  if (dtype == DType::kF8E5M2) return {2, 15, 0x80, 0x7f, 57344, 0x7fffffff};
+  if (dtype == DType::kF8E5M2Fnuz) return {2, 16, 0x80, 0x80, 57344, 0xb6800000};
+  return {1, 1, 0x8, 0, 6, 0x7fffffff};
 }
 
 CONFORM_DEVICE float decode(const Minifloat& format, uint32_t code) {
@@ -33,7 +35,7 @@ CONFORM_DEVICE float decode(const Minifloat& format, uint32_t code) {
   // With its fields where f32 has them, a code is right but for the bias, even if it is subnormal.
   float value =
       bits_as<float>(magnitude << (23 - format.fraction_bits)) * bits_as<float>((254 - format.bias) << 23);
-  if (magnitude > format.largest) value = magnitude == kE5M2Infinity ? kInfinity : kNan;
+  if (value > format.largest) value = magnitude == kE5M2Infinity ? kInfinity : kNan;
   if (code == format.sign && code == format.nan) value = kNan;
   return code == magnitude ? value : -value;
 }
@@ -42,16 +44,13 @@ CONFORM_DEVICE float decode(const Minifloat& format, uint32_t code) {
 CONFORM_DEVICE uint32_t encode(const Minifloat& format, float value) {
   const int dropped = 23 - format.fraction_bits;
   const uint32_t least_normal = (128 - format.bias) << 23;
-  const float magnitude = fminf(fabsf(value), decode(format, format.largest));
+  const float magnitude = fminf(fabsf(value), format.largest);
   const uint32_t binade = greater(bits_as<uint32_t>(magnitude) & 0x7f800000U, least_normal);
   // Floats just above this one are spaced as the format's are in the binade, so the addition rounds.
   const uint32_t above = binade + (dropped << 23);
   const uint32_t steps = bits_as<uint32_t>(magnitude + bits_as<float>(above)) - above;
   const uint32_t code = steps + ((binade - least_normal) >> dropped);
-  // Without a -0, a value that rounds to zero loses its sign.
-  const uint32_t last_unsigned =
-      format.nan == format.sign ? bits_as<uint32_t>(-0.5F * decode(format, 1)) : 0x7fffffffU;
-  return bits_as<uint32_t>(value) > last_unsigned ? code | format.sign : code;
+  return bits_as<uint32_t>(value) > format.last_unsigned ? code | format.sign : code;
 }
 
 CONFORM_DEVICE float decode_e8m0(uint32_t code) {

@@ -2,6 +2,7 @@
 // the CPU executor in sim_device.h. Both give:
 //
 //   CONFORM_DEVICE                   Marks a device function, which is inlined.
+//   CONFORM_HOST_DEVICE              Marks one that the host may call too.
 //   CONFORM_OUTLINED                 Marks one that is compiled once and called, to save compile time.
 //   thread_index(), block_threads()  The thread's place in its block, and the block's size.
 //   wave_size()                      32 or 64. Only device code knows which.

@@ -16,6 +16,7 @@
 #include <cstdint>
 
 #define CONFORM_DEVICE __device__ __forceinline__
+#define CONFORM_HOST_DEVICE __host__ __device__ __forceinline__
 #define CONFORM_OUTLINED inline __device__ __attribute__((noinline))
 #define CONFORM_UNROLL _Pragma("unroll")
 #define CONFORM_UNROLL_TWICE _Pragma("unroll 2")

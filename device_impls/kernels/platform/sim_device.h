@@ -8,6 +8,7 @@
 #include "device_impls/sim/thread.h"
 
 #define CONFORM_DEVICE inline
+#define CONFORM_HOST_DEVICE inline
 #define CONFORM_OUTLINED inline __attribute__((noinline))
 #define CONFORM_UNROLL _Pragma("GCC unroll 8")
 #define CONFORM_UNROLL_TWICE

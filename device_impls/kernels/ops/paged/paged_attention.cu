@@ -12,6 +12,8 @@ constexpr int kPagedHeads = 4;  // Of a block.
 // A thread loads this many keys at once. To score them, as many threads share each.
 constexpr int kPagedKeys = 4;
 static_assert(kPagedHeads == kPagedKeys, "each head's team has a thread for every kPagedKeys keys");
+// The columns of q that are in shared memory at a time: a run for each thread of the smallest block.
+constexpr int kQueryStrip = kMinBlockThreads / kPagedHeads * kRunLength;
 
 // Of one part and one query head. The total, and the part's sums, are in units of exp(largest).
 struct alignas(8) PartSoftmax {
@@ -31,8 +33,9 @@ struct PagedParameters : PagedAttentionProblem {
 };
 
 struct alignas(16) PagedShared {
-  int64_t k_offsets[kMaxBlockThreads];
-  int64_t v_offsets[kMaxBlockThreads];
+  void* k_rows[kMaxBlockThreads];
+  void* v_rows[kMaxBlockThreads];
+  float queries[kPagedHeads][kQueryStrip];
   float weights[kMaxBlockThreads][kPagedHeads];
   union {
     float dots[kPagedKeys][kPagedHeads][kMaxBlockThreads];  // By lane, head and key.
@@ -55,38 +58,61 @@ struct PagedPart {
 // What scores are measured from. If all are -inf, subtracting their maximum would give NaN.
 CONFORM_DEVICE float paged_base(float largest) { return largest == -kInfinity ? 0.0F : largest; }
 
-// Spare heads and keys repeat the last one.
+// Spare heads are zeros.
+template <bool kVectors>
+CONFORM_DEVICE void stage_queries(const PagedParameters& p, const PagedPart& own, int64_t left,
+                                  PagedShared& shared) {
+  if (thread_index() >= kMinBlockThreads) return;
+  const int head = thread_index() * kRunLength / kQueryStrip;
+  const int column = thread_index() * kRunLength % kQueryStrip;
+  Fetched<kVectors> run{};
+  if (head < own.heads)
+    run = fetch_run<kVectors>(row_of(p.q, own.query + head), run_from(left + column, p.head_size.value));
+  store_vector(&shared.queries[head][column], widen_run(p.q.dtype, run));
+}
+
+using KeyDots = float[kPagedHeads][kPagedKeys];
+
+// Adds one run's products to the dots of the keys from `first_key`. Spare keys repeat the last one.
+template <bool kVectors>
+CONFORM_DEVICE void add_key_products(const PagedParameters& p, int first_key, RunSpan span,
+                                     PagedShared& shared, KeyDots& dots) {
+  Fetched<kVectors> fetched[kPagedKeys];
+  CONFORM_UNROLL
+  for (int key = 0; key < kPagedKeys; ++key) {
+    fetched[key] =
+        fetch_run<kVectors>({shared.k_rows[first_key + key], p.k_cache.stride, p.k_cache.dtype}, span);
+  }
+  Run<float> k[kPagedKeys];
+  CONFORM_UNROLL
+  for (int key = 0; key < kPagedKeys; ++key) k[key] = widen_run(p.k_cache.dtype, fetched[key]);
+  CONFORM_UNROLL
+  for (int head = 0; head < kPagedHeads; ++head) {
+    const Run<float> q = load_vector(&shared.queries[head][span.first & (kQueryStrip - 1)]);
+    CONFORM_UNROLL
+    for (int key = 0; key < kPagedKeys; ++key) {
+      CONFORM_UNROLL
+      for (int i = 0; i < kRunLength; ++i)
+        dots[head][key] = multiply_add(q.at[i], k[key].at[i], dots[head][key]);
+    }
+  }
+}
+
 template <bool kVectors>
 CONFORM_DEVICE void take_key_dots(const PagedParameters& p, const PagedPart& own, PagedShared& shared) {
   const int lane = thread_index() % kPagedKeys;
   const int first_key = thread_index() - lane;
-  if (first_key >= own.keys) return;
-  Row queries[kPagedHeads];
-  CONFORM_UNROLL
-  for (int head = 0; head < kPagedHeads; ++head)
-    queries[head] = row_of(p.q, own.query + lesser(head, own.heads - 1));
-  float dots[kPagedHeads][kPagedKeys] = {};
+  KeyDots dots = {};
   CONFORM_NO_UNROLL
-  for (int64_t first = int64_t{lane} * kRunLength; first < p.head_size.value;
-       first += kPagedKeys * kRunLength) {
-    const RunSpan span = kVectors ? RunSpan{first, kRunLength} : run_from(first, p.head_size.value);
-    Fetched<kVectors> fetched[kPagedKeys];
-    CONFORM_UNROLL
-    for (int key = 0; key < kPagedKeys; ++key) {
-      fetched[key] = fetch_run<kVectors>(row_at(p.k_cache, shared.k_offsets[first_key + key]), span);
-    }
-    Run<float> k[kPagedKeys];
-    CONFORM_UNROLL
-    for (int key = 0; key < kPagedKeys; ++key) k[key] = widen_run(p.k_cache.dtype, fetched[key]);
-    CONFORM_UNROLL
-    for (int head = 0; head < kPagedHeads; ++head) {
-      const Run<float> q = widen_run(p.q.dtype, fetch_run<kVectors>(queries[head], span));
-      CONFORM_UNROLL
-      for (int key = 0; key < kPagedKeys; ++key) {
-        CONFORM_UNROLL
-        for (int i = 0; i < kRunLength; ++i)
-          dots[head][key] = multiply_add(q.at[i], k[key].at[i], dots[head][key]);
-      }
+  for (int64_t left = 0; left < p.head_size.value; left += kQueryStrip) {
+    if (left > 0) sync_block();
+    stage_queries<kVectors>(p, own, left, shared);
+    sync_block();
+    const int width = first_key < own.keys ? live_part(p.head_size.value - left, kQueryStrip) : 0;
+    CONFORM_NO_UNROLL
+    for (int column = lane * kRunLength; column < width; column += kPagedKeys * kRunLength) {
+      const RunSpan span{left + column, kVectors ? kRunLength : lesser(width - column, kRunLength)};
+      add_key_products<kVectors>(p, first_key, span, shared, dots);
     }
   }
   CONFORM_UNROLL
@@ -142,7 +168,8 @@ CONFORM_DEVICE void sum_values(const PagedParameters& p, const PagedPart& own, R
     CONFORM_UNROLL
     for (int key = 0; key < kPagedKeys; ++key) {
       const RunSpan live{span.first, first + key < own.keys ? span.count : 0};
-      fetched[key] = fetch_run<kVectors>(row_at(p.v_cache, shared.v_offsets[first + key]), live);
+      fetched[key] =
+          fetch_run<kVectors>({shared.v_rows[first + key], p.v_cache.stride, p.v_cache.dtype}, live);
     }
     CONFORM_UNROLL
     for (int key = 0; key < kPagedKeys; ++key) {
@@ -198,9 +225,8 @@ CONFORM_DEVICE void paged_attention_kernel(const PagedParameters& p, int64_t blo
   const Division in_page = divide(first_key + lesser(thread_index(), own.keys - 1), p.page);
   const int64_t page = load_index(p.block_table, (sequence * p.most_pages) + in_page.quotient);
   const int64_t row = (((page * p.page.value) + in_page.remainder) * p.kv_heads) + kv_head;
-  shared.k_offsets[thread_index()] = offset_of(p.k_cache.map, row);
-  shared.v_offsets[thread_index()] = offset_of(p.v_cache.map, row);
-  sync_block();
+  shared.k_rows[thread_index()] = row_of(p.k_cache, row).data;
+  shared.v_rows[thread_index()] = row_of(p.v_cache, row).data;
   take_key_dots<kVectors>(p, own, shared);
   sync_block();
   weigh_keys(p, own, shared);

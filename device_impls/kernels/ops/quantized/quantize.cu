@@ -14,6 +14,8 @@ struct alignas(8) InverseScale {
 };
 
 struct QuantizeParameters : QuantizeProblem {
+  bool has_integer_codes;
+  Minifloat format;  // Of the codes. Integers have only a largest value.
   Teams teams;
   Divisor runs_across;  // In a row of what the kernel walks: a block, or x.
   Divisor parts;        // Of a block.
@@ -33,14 +35,6 @@ CONFORM_DEVICE uint32_t reduce_largest(const Teams& teams, uint32_t largest) {
   return reduce_team(teams, largest, [](uint32_t a, uint32_t b) { return greater(a, b); });
 }
 
-CONFORM_DEVICE bool is_integer_code(DType dtype) { return dtype == DType::kS8 || dtype == DType::kS4; }
-
-CONFORM_DEVICE float highest_code(DType dtype) {
-  if (is_integer_code(dtype)) return dtype == DType::kS8 ? 127 : 7;
-  const Minifloat format = minifloat_of(dtype);
-  return decode(format, format.largest);
-}
-
 CONFORM_DEVICE uint32_t e8m0_scale(uint32_t largest, uint32_t highest, bool rounds_up) {
   constexpr uint32_t kFraction = 0x7fffff;
   if (largest > bits_as<uint32_t>(kInfinity)) return 0xff;
@@ -58,10 +52,10 @@ CONFORM_DEVICE InverseScale inverse_of(float scale) {
 }
 
 // The codes are made with the scale as it is stored, which only a thread that `stores` does.
-CONFORM_DEVICE InverseScale choose_scale(const QuantizeProblem& p, Division block, uint32_t largest,
+CONFORM_DEVICE InverseScale choose_scale(const QuantizeParameters& p, Division block, uint32_t largest,
                                          bool stores) {
   constexpr float kLargestFloat = 0x1.fffffep127F;
-  const float highest = highest_code(p.codes.dtype);
+  const float highest = p.format.largest;
   const float global = p.global_scale != nullptr ? *p.global_scale : 1;
   const int64_t offset = p.tiles_ld != 0
                              ? scale_tile_offset(p.tiles_ld, block.quotient, block.remainder)
@@ -95,13 +89,13 @@ CONFORM_DEVICE uint64_t in_bytes(const Run<float>& run, Encode code_of) {
   return words[0] | (uint64_t{words[1]} << 32);
 }
 
-CONFORM_DEVICE uint64_t codes_of(DType dtype, const Run<float>& x, InverseScale inverse) {
-  const Minifloat format = minifloat_of(dtype);
-  if (is_integer_code(dtype)) {
+CONFORM_DEVICE uint64_t codes_of(const QuantizeParameters& p, const Run<float>& x, InverseScale inverse) {
+  const Minifloat& format = p.format;
+  if (p.has_integer_codes) {
     // Adding this rounds to a whole number, and leaves it in the low bits in two's complement.
     constexpr float kRounder = 0x1.8p23F;
-    const float highest = highest_code(dtype);
-    const uint32_t mask = dtype == DType::kS8 ? 0xff : 0xf;
+    const float highest = format.largest;
+    const uint32_t mask = (1U << p.codes.bits) - 1;
     return in_bytes(x, [&](float value) {
       const float y = fminf(fmaxf(value * inverse.power_of_two * inverse.rest, -highest - 1), highest);
       return bits_as<uint32_t>(y + kRounder) & mask;
@@ -157,7 +151,7 @@ CONFORM_DEVICE void quantize_held_kernel(const QuantizeParameters& p, int64_t bl
     const int first = held_start(p.teams, member.rank, turn);
     if (first >= length) break;
     store_codes(&element<char>(codes, (first * p.codes.bits) >> 3), p.codes.bits,
-                codes_of(p.codes.dtype, held[turn], inverse));
+                codes_of(p, held[turn], inverse));
   }
 }
 
@@ -206,7 +200,7 @@ CONFORM_DEVICE void block_codes_kernel(const QuantizeParameters& p, int64_t bloc
   for (int64_t done = 0; done < span.count;) {
     const Division across = divide(span.first + done, p.block.columns);
     const uint64_t rest = ~uint64_t{0} << (8 * done);
-    codes = (codes & ~rest) | (codes_of(p.codes.dtype, x, inverses[across.quotient]) & rest);
+    codes = (codes & ~rest) | (codes_of(p, x, inverses[across.quotient]) & rest);
     done += p.block.columns.value - across.remainder;
   }
   auto* first = static_cast<uint8_t*>(row_at(p.codes, offset_of(p.codes.map, row) + span.first).data);
@@ -220,7 +214,11 @@ CONFORM_DEVICE void block_codes_kernel(const QuantizeParameters& p, int64_t bloc
 
 void launch_quantize(Stream& stream, const QuantizeProblem& problem) {
   constexpr int64_t kRunsPerThread = 16;
-  QuantizeParameters p{problem, {}, {}, {}, 0, nullptr, nullptr};
+  const DType dtype = problem.codes.dtype;
+  QuantizeParameters p{
+      problem, dtype == DType::kS8 || dtype == DType::kS4, minifloat_of(dtype), {}, {}, {}, 0, nullptr,
+      nullptr};
+  if (p.has_integer_codes) p.format.largest = dtype == DType::kS8 ? 127 : 7;
   p.runs_across = make_divisor(ceil_divide(p.block.columns.value, kRunLength));
   const int64_t runs = p.block.rows.value * p.runs_across.value;
   p.teams = form_teams(p.blocks, runs * kRunLength, runs * kRunLength);
