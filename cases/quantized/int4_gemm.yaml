@@ -85,6 +85,16 @@ cases:
     inputs: {<<: *inputs, a: {shape: [$m, $k], fill: $a}, scales: {shape: [$g, $n], fill: $scales}}
 
   - <<: *gemm
+    name: int4_gemm/beyond-f16
+    about: bf16 scales that f16 cannot hold. Catches a bf16 kernel that unpacks or multiplies in f16.
+    dtype: bf16
+    matrix:
+      sizes: [{m: 2, k: 64, n: 32, k8: 8, n8: 4, group: 32, g: 2}]
+      scales: [[1e-10, 1e-9], [1e5, 1e6]]
+      format: [*awq, *symmetric]
+    inputs: {<<: *inputs, scales: {shape: [$g, $n], fill: {uniform: $scales}}}
+
+  - <<: *gemm
     name: int4_gemm/extreme-codes
     about: Weights and zeros of 0 and 15 only. Catches a difference that wraps in four bits, and a top half that keeps its sign.
     matrix:

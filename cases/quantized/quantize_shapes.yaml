@@ -63,10 +63,10 @@ cases:
     dtype: bf16
     matrix:
       call:
-        - {<<: *tensor, x: [65539, 4]}
-        - {<<: *token, x: [65539, 8]}
-        - {<<: *group_col, x: [65539, 8]}
-        - {label: groups-of-4, x: [1, 262160], attrs: {dtype: s8, block: [1, 4]}}
+        - {<<: *tensor, x: [65539, 2]}
+        - {<<: *token, x: [65539, 4]}
+        - {<<: *group_col, x: [65539, 4]}
+        - {label: groups-of-2, x: [1, 131080], attrs: {dtype: s8, block: [1, 2]}}
     inputs: {x: {shape: $x, overwrite: {at: [-1, -1], fill: {constant: -9}}}}
 
   - <<: *quantize

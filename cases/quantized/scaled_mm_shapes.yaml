@@ -102,7 +102,7 @@ cases:
   - <<: *mm
     name: scaled_mm/decode
     about: One or two tokens at the depths of real models, where kernels split K. Catches a part that takes the first part's scales.
-    tags: [fp8, decode]
+    tags: [fp8, decode, long_fp8_sum]
     rounding: as_written
     matrix:
       sizes: [{m: 1, n: 144, k: 7168, nb: 2, kb: 56}, {m: 2, n: 16, k: 18944, nb: 1, kb: 148}]

@@ -24,8 +24,7 @@ formula: |
   r, c = block
   R, C = 1 if r == -1 else -(-M // r), 1 if c == -1 else -(-K // c)
   r, c = r if R > 1 else max(M, 1), c if C > 1 else max(K, 1)
-  blocks = resize(x, (R * r, C * c)).reshape(R, r, C, c)
-  amax = max(abs(blocks), (1, 3))
+  amax = max(abs(resize(x, (R * r, C * c))).reshape(R, r, C, c), (1, 3))
   fraction, exponent = frexp(amax)
   top_fraction, top_exponent = frexp(highest(dtype))
   exponent = exponent - top_exponent
@@ -36,12 +35,10 @@ formula: |
   # The codes go with the kernel's own scale, and a block of zeros may have any finite one.
   own = returned(1, scale)
   scale = where((amax == 0) & isfinite(own), own, scale)
-  step = (own if global_scale is None else own * global_scale)[:, None, :, None]
-  y = ldexp(blocks, 1 - frexp(step)[1]) if scale_dtype == f8e8m0 else where(blocks == 0, 0, blocks / step)
-  y = resize(y.reshape(R * r, C * c), (M, K))
+  step = (own if global_scale is None else own * global_scale)[arange(M) // r][:, arange(K) // c]
+  y = ldexp(x, 1 - frexp(step)[1]) if scale_dtype == f8e8m0 else where(x == 0, 0, x / step)
   codes = cast(rint(y) if dtype in (s8, s4) else y, dtype, True)
   # Under a scale that has underflowed to zero, every finite code means the same.
-  is_lost = resize(((step == 0) & (blocks != 0)).reshape(R * r, C * c), (M, K))
-  own_codes = returned(0, codes)
-  codes = where(is_lost & isfinite(own_codes), own_codes, codes) if scale_dtype == f8e4m3 else codes
+  own = returned(0, codes)
+  codes = where((step == 0) & (x != 0) & isfinite(own), own, codes) if scale_dtype == f8e4m3 else codes
   return codes, with_layout(cast(scale, scale_dtype), scale_layout)
