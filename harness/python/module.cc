@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "harness/backends/memory_checks.h"
+#include "harness/formats/safetensors.h"
 #include "harness/gate/verdict.h"
 #include "harness/python/reference.h"
 #include "harness/suite/read_call.h"
@@ -79,6 +80,11 @@ void bind_memory(nb::module_& module) {
             return nb::ndarray<nb::numpy, uint8_t>(start, {static_cast<size_t>(self.allocation().bytes)});
           },
           nb::rv_policy::reference_internal)
+      .def("safetensors",
+           [](const StagedTensor& self) {
+             const std::string file = encode_safetensors(self.operand().view);
+             return nb::bytes(file.data(), file.size());
+           })
       .def(
           "damage",
           [](const StagedTensor& self, const Bytes& memory, const std::string& name,
@@ -155,6 +161,10 @@ void bind_judge(nb::module_& module) {
                                       : input.arity == Arity::optional ? "optional"
                                                                        : "required");
     return inputs;
+  });
+  module.def("stock_updates", [](const std::string& name) {
+    const Operator* op = find_operator(name);
+    return op != nullptr ? op->updates : std::vector<size_t>();
   });
 }
 

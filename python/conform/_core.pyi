@@ -26,6 +26,8 @@ class Staged:
     @property
     def first(self) -> int:
         """The position of the first element."""
+    def safetensors(self) -> bytes:
+        """The content of a file of its elements."""
     def damage(self, memory: NDArray[np.uint8], name: str, may_change: bool, /) -> tuple[str, str] | None:
         """The kind of failure and its message, if a kernel changed this copy where it may not."""
 
@@ -72,6 +74,9 @@ def poison(dtype: str, is_repeat: bool, /) -> int:
 
 def stock_inputs(name: str, /) -> list[tuple[str, str]]:
     """Each input's name, and "required", "optional" or "list". Empty if there is no such operator."""
+
+def stock_updates(name: str, /) -> list[int]:
+    """The positions of the inputs that it changes. Its last outputs are their new values."""
 
 def describe(result: str, /) -> str: ...
 def terminal_safe(text: str, /) -> str: ...

@@ -83,7 +83,9 @@ def check(
         raise ValueError(f"vary has {wrong[0]}, but only float inputs can vary")
     requiring = [name for name in floats if getattr(given[name], "requires_grad", False)]
     if not requiring or requiring[0] in state:
-        requiring = [name for name in floats if name not in state] + requiring
+        requiring = [
+            name for name in floats if name not in state and not tensors[name].layout.dtype.is_fp8
+        ] + requiring
     if grad and not (requiring and all(tensors[name].device.startswith("torch") for name in requiring)):
         raise ValueError(
             "grad=True needs a PyTorch tensor of floats among the inputs" + (remark and f": {remark}")

@@ -26,7 +26,8 @@ def as_yaml(value: Any) -> str:
     """JSON, with YAML's spelling of what is not finite."""
 
     def plain(each: Any) -> Any:
-        return each.item() if hasattr(each, "item") else getattr(each, "__name__", str(each))
+        is_number = hasattr(each, "item") and not isinstance(each, type)
+        return each.item() if is_number else getattr(each, "__name__", str(each))
 
     return json.dumps(value, default=plain).replace("Infinity", ".inf").replace(": NaN", ": .nan")
 
@@ -89,12 +90,15 @@ class Expected:
 Expect = Callable[[Inputs, Sequence[str]], Expected]
 
 
-def _with_outputs(part: Part, inputs: Inputs, differentiated: Sequence[str]) -> Expected:
+def _with_outputs(
+    part: Part, inputs: Inputs, differentiated: Sequence[str], updated: Sequence[str] = ()
+) -> Expected:
     if differentiated:
         raise ValueError("grad=True needs a PyTorch function or module as the reference")
-    number = len(part.reference.infer(*part.operands(inputs)))
+    number = len(part.reference.infer(*part.operands(inputs))) - len(updated)
     names = ["output"] if number == 1 else [f"output {i}" for i in range(number)]
-    return Expected(Signature(names), [Part(**vars(part) | {"outputs": names})])
+    signature = Signature(names, updated, returns_updated=bool(updated))
+    return Expected(signature, [Part(**vars(part) | {"outputs": signature.outputs})])
 
 
 def _given(arguments: Arguments) -> dict[str, Any]:
@@ -123,7 +127,8 @@ def _stock(name: str, arguments: Arguments) -> Expect:
         raise TypeError(f"{name} has no input for {extra[0]}; give its attributes in kwargs")
     attrs = {key: value for key, value in given.items() if value is not None}
     part = Part.stock(name, inputs, attrs, [])
-    return lambda tensors, differentiated: _with_outputs(part, tensors, differentiated)
+    updated = [each for i in _core.stock_updates(name) if (each := inputs[i])]
+    return lambda tensors, differentiated: _with_outputs(part, tensors, differentiated, updated)
 
 
 def _formula(text: str, name: str, arguments: Arguments) -> Expect:

@@ -10,7 +10,6 @@ import numpy as np
 
 from conform.references import Expected, Part
 from conform.tensors import Bits, Inputs
-from conform.worker.dtypes import to_numpy
 
 if TYPE_CHECKING:
     from conform.checker import Options
@@ -37,9 +36,8 @@ def boxes_of(output: Bits, share: float, rng: random.Random) -> list[Box]:
     indices = [[0] * len(shape), [size - 1 for size in shape]]
     indices += [[rng.randrange(size) for size in shape] for _ in range(SAMPLES - 2)]
     if output.dtype.is_float:
-        infinity = np.array(np.inf, to_numpy(output.dtype)).view(output.array.dtype)
         for i, row in enumerate(output.array if len(shape) > 1 else [output.array]):
-            if (is_special := row & infinity == infinity).any():
+            if (is_special := Bits(output.dtype, row).is_not_finite()).any():
                 indices.append(
                     [i] * (len(shape) > 1) + list(map(int, np.unravel_index(is_special.argmax(), row.shape)))
                 )

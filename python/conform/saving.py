@@ -15,7 +15,7 @@ from conform.arguments import Slot, mapped
 from conform.checker import Attempt, Checker
 from conform.references import Part, as_yaml
 from conform.result import Result
-from conform.tensors import Inputs, dense_strides
+from conform.tensors import ARRAY_DTYPES, Inputs, dense_strides
 from conform.variations import resized
 
 MARK = "# Written by conform.Failure.save."
@@ -71,8 +71,11 @@ def tensor_entries(part: Part, inputs: Inputs, path: Path) -> list[str]:
     for keyword, name in zip(keywords_of(part), part.inputs, strict=True):
         if name:
             dtype, shape, strides, offset = inputs[name].layout
-            file = path.with_suffix(f".{keyword}.npy")
-            np.save(file, inputs[name].bits.values.copy())
+            file = path.with_suffix(f".{keyword}.{'safetensors' if dtype.is_fp8 else 'npy'}")
+            if dtype.is_fp8:
+                file.write_bytes(inputs[name].staged.safetensors())
+            else:
+                np.save(file, inputs[name].bits.values.copy())
             spec: dict[str, Any] = {"file": file.name, "dtype": dtype.name}
             spec |= ({"strides": strides} if strides != dense_strides(shape) else {}) | (
                 {"offset": offset} if offset else {}
@@ -112,6 +115,15 @@ def kernel_import(kernel: Any) -> list[str]:
     ]
 
 
+def declarations(part: Part) -> list[str]:
+    """A stock operator's newer features reach only a backend that lists them."""
+    return [
+        f"OPERATORS = {[part.name]}",
+        f"KEYWORDS = {[f'{part.name}.{attr}' for attr in part.attrs]}",
+        f"DTYPES = {[*(dtype.name for dtype in ARRAY_DTYPES), 'mixed']}",
+    ]
+
+
 def backend_text(result: Result, part: Part, failure: Attempt) -> str:
     checker = result.checker
     assert result.arguments is not None and checker is not None
@@ -141,6 +153,7 @@ def backend_text(result: Result, part: Part, failure: Attempt) -> str:
     body += [
         f"{keywords[name]} = {keywords[name]}.{'clone' if is_torch else 'copy'}()"
         for name in signature.updated
+        if part.entry is not None
     ]
     body += [f"_made = {call}", "_outputs = list(_made) if isinstance(_made, (list, tuple)) else [_made]"]
     if signature.updated:
@@ -154,7 +167,8 @@ def backend_text(result: Result, part: Part, failure: Attempt) -> str:
         state
     )
     head = [MARK, *imports, *kernel_import(result.kernel), "_kernel = kernel"]
-    head += [f"CONFORM_TENSORS = {device!r}"] * is_torch + ['DTYPES = ["f64", "s64"]']
+    head += [f"CONFORM_TENSORS = {device!r}"] * is_torch
+    head += [] if part.entry else declarations(part)
     function = f"def {part.name}({', '.join(keywords.values())}, **_attrs):"
     return "\n".join([*head, "", "", function, *(f"    {line}" for line in [*body, "return _outputs"]), ""])
 

@@ -17,14 +17,18 @@ Array = NDArray[Any]
 
 GUARD_BYTES = 4096
 ALIGNMENT = 256
+# No array library has a common form for 4-bit elements.
+ARRAY_DTYPES = [dtype for dtype in DTYPES if not dtype.is_packed]
 
 
 def dtype_of(dtype: Any, name: str) -> DType:
     spelling = str(dtype).removeprefix("torch.")
-    for known in DTYPES:
+    for known in ARRAY_DTYPES:
         if spelling in (known.long_name, known.name):
             return known
-    raise TypeError(f"{name} is {spelling}; conform has {', '.join(known.long_name for known in DTYPES)}")
+    raise TypeError(
+        f"{name} is {spelling}; conform has {', '.join(known.long_name for known in ARRAY_DTYPES)}"
+    )
 
 
 def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
@@ -66,6 +70,13 @@ class Bits(NamedTuple):
     @property
     def values(self) -> Array:
         return self.array.view(to_numpy(self.dtype))
+
+    def is_not_finite(self) -> Array:
+        """By the bits where it can, since NumPy is slow to tell for 16-bit floats."""
+        if self.dtype.is_fp8:
+            return np.asarray(~np.isfinite(self.values))
+        infinity = np.array(np.inf, to_numpy(self.dtype)).view(self.array.dtype)
+        return np.asarray(self.array & infinity == infinity)
 
     def __str__(self) -> str:
         return f"{self.dtype.name} {list(self.array.shape)}"

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from conform import _core
 from conform.devices import Device
 from conform.errors import KernelFault
-from conform.tensors import ALIGNMENT, GUARD_BYTES, Bits, Input, Layout, dtype_of
-from conform.worker.dtypes import DTYPES
+from conform.tensors import ALIGNMENT, ARRAY_DTYPES, GUARD_BYTES, Bits, Input, Layout, dtype_of
 
 BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
-NAMES = {getattr(torch, dtype.long_name): dtype.name for dtype in DTYPES}
+NAMES = {getattr(torch, each.long_name): each.name for each in ARRAY_DTYPES if hasattr(torch, each.long_name)}
 # A dispatch key that nothing else uses. Unlike a dispatch mode, it reaches inside custom operators and leaves
 # torch.compile on. Unlike a replaced kernel, it is not seen by threads that cannot take Python's lock.
 KEY = "TESTING_ONLY_GenericMode"
@@ -63,7 +62,7 @@ class PoisonedAllocations:
             return
         guard = bytes_of(output)[size // 4 * 4 :].cpu().numpy()
         # A view may have another dtype than the allocation, whose pattern repeats every four bytes.
-        patterns = {_core.poison(dtype.name, self._is_repeat) for dtype in DTYPES}
+        patterns = {_core.poison(dtype.name, self._is_repeat) for dtype in ARRAY_DTYPES}
         changes = [
             np.flatnonzero((guard != np.full(guard.size // 4, each, np.uint32).view(np.uint8))[size % 4 :])
             for each in patterns

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from conform.tensors import Array, Input, Inputs, Layout, dense_strides
-from conform.worker.dtypes import to_numpy
+from conform.worker.dtypes import DType, to_numpy
 
 # Random values repeat after this many, a prime, so that a large tensor is quick to fill.
 PERIOD = 1_048_583
@@ -20,7 +20,7 @@ MOST_SIZED_ELEMENTS = 1 << 18
 
 BOTH_SIGNS = "both signs"
 SMALL_INTEGERS = "small integers"
-# From standard normal values, the root mean square of the given ones, and whether the dtype has 16 bits.
+# From standard normal values, the root mean square of the given ones, and whether the dtype is under 32 bits.
 FILLS: dict[str, tuple[str, Callable[[Array, float, bool], Array]]] = {
     BOTH_SIGNS: ("values of both signs", lambda z, size, _: z * size),
     "large": ("large values, of about 100", lambda z, *_: z * 100),
@@ -78,7 +78,19 @@ def normal_values(count: int, seed: int, name: str) -> Array:
     )
 
 
+def within_range(values: Array, dtype: DType) -> Array:
+    """An 8-bit float overflows early, and f8e8m0 has no sign and no zero."""
+    from ml_dtypes import finfo
+
+    limits = finfo(to_numpy(dtype))
+    lowest, highest = float(limits.min), float(limits.max)
+    return np.asarray(
+        np.clip(np.where(values == 0, 1, abs(values)) if lowest > 0 else values, lowest, highest)
+    )
+
+
 def spread(values: Array, layout: Layout) -> Array:
+    values = within_range(values, layout.dtype) if layout.dtype.is_fp8 else values
     return np.resize(values.astype(to_numpy(layout.dtype)), layout.shape)
 
 
@@ -88,16 +100,9 @@ def incoming_gradient(layout: Layout, device: str, seed: int, name: str) -> Inpu
     return tensor
 
 
-def exponents_are_full(tensor: Input) -> Array:
-    """Where it is infinite or NaN. NumPy is slow to tell for 16-bit floats."""
-    dtype, bits = tensor.bits
-    infinity = np.array(np.inf, to_numpy(dtype)).view(bits.dtype)
-    return np.asarray(bits & infinity == infinity)
-
-
 def with_finite_replaced(tensor: Input, values: Array, about: str) -> Input:
     changed = tensor.with_values(values, about)
-    np.copyto(changed.bits.array, tensor.bits.array, where=exponents_are_full(tensor))
+    np.copyto(changed.bits.array, tensor.bits.array, where=tensor.bits.is_not_finite())
     return changed
 
 
@@ -120,7 +125,7 @@ def filled(tensor: Input, name: str, variation: Variation, seed: int) -> Input:
     given = tensor.bits.values
     size = typical_size(given) or 1
     with np.errstate(over="ignore"):
-        values = spread(fill(normal_values(given.size, seed, name), size, given.itemsize == 2), tensor.layout)
+        values = spread(fill(normal_values(given.size, seed, name), size, given.itemsize <= 2), tensor.layout)
     if variation.keeps_signs or name.endswith(".running_var"):
         values = np.where(np.signbit(given) == np.signbit(values), values, -values)
     return with_finite_replaced(tensor, values, about + ", with the given signs" * variation.keeps_signs)
@@ -129,7 +134,7 @@ def filled(tensor: Input, name: str, variation: Variation, seed: int) -> Input:
 def shuffled(tensor: Input) -> Input:
     """Other values that a kernel most likely takes too."""
     values = np.roll(tensor.bits.values, 1)
-    values = np.where(np.roll(exponents_are_full(tensor), 1), tensor.bits.values, values)
+    values = np.where(np.roll(tensor.bits.is_not_finite(), 1), tensor.bits.values, values)
     return with_finite_replaced(tensor, values, "moved along by one")
 
 

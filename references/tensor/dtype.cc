@@ -56,8 +56,9 @@ double FloatFormat::ulp(double magnitude) const {
 
 double FloatFormat::round(double value) const {
   if (std::isnan(value)) return value;
-  if (specials == Specials::exponent_only && value < smallest_subnormal())
-    return value > 0 ? smallest_subnormal() : NAN;
+  // As in ml_dtypes and PyTorch, all that is between e8m0's two smallest values rounds up.
+  if (specials == Specials::exponent_only && value < 2 * smallest_subnormal())
+    return value > 0 ? smallest_subnormal() * (value > smallest_subnormal() ? 2 : 1) : NAN;
   const double step = ulp(value);
   const double rounded = std::nearbyint(value / step) * step;
   if (std::abs(rounded) <= largest()) return rounded;

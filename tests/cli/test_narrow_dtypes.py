@@ -51,8 +51,7 @@ def roundings(source):
     first_nan = {"f16": 0x7C01, "bf16": 0x7F81}[source]
     every = "shape: [2, 32768], fill: every"
     numbers = f"{every}, overwrite: {{at: [all, [{first_nan}, 32768]], fill: {{constant: 1}}}}"
-    # f8e8m0 has no sign. Just over 2^-127, ml_dtypes rounds up to 2^-126, which is not the nearest.
-    scales = "shape: [32768], fill: every, overwrite: {at: [[65, 96]], fill: {constant: 1}}"
+    scales = "shape: [32768], fill: every"  # f8e8m0 has no sign.
     return [
         *(cast(dtype, source, scales if dtype == "f8e8m0" else every, dtype, "nonfinite") for dtype in FP8),
         *(cast(dtype, source, numbers, dtype) for dtype in PACKED),

@@ -81,7 +81,7 @@ def test_inputs_are_writable_views_with_the_strides_and_offset_of_the_case(confo
         ),
         ("return (a + b).ravel()", "shape", "should be f32 [3, 4]"),
         ("return a.astype(float) + b", "shape", "is f64"),
-        ("return (a + b).astype('int16')", "shape", "16 bits"),
+        ("return (a + b).astype('uint16')", "shape", "16 bits"),
         ("return ctx.output((-1, 4), a.dtype)", "shape", "[-1, 4]"),
         ("return ctx.output(12, a.dtype).reshape(3, 4)", "error", "ctx.output made it f32 [12]"),
         ("return ctx.output(a.shape, 'f33')", "error", "'f33' is not a dtype"),

@@ -10,7 +10,7 @@ import subprocess
 import jsonschema
 import pytest
 import yaml
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, STOCK_OPERATORS
 
 SCHEMA = json.loads((BUILD / "share/conform/cases.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
@@ -130,7 +130,9 @@ def test_own_operators_are_valid_with_cases_or_none(conform):
     ],
 )
 def test_words_are_the_loaders(conform, place):
-    for word in choices_of_the_loader(conform, with_value(place, "unheard_of")):
+    # There are too many operators for a message to list.
+    is_op = place.endswith("/op")
+    for word in STOCK_OPERATORS if is_op else choices_of_the_loader(conform, with_value(place, "unheard_of")):
         errors = VALIDATOR.iter_errors(with_value(place, word))
         assert place not in {"/".join(map(str, error.path)) for error in errors}, word
 

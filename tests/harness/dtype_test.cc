@@ -56,7 +56,7 @@ TEST_P(EachDType, HasPoisonsThatDifferFromEachOtherAndFromZero) {
     alignas(8) std::array<std::byte, 16> memory{};
     fill_poison(memory.data(), {0, 16}, pattern);
     const TensorView stored = view_of_stored(make_desc(dtype, {2}), memory.data());
-    const std::byte* element = stored.data + size_of(dtype);
+    const std::byte* element = stored.data;
     EXPECT_EQ(load_bits(dtype, element), poison_bits(pattern, dtype));
     EXPECT_TRUE(seen.insert(load_bits(dtype, element)).second);
     // An 8-bit float may have only one NaN.

@@ -110,6 +110,35 @@ def _product_plus(product: str) -> Rule:
     return lambda a: _scaled(product, "alpha", a) + (f" + {_scaled('x', 'beta', a)}" if a.beta else "")
 
 
+def _block_scaled(name: str, scale: str, a: Any) -> str | None:
+    """Along each axis a scale is for all of it, for one element, or for a block of 128."""
+    items = []
+    for extent, count in zip(getattr(a, name).shape, getattr(a, scale).shape, strict=True):
+        if count not in (1, extent, -(-extent // 128)):
+            return None
+        items.append(":" if count in (1, extent) else f"arange({extent}) // 128")
+    return f"({name} * {scale}[{items[0]}][:, {items[1]}])"
+
+
+def _scaled_mm(a: Any) -> str | None:
+    """Scales of 8 bits are stored in tiles, which their shape does not show."""
+    if a.scale_result is not None or {a.scale_a.dtype, a.scale_b.dtype} != {torch.float32}:
+        return None
+    bias = " + bias" * (a.bias is not None)
+    rows, columns = a.shape
+    if a.scale_a.shape in ((), (1,), (1, 1), (rows, 1)) and a.scale_b.shape in (
+        (),
+        (1,),
+        (1, 1),
+        (1, columns),
+    ):
+        return "x @ mat2 * scale_a * scale_b" + bias
+    if a.scale_a.ndim != 2 or a.scale_b.ndim != 2:
+        return None
+    left, right = _block_scaled("x", "scale_a", a), _block_scaled("mat2", "scale_b", a)
+    return left and right and f"{left} @ {right}{bias}"
+
+
 def _divide(a: Any) -> str:
     forms = {None: "x / other", "floor": "x // other", "trunc": "trunc(x / other)"}
     if getattr(a, "rounding_mode", None) == "trunc" and not a.type.is_floating_point:
@@ -341,6 +370,7 @@ ARITHMETIC: dict[str, Rule] = {
     "mv": "x @ vec",
     "dot": "x @ tensor",
     "_int_mm": "x @ mat2",
+    "_scaled_mm": _scaled_mm,
     "addmm": _product_plus("mat1 @ mat2"),
     "addmv": _product_plus("mat @ vec"),
     "baddbmm": _product_plus("batch1 @ batch2"),

@@ -31,6 +31,17 @@ WORDS = re.compile(r"(?<![\w.])[a-z]\w*\b(?![(=])")
 IN_PLACE_FORMS = {"_index_put_impl_": "index_put", "__iand__": "bitwise_and", "__ior__": "bitwise_or"}
 
 
+def fp8_cast(dtype: torch.dtype) -> str:
+    """As this PyTorch converts. Whether an overflow saturates depends on its version."""
+    if NAMES[dtype] == "f8e8m0":
+        return "cast(maximum(abs(x), 2.0**-127), type)"  # It has no sign and no zero.
+    is_saturated = torch.tensor(1e9, dtype=torch.float32, device="cpu").to(dtype).float().isfinite()
+    return "cast(x, type, True)" if is_saturated else "cast(x, type)"
+
+
+CASTS = {dtype: fp8_cast(dtype) for dtype in NAMES if dtype.is_floating_point and dtype.itemsize == 1}
+
+
 class DTypeName(str):
     def __repr__(self) -> str:
         return str(self)
@@ -123,7 +134,11 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if dtype not in NAMES:
             raise self.line().unsupported(f"uses the dtype {dtype}, which conform does not have")
         like = replace(x, dtype=dtype, name=f"{x.name}_{NAMES[dtype]}")
-        return self.make("cast(x, type)", {"x": x, "type": DTypeName(NAMES[dtype])}, like)
+        return self.make(
+            CASTS[dtype] if dtype in CASTS and dtype != x.dtype else "cast(x, type)",
+            {"x": x, "type": DTypeName(NAMES[dtype])},
+            like,
+        )
 
     def value_of(self, tensor: torch.Tensor) -> Value:
         if self.memory.base_of(tensor) is None:
@@ -216,6 +231,10 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             )
 
     def _run(self, op: Any, args: Sequence[Any], kwargs: dict[str, Any], varies: bool) -> Any:
+        if op is aten._scaled_mm.default:
+            # It takes only certain strides, which the stand-ins lack, and on the CPU only certain scales.
+            dtype = args[6] if len(args) > 6 else kwargs.get("out_dtype")
+            return args[0].new_zeros((args[0].shape[0], args[1].shape[1]), dtype=dtype)
         tensors = tensors_in((args, kwargs))
         is_large = (
             varies
