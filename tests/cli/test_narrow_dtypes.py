@@ -182,7 +182,12 @@ def test_a_packed_input_can_be_updated_in_place(conform):
         """
         version: 1
         operators:
-          - {name: mirror, inputs: {x: {shape: m n, dtype: u4}}, updates: [x], formula: "x = x[::-1]\\nreturn x"}
+          - name: mirror
+            inputs: {x: {shape: m n, dtype: u4}}
+            updates: [x]
+            formula: |
+              x = x[::-1]
+              return x
         cases:
           - {name: a, op: mirror, dtype: u4, inputs: {x: {shape: [3, 8], ld: 12, offset: 2}}}
         """,
