@@ -155,6 +155,17 @@ void compare_calls(const Problem& problem, std::span<JudgedCall> calls, bool is_
   }
 }
 
+// Tensor cores read whole tiles of scales, and a NaN in the padding would reach their results.
+void check_scale_padding(Judgement& judgement, const TensorView& scales, const std::string& name) {
+  if (scales.desc.layout != Layout::tiles_128x4) return;
+  const NewTensor padded(scales.desc);
+  copy_elements(scales, padded.view);
+  const int64_t bytes = storage_count(scales.desc) * size_of(scales.desc.dtype);
+  if (!std::equal(padded.data, padded.data + bytes, scales.data))
+    fail(judgement, FailureKind::mismatch,
+         fmt::format("the padding that completes the tiles of {} is not zero", name));
+}
+
 // What can be said before any value is read.
 Judgement judge_shapes(const Problem& problem, const std::vector<TensorView>& tensors) {
   const Graph& graph = problem.graph;
@@ -263,6 +274,8 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
     if (second != nullptr) add_second_call(judgement, second->judgement, options);
     if (first_is_wrong || (second != nullptr && second->judgement.kind))
       add_cause(judgement, problem, kernels[i], !first_is_wrong, options.explain_seconds);
+    for (size_t k = 0; k < first.tensors.size() && !judgement.kind; ++k)
+      check_scale_padding(judgement, first.tensors[k], problem.graph.value_names[problem.graph.outputs[k]]);
     if (assessment.inconclusive)
       add_part(judgement, {.status = Status::inconclusive, .message = *assessment.inconclusive});
   }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/suite/derive/choice.h"
 #include "harness/suite/in_place.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_graph.h"
@@ -153,6 +154,26 @@ void read_expect(const std::optional<Field>& expect, const std::vector<Location>
   }
 }
 
+// Integers span their whole dtype by default, which no index does.
+void apply_declared_fills(const Field& inputs, Case& problem) {
+  for (const Node& node : problem.graph.nodes) {
+    for (size_t i = 0; i < node.inputs.size() && !node.op->takes_list() && !problem.inference.refusal; ++i) {
+      const ValueId id = node.inputs[i].value_or(SIZE_MAX);
+      if (id >= problem.inputs.size() || !declares_values(node.op->inputs[i])) continue;
+      TensorSpec& tensor = problem.inputs[id];
+      const Field field = inputs.at(tensor.name);
+      if (is_float(tensor.desc.dtype) || tensor.literal || field.find("fill")) continue;
+      const std::vector<Overwrite> overwrites = tensor.overwrites;
+      try {
+        set_declared_fill(*node.op, node.op->inputs[i], names_at(problem, node).value_or(node.attrs), tensor);
+      } catch (const InputError& error) {
+        field.fail(error.what());
+      }
+      tensor.overwrites.insert(tensor.overwrites.end(), overwrites.begin(), overwrites.end());
+    }
+  }
+}
+
 void read_problem(const Field& entry, TensorFiles& files, Case& problem) {
   require_at_most_one(entry, {"op", "graph"});
   require_at_most_one(entry, {"op", "outputs"});
@@ -177,6 +198,7 @@ void read_problem(const Field& entry, TensorFiles& files, Case& problem) {
     located.node_locations[error.node].fail(error.what());
   }
   require_within_limits(problem);
+  apply_declared_fills(entry.at("inputs"), problem);
   const std::optional<Field> in_place = entry.find("in_place");
   if (in_place) read_in_place(*in_place, problem);
   if (const std::optional<InPlaceFault> fault = in_place_fault(problem.graph, problem.inference))

@@ -15,6 +15,7 @@ Tensor exponent_of(const Tensor& x) {
   step.is_exact = false;
   return elementwise<1>(std::move(step), [](const Bounded& a) {
     const double value = exponent_at(a.value);
+    if (!std::isfinite(a.value)) return unbounded(value);
     if (a.error == 0) return Bounded{value};
     const double size = std::abs(a.value);
     if (!(a.error < size)) return unbounded(value);
@@ -32,9 +33,12 @@ Tensor times_power_of_two(const Tensor& x, const Tensor& exponent) {
   step.is_not_negative = x->is_not_negative;
   const Precision precision = step.precision();
   return elementwise<2>(std::move(step), [precision](const Bounded& a, const Bounded& n) {
-    const double power = std::exp2(n.value);
-    const double doubt = n.error == 0 ? 0 : power * (std::exp2(n.error) - 1);
-    const Bounded y = a * Bounded{power, doubt, doubt};
+    // The power itself may be past f64's range where the product is not.
+    const auto scaled = [by = static_cast<int>(std::clamp(n.value, -4096.0, 4096.0))](double x) {
+      return std::ldexp(x, by);
+    };
+    const double doubt = std::exp2(n.error) - 1;
+    const Bounded y = Bounded{scaled(a.value), scaled(a.error), scaled(a.typical)} * Bounded{1, doubt, doubt};
     const double size = std::abs(y.value);
     if (size > precision.accumulator.largest() && std::isfinite(a.value)) return unbounded(y.value);
     return size > 0 && size < precision.flushed() ? with_error(y, size) : y;

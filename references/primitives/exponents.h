@@ -5,8 +5,8 @@
 
 namespace conform::primitive {
 
-// As frexp gives it, in s32: |x| is under 2^exponent and at least half that. 0 for zero and for what is not
-// finite.
+// As frexp gives it, in s32: |x| is under 2^exponent and at least half that. It is 0 for zero, and has no
+// bound for what is not finite.
 Tensor exponent_of(const Tensor& x);
 
 // Precondition: `exponent` holds whole numbers.

@@ -125,6 +125,10 @@ Tensor cast_to_storage(const Tensor& x, DType dtype, bool saturates) {
     if (format.specials == Specials::exponent_only && given.value <= 0 && (given.value < 0 || !saturates))
       return unbounded(NAN);
     const Bounded a = saturates ? saturated(given, dtype) : given;
+    // Libraries round up just above the least scale, which is subnormal in f32, though that is not nearest.
+    const double least = format.smallest_subnormal();
+    if (format.specials == Specials::exponent_only && a.value > least && a.value < 1.5 * least)
+      return Bounded{1.5 * least, least / 2, least / 2};
     if (a.error == 0) return Bounded{format.round(a.value)};
     const double low = format.round(a.value - a.error);
     const double high = format.round(a.value + a.error);

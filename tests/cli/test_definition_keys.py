@@ -18,7 +18,7 @@ PREFIX_SUM = """
       - name: generated
         op: prefix_sum
         dtype: [f16, f32]
-        inputs: {x: {shape: [9, 40], view: padded}, lengths: {shape: [9], dtype: s32, fill: {range: [1, 40]}}}
+        inputs: {x: {shape: [9, 40], view: padded}, lengths: {shape: [9], dtype: s32}}
       - name: literal
         op: prefix_sum
         dtype: f32
@@ -72,6 +72,7 @@ def run(conform, definition, *kernels):
 def test_unused_elements_hold_poison_unless_the_case_spells_them(conform, terms, expected):
     kernel = f"""
 def prefix_sum(x, lengths):
+    assert 1 <= lengths.min() <= lengths.max() < x.shape[1]
     used = np.arange(x.shape[1]) < lengths[:, None]
     return ({terms}).astype(np.float64).sum(1).astype(x.dtype)
 """

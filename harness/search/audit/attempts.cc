@@ -103,11 +103,13 @@ std::vector<CaseAttempts> try_variants(const std::vector<Case>& cases, std::span
   verdicts_only.explain_seconds = 0;
   std::vector<CaseAttempts> tried(cases.size());
   std::mutex mutex;
-  // Large cases take most of the time, so they come last, and try only the mutations that are not yet caught.
-  std::array<std::vector<size_t>, 2> rounds;
-  for (size_t i = 0; i < cases.size(); ++i)
-    rounds[needs_mutations(cases[i], catalogue) && size_of(cases[i]).dense > kLargestSmallCase ? 1 : 0]
-        .push_back(i);
+  // Each round tries only the mutations that are not yet caught, so the cheap cases come first.
+  std::array<std::vector<size_t>, 4> rounds;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const size_t cost =
+        (size_of(cases[i]).dense > kLargestSmallCase ? 2 : 0) + (cases[i].tier > Tier::smoke ? 1 : 0);
+    rounds.at(needs_mutations(cases[i], catalogue) ? cost : 0).push_back(i);
+  }
   std::set<const Variant*> caught;
   for (const std::vector<size_t>& round : rounds) {
     in_parallel(round.size(), options, [&](size_t index, AuditPlugin& plugin) {
