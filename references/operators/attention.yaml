@@ -37,8 +37,13 @@ require:
   - that: mask is None or broadcast_shapes(mask.shape, (N, H, Sq, Sk)) == (N, H, Sq, Sk)
     else: "the mask of shape {mask.shape} does not broadcast to the scores of shape {(N, H, Sq, Sk)}"
 formula: |
-  scores = q.reshape(N, G, H // G, Sq, D) @ k[:, :, None].mT
-  scores = scores.reshape(N, H, Sq, Sk) * (D**-0.5 if scale is None else scale)
+  factor = D**-0.5 if scale is None else scale
+  # A kernel may scale q first and round it. For a plain call, the C++ reference allows for that.
+  is_plain = (alibi_slopes is None and sinks is None and window_left < 0 and window_right < 0
+              and softcap == 0 and not lse)
+  scores = (q if is_plain else q * factor).reshape(N, G, H // G, Sq, D) @ k[:, :, None].mT
+  scores = scores.reshape(N, H, Sq, Sk)
+  scores = scores * factor if is_plain else scores
   scores = scores if softcap == 0 else softcap * tanh(scores / softcap)
   distance = arange(Sq)[:, None] + (0 if causal == "top_left" else Sk - Sq) - arange(Sk)
   scores = scores if alibi_slopes is None else scores - alibi_slopes[:, None, None] * abs(distance)

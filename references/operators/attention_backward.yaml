@@ -26,12 +26,13 @@ formula: |
   seen = full(distance.shape, True) if causal == "none" else distance >= 0
   seen = seen if window_left < 0 else seen & (distance <= window_left)
   seen = seen if window_right < 0 else seen & (-distance <= window_right)
-  scores = q @ k.mT * factor
+  # A kernel may scale q first and round it, and likewise ds.
+  scores = (q * factor) @ k.mT
   capped = None if softcap == 0 else tanh(scores / softcap)
   scores = where(seen, scores if softcap == 0 else softcap * capped, -inf)
   p = where(any(seen, -1, keepdims=True), softmax(scores), 0)
   # Fused kernels take each row's sum of p * dp from the stored output.
   total = sum(dout * cast(p @ v, q.dtype), -1, keepdims=True)
-  ds = p * (dout @ v.mT - total)
+  ds = p * (dout @ v.mT - total) * factor
   ds = ds if softcap == 0 else ds * (1 - capped * capped)
-  return (ds @ k * factor).reshape(N, H, Sq, D), ds.mT @ q * factor, p.mT @ dout
+  return (ds @ k).reshape(N, H, Sq, D), ds.mT @ q, p.mT @ dout

@@ -30,8 +30,9 @@ formula: |
   seen = seen if causal == "none" else seen & (distance >= 0)
   seen = seen if window_left < 0 else seen & (distance <= window_left)
   seen = seen if window_right < 0 else seen & (-distance <= window_right)
+  # A kernel may scale q first and round it.
+  q = q * (D**-0.5 if scale is None else scale)
   scores = swapaxes(q, 0, 1).reshape(G, H // G, Tq, D) @ transpose(k, (1, 2, 0))[:, None]
-  scores = scores * (D**-0.5 if scale is None else scale)
   scores = scores if softcap == 0 else softcap * tanh(scores / softcap)
   scores = where(seen, scores, -inf)
   p = where(any(seen, -1, keepdims=True), softmax(scores), 0)
