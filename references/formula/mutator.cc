@@ -165,9 +165,9 @@ std::map<std::string, int64_t> Mutator::padded_lengths(int64_t length) const {
 void add_narrow(const Expression& at, const Mutation& mutation, Mutator& mutator,
                 const std::function<Value(const Record&, const FloatFormat&)>& narrow) {
   for (const FloatFormat* format : {&kF16, &kBf16}) {
-    // A step of a bf16 problem may be rounded to bf16. In f16 it also loses range, which it may not.
+    // A step of a bf16 or fp8 problem may be rounded to bf16. In f16 it also loses range, which it may not.
     if (mutator.is_for_audit && mutation.id == "narrow_step" && format == &kBf16 &&
-        mutator.right[at].tensor()->narrowest == DType::bf16)
+        default_intermediate(mutator.right[at].tensor()->narrowest).digits == kBf16.digits)
       continue;
     mutator.add(at,
                 {mutation.id, fmt::format("{}{}", mutation.form, format->name),
