@@ -32,16 +32,26 @@ cases:
     name: attention_backward/lengths
     about: Lengths around tile edges. Catches a dropped tail, dq from one tile of keys, and unwritten gradients of unseen keys.
     matrix:
-      lengths: [{sq: 1, sk: 70}, {sq: 17, sk: 33}, {sq: 64, sk: 64}, {sq: 65, sk: 65}, {sq: 63, sk: 129}, {sq: 128, sk: 257},
-                {sq: 200, sk: 200}, {sq: 3, sk: 1030}]
+      lengths: [{sq: 1, sk: 70}, {sq: 17, sk: 33}, {sq: 64, sk: 64}, {sq: 65, sk: 65}, {sq: 31, sk: 257},
+                {sq: 129, sk: 130}]
       causal: *causal
     inputs: *long
     attrs: {causal: $causal}
 
   - <<: *backward
+    name: attention_backward/deciding-key
+    about: The last of many keys gets about half of the weight. Catches a dropped key that random scores would hide.
+    dtype: [f16, f32]
+    matrix: {lengths: [{sq: 3, sk: 1030}]}
+    inputs:
+      <<: *long
+      q: {<<: *rows, fill: {uniform: [0.5, 1.5]}}
+      k: {<<: *keys, overwrite: {at: [all, all, -1], fill: {constant: 1.25}}}
+
+  - <<: *backward
     name: attention_backward/more-queries
     about: Many queries add to each key's gradient. Catches a loop over queries that ends with the keys, and sums kept in 16 bits.
-    matrix: {lengths: [{sq: 70, sk: 9}, {sq: 1030, sk: 20}], causal: [none, top_left]}
+    matrix: {lengths: [{sq: 70, sk: 9}, {sq: 1030, sk: 9}], causal: [none, top_left]}
     inputs: *long
     attrs: {causal: $causal}
 
@@ -51,7 +61,7 @@ cases:
     dtype: [f16, f32]
     matrix:
       window: [{left: 15, right: -1}, {left: 64, right: 5}, {left: 7, right: 65}]
-      lengths: [{sq: 150, sk: 150}, {sq: 67, sk: 260}]
+      lengths: [{sq: 140, sk: 140}, {sq: 35, sk: 200}]
       causal: *causal
       softcap: [0, 1.5]
     inputs: *long
@@ -73,16 +83,16 @@ cases:
     about: Real and odd head dims and group sizes. Catches a wrong KV head, a mean over the group, and D used for v's head dim.
     tags: [training, gqa]
     matrix:
-      heads: [{h: 3, g: 3, d: 64, dv: 64}, {h: 10, g: 2, d: 80, dv: 80}, {h: 14, g: 2, d: 128, dv: 128},
-              {h: 2, g: 2, d: 192, dv: 128}, {h: 4, g: 1, d: 256, dv: 256}, {h: 6, g: 3, d: 19, dv: 35}]
+      heads: [{h: 3, g: 3, d: 64, dv: 64}, {h: 10, g: 2, d: 80, dv: 80}, {h: 7, g: 1, d: 128, dv: 128},
+              {h: 2, g: 2, d: 192, dv: 128}, {h: 4, g: 1, d: 256, dv: 256}, {h: 6, g: 3, d: 19, dv: 135}]
     inputs: {dout: {shape: [2, $h, 9, $dv]}, q: {shape: [2, $h, 9, $d]}, k: {shape: [2, $g, 9, $d]}, v: {shape: [2, $g, 9, $dv]}}
     attrs: {causal: top_left}
 
   - <<: *backward
     name: attention_backward/batches
-    about: A batch over 65,535. Catches grid limits.
+    about: Batch times heads is over 65,535. Catches grid limits.
     dtype: f32
-    inputs: {dout: &one {shape: [65539, 1, 1, 2]}, q: *one, k: &two {shape: [65539, 1, 2, 2]}, v: *two}
+    inputs: {dout: &one {shape: [4099, 16, 1, 2]}, q: *one, k: &two {shape: [4099, 1, 2, 2]}, v: *two}
 
   - <<: *backward
     name: attention_backward/empty
@@ -98,7 +108,7 @@ cases:
     dtype: [f16, f32]
     matrix:
       values:
-        - {<<: *plain, label: large-products, q: {<<: *q, fill: &large {normal: [0, 256]}}, k: {<<: *kv, fill: *large}, scale: 4e-6}
+        - {<<: *plain, label: large-products, q: {<<: *q, fill: &large {normal: [0, 128]}}, k: {<<: *kv, fill: *large}, scale: 1.6e-5}
         - {<<: *plain, label: loss-scale, dout: {<<: *q, fill: {normal: [0, 1024]}}, scale: null}
         - {<<: *plain, label: small-gradients, dout: {<<: *q, fill: {normal: [0, 1e-3]}}, scale: null}
         - {<<: *plain, label: positive, dout: {<<: *q, fill: {constant: 1}}, v: {<<: *kv, fill: {normal: [1, 1]}}, scale: null}

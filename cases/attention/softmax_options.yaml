@@ -59,6 +59,16 @@ cases:
     inputs: {<<: *grouped, sinks: {shape: [6], dtype: f32, view: $view, values: [100, -100, -.inf, 0, 5, -1e30]}}
 
   - <<: *attention
+    name: attention/sinks-shifted
+    about: The scores and the sinks are all far from zero. Catches a missing maximum, or one that starts at 0.
+    dtype: f32
+    matrix: {shift: [-200, 200]}
+    inputs:
+      <<: *grouped
+      mask: {shape: [1, 12], fill: {constant: $shift}}
+      sinks: {<<: *sinks, fill: {normal: [$shift, 2]}}
+
+  - <<: *attention
     name: attention/lse
     about: The second output is in base e, for each query head. Catches base 2, a missing maximum or scale, and heads swapped with rows.
     tier: smoke
@@ -89,6 +99,20 @@ cases:
     matrix: {lengths: [{sq: 70, sk: 3}, {sq: 3, sk: 0}], softcap: [0, 1.5]}
     inputs: *plain
     attrs: {causal: bottom_right, softcap: $softcap, lse: true}
+
+  - <<: *attention
+    name: attention/options-masked-row
+    about: A mask hides all of one row, which gives zeros under each option. Catches a softcap or a bias that makes -inf finite.
+    tags: [convention, masked_row]
+    dtype: f32
+    matrix:
+      mask: [{type: bool, kept: true, hidden: false}, {type: f32, kept: 0, hidden: -.inf}]
+      with: [{label: softcap, softcap: 1.5, slopes: null}, {label: alibi, softcap: 0, slopes: *slopes}]
+    inputs:
+      <<: *grouped
+      mask: {shape: [5, 12], dtype: $type, fill: {constant: $kept}, overwrite: {at: [2], fill: {constant: $hidden}}}
+      alibi_slopes: $slopes
+    attrs: {softcap: $softcap}
 
   - <<: *attention
     name: attention/lse-with-sinks

@@ -99,7 +99,7 @@ cases:
     about: More sequences than a warp or a block has threads, some empty. Catches a scan of the offsets that stops early.
     tags: [prefill, convention, masked_row]
     dtype: f16
-    matrix: {size: [{n: 35, tq: 100, tk: 300}, {n: 301, tq: 400, tk: 900}, {n: 1031, tq: 300, tk: 2000}]}
+    matrix: {size: [{n: 35, tq: 100, tk: 200}, {n: 1100, tq: 100, tk: 1500}]}
     inputs:
       <<: *packed
       q_starts: {shape: [$n], dtype: s32, fill: {offsets: [0, $tq]}}

@@ -105,7 +105,12 @@ cases:
     about: No sequences. Catches a launch with an empty grid.
     tags: [decode, empty]
     dtype: f16
-    inputs: {q: {shape: [0, 4, 32]}, k_cache: &few {shape: [7, 4, 2, 32]}, v_cache: *few, block_table: {shape: [0, 2], dtype: s32}, lengths: {shape: [0], dtype: s32}}
+    inputs:
+      q: {shape: [0, 4, 32]}
+      k_cache: &few {shape: [7, 4, 2, 32]}
+      v_cache: *few
+      block_table: {shape: [0, 2], dtype: s32}
+      lengths: {shape: [0], dtype: s32}
 
   - name: paged_attention/invalid
     about: The shapes do not fit together, so the backend must reject the call.

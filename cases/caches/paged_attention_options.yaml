@@ -9,7 +9,8 @@ define:
     block_table: &table {shape: [3, 3], dtype: s32, fill: {permutation: [0, 10]}}
     lengths: &lengths {shape: [3], dtype: s32, values: [41, 7, 32]}
   - &scales
-    - {label: both, k_scale: &low {shape: [], dtype: f32, fill: {uniform: [0.3, 0.7]}}, v_scale: &high {shape: [], dtype: f32, fill: {uniform: [1.5, 3]}}}
+    - {label: both, k_scale: &low {shape: [], dtype: f32, fill: {uniform: [0.3, 0.7]}},
+       v_scale: &high {shape: [], dtype: f32, fill: {uniform: [1.5, 3]}}}
     - {label: k, k_scale: *low, v_scale: null}
     - {label: v, k_scale: null, v_scale: *high}
     - {label: none, k_scale: null, v_scale: null}
@@ -48,6 +49,20 @@ cases:
       <<: *plain
       k_cache: &codes {<<: *cache, dtype: f8e4m3, fill: $fill}
       v_cache: *codes
+      k_scale: {shape: [], dtype: f32, fill: {constant: $k}}
+      v_scale: {shape: [], dtype: f32, fill: {constant: $v}}
+
+  - <<: *paged
+    name: paged_attention/fp8-wide-scales
+    about: The scaled keys and values are outside f16's range. Catches a bf16 kernel that decodes and scales fp8 in f16.
+    tags: [decode, fp8]
+    dtype: bf16
+    matrix: {scales: [{k: 1e6, v: 1e-9, of_q: 1e-6}, {k: 1e-9, v: 1e6, of_q: 1e9}]}
+    inputs:
+      <<: *plain
+      q: {<<: *q, fill: {normal: [0, $of_q]}}
+      k_cache: &e4m3 {<<: *cache, dtype: f8e4m3}
+      v_cache: *e4m3
       k_scale: {shape: [], dtype: f32, fill: {constant: $k}}
       v_scale: {shape: [], dtype: f32, fill: {constant: $v}}
 
@@ -113,5 +128,5 @@ cases:
     tier: smoke
     dtype: f16
     matrix: {fault: [{label: k, k: [3], v: []}, {label: v, k: [], v: [3]}]}
-    inputs: {<<: *plain, k_cache: &e4m3 {<<: *cache, dtype: f8e4m3}, v_cache: *e4m3, k_scale: {shape: $k, dtype: f32}, v_scale: {shape: $v, dtype: f32}}
+    inputs: {<<: *plain, k_cache: *e4m3, v_cache: *e4m3, k_scale: {shape: $k, dtype: f32}, v_scale: {shape: $v, dtype: f32}}
     expect: {error: true}
