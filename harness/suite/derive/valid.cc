@@ -19,6 +19,8 @@ namespace {
 
 constexpr size_t kMostVariables = 64;
 constexpr int64_t kMostWork = 400'000;
+// A transposed convolution with a large window has few elements for its work.
+constexpr int64_t kProductsPerElement = 256;
 constexpr int kMostRepairs = 24;
 constexpr int kMostPairs = 400;
 constexpr int kUnusable = 100;
@@ -33,7 +35,8 @@ struct Steps {
     std::set<formula::Tensor> seen;
     for (size_t i = 0; i < steps.size(); ++i) {
       const formula::Tensor step = steps[i];
-      most_elements = std::max(most_elements, step->count());
+      const int64_t each = std::max<int64_t>(step->products / kProductsPerElement, 1);
+      most_elements = std::max(most_elements, std::min(step->count(), INT64_MAX / each) * each);
       only_move = only_move && (step->keeps_bits || !is_float(step->dtype));
       for (const formula::Tensor& operand : step->operands) {
         only_move = only_move && (step->keeps_bits || !is_float(operand->dtype));
