@@ -9,5 +9,10 @@ attrs:
   padding: {default: [0], about: zeros on both sides}
   ceil_mode: {default: false, about: keeps a last window that hangs over the end}
   count_include_pad: {default: true, about: the padding counts in the divisor}
-assume: [1 <= len(space) <= 3, C > 0 and 0 not in space]
+assume:
+  - 3 <= x.ndim <= 5
+  - C > 0 and 0 not in space
+  - stride != ()
+  # Over three axes, PyTorch refuses a window that fits only with the padding.
+  - len(space) < 3 or fits(kernel_size, space) or max(kernel_size) <= min(space)
 formula: return avg_pool(x, kernel_size, stride, padding, ceil_mode, count_include_pad)

@@ -9,5 +9,5 @@ attrs:
   padding: {default: [0], about: minus infinity on both sides}
   dilation: [1]
   ceil_mode: {default: false, about: keeps a last window that hangs over the end}
-assume: [1 <= len(space) <= 3, C > 0 and 0 not in space]
+assume: [3 <= x.ndim <= 5, C > 0 and 0 not in space, stride != ()]
 formula: return max_pool(x, kernel_size, stride, padding, dilation, ceil_mode)

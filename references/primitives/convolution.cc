@@ -37,12 +37,12 @@ Shape spatial_extents(const Tensor& x) { return {x->shape.begin() + 2, x->shape.
 // `beyond`.
 Tensor padded_windows(Tensor x, const Shape& size, const Window& window, const Tensor& padding,
                       bool ceil_mode, const Tensor& beyond) {
+  // All the padding comes first, so that a corner which is beyond on any axis is `beyond`.
+  for (size_t i = 0; i < size.size(); ++i) x = pad(x, i + 2, window.padding[i], window.padding[i], padding);
   for (size_t i = 0; i < size.size(); ++i) {
-    const int64_t extent = x->shape[i + 2];
-    x = pad(x, i + 2, window.padding[i], window.padding[i], padding);
     const int64_t room = x->shape[i + 2] - checked_multiply(size[i] - 1, window.dilation[i]) - 1;
     const int64_t last = room > 0 ? round_up(room, window.stride[i]) : 0;
-    if (ceil_mode && last > room && room > -window.stride[i] && last < extent + window.padding[i])
+    if (ceil_mode && last > room && room > -window.stride[i] && last < x->shape[i + 2] - window.padding[i])
       x = pad(x, i + 2, 0, last - room, beyond);
   }
   for (size_t i = 0; i < size.size(); ++i)
@@ -125,7 +125,7 @@ Tensor convolve_transposed(const Tensor& x, const Tensor& weight, const Window& 
     const int64_t reach = checked_add(checked_multiply(x->shape[i + 2] - 1, full.stride[i]),
                                       span_of(weight->shape[i + 2], full.dilation[i]));
     shape.push_back(checked_add(reach, extra[i] - 2 * full.padding[i]));
-    require(shape.back() >= 1, "the padding {} leaves nothing of an axis of size {}", full.padding[i], reach);
+    require(shape.back() >= 0, "the padding {} cuts more than an axis of size {}", full.padding[i], reach);
   }
   Shape taps = weight->shape;
   taps[0] = shape[1];
