@@ -6,7 +6,10 @@ inputs:
   index: {shape: "*picked", dtype: [s64, s32], range: [0, min(shape)]}
 attrs:
   dim: {default: 0, about: the axis}
-assume: [x.ndim > 0 and index.ndim > 0, x.size > 0 and index.size > 0]
+assume:
+  - x.ndim > 0 and index.ndim > 0 and x.size > 0
+  # PyTorch does not check the shape of an empty index.
+  - index.size > 0 or fits(picked, shape)
 require:
   - {that: index.ndim == x.ndim, else: "index {picked} and x {shape} differ in rank"}
   - {that: -x.ndim <= dim < x.ndim, else: "axis {dim} is out of range for rank {x.ndim}"}

@@ -7,7 +7,10 @@ inputs:
   src: "*given"
 attrs:
   dim: {default: 0, about: the axis}
-assume: [x.ndim > 0 and index.ndim > 0 and src.ndim > 0, x.size > 0 and index.size > 0]
+assume:
+  - x.ndim > 0 and index.ndim > 0 and src.ndim > 0 and x.size > 0
+  # PyTorch does not check the shape of an empty index.
+  - index.size > 0 or fits(picked, shape) and fits(picked, given)
 require:
   - {that: index.ndim == x.ndim == src.ndim, else: "x {shape}, index {picked} and src {given} differ in rank"}
   - {that: -x.ndim <= dim < x.ndim, else: "axis {dim} is out of range for rank {x.ndim}"}

@@ -5,6 +5,7 @@ inputs:
   x: "*rows n"
 attrs:
   k: {type: int}
+assume: [x.ndim > 0]
 require:
   - {that: 0 <= k <= n, else: "k is {k}, but the last axis has {n} elements"}
 formula: |
