@@ -126,7 +126,7 @@ def attention_backward(
     q, k, v = (each.detach().requires_grad_() for each in (q, k, v))
     with torch.enable_grad():
         out = attention(q, k, v, None, scale, causal, None, None, window_left, window_right, softcap)
-    return torch.autograd.grad(out, (q, k, v), dout, materialize_grads=True)
+    return tuple(torch.autograd.grad(out, (q, k, v), dout, materialize_grads=True))
 
 
 def _fits_flash(q: Tensor, k: Tensor, v: Tensor) -> bool:
