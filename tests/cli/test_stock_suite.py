@@ -5,14 +5,35 @@ import re
 import pytest
 from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
 
+# The operators that have kernels of our own. A later one need not.
+WITH_KERNELS = RELEASED_OPERATORS | {
+    "rms_norm",
+    "add_rms_norm",
+    "act_and_mul",
+    "rope",
+    "quantize",
+    "scaled_mm",
+    "cache_write",
+    "paged_attention",
+}
+# What else the kernels go without: attention's later options, and later dtypes where no definition has them.
+LACKING = re.compile(
+    r"support for the (keyword attention\.|dtype (f64|s64|s16|u4|mixed)\b)|no kernel for \w+ in this dtype"
+)
+
+
+def is_excused(result):
+    """A graph may hold an operator that has no kernel."""
+    if result["status"] != "unsupported":
+        return False
+    operator = re.search(r"support for the operator (\w+)", result["message"])
+    return operator[1] not in WITH_KERNELS if operator else bool(LACKING.search(result["message"]))
+
 
 def assert_all_pass(outcome):
-    """A later operator need not have a kernel of our own, and a graph may hold one."""
     assert outcome.status == 0, outcome.out
-    later = set(STOCK_OPERATORS) - RELEASED_OPERATORS
     for result in outcome.results:
-        lacks_kernel = result["status"] == "unsupported" and any(op in result["message"] for op in later)
-        assert result["status"] == "pass" or lacks_kernel, result
+        assert result["status"] == "pass" or is_excused(result), result
 
 
 def documented_kernels(conform):
@@ -30,6 +51,25 @@ def test_full_tier_at_both_wave_sizes_and_in_both_lane_orders(conform):
     assert {result["op"] for result in outcome.results} == {*STOCK_OPERATORS, "graph"}
     launched = {name for result in outcome.results for name in re.findall(r"\w+", result.get("note", ""))}
     assert launched == documented_kernels(conform)
+
+
+def test_the_corners_of_the_kernels(conform):
+    cases = conform.root / "tests/device_impls/kernel_paths.yaml"
+    outcome = conform.run(cases, "--backend", "sim", "--backend", "sim64,lanes=reverse")
+    assert {result["status"] for result in outcome.results} == {"pass"}, outcome.out
+
+
+def test_listing_the_dtypes_of_quantize_gives_them_to_no_other_operator(conform):
+    cases = conform.cases(
+        """
+        - {name: moved, op: permute, dtype: f4e2m1, inputs: {x: {shape: [2, 2]}}, attrs: {dims: [0, 1]}}
+        - {name: product, op: matmul, dtype: f8e4m3, inputs: {a: {shape: [2, 2]}, b: {shape: [2, 2]}}}
+        - {name: norm, op: rms_norm, dtype: f8e5m2, inputs: {x: {shape: [2, 2]}}}
+        """
+    )
+    results = conform.run(cases, "--backend", "sim").results
+    assert [result["status"] for result in results] == ["unsupported"] * 3
+    assert all(result["message"].endswith("in this dtype") for result in results)
 
 
 def test_tensor_cores_in_the_other_lane_order(conform):

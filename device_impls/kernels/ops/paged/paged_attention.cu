@@ -9,8 +9,9 @@ namespace conform::kernels {
 namespace {
 
 constexpr int kPagedHeads = 4;  // Of a block.
-// A thread loads this many keys at once. To score them, as many threads share each.
-constexpr int kPagedKeys = 4;
+constexpr int kPagedKeys = 4;   // A thread loads this many at once.
+// The threads that share a row of k, and so read a whole cache line. Half as many were a tenth slower.
+constexpr int kKeyLanes = 8;
 static_assert(kPagedHeads == kPagedKeys, "each head's team has a thread for every kPagedKeys keys");
 // The columns of q that are in shared memory at a time: a run for each thread of the smallest block.
 constexpr int kQueryStrip = kMinBlockThreads / kPagedHeads * kRunLength;
@@ -38,7 +39,7 @@ struct alignas(16) PagedShared {
   float queries[kPagedHeads][kQueryStrip];
   float weights[kMaxBlockThreads][kPagedHeads];
   union {
-    float dots[kPagedKeys][kPagedHeads][kMaxBlockThreads];  // By lane, head and key.
+    float dots[kKeyLanes][kPagedHeads][kMaxBlockThreads + 1];  // The padding spreads lanes over the banks.
     float sums[kPagedHeads][kMaxBlockThreads * kRunLength];
   };
 };
@@ -98,27 +99,39 @@ CONFORM_DEVICE void add_key_products(const PagedParameters& p, int first_key, Ru
   }
 }
 
+// Adds this lane's share of one strip to the dots in shared memory.
+template <bool kVectors>
+CONFORM_DEVICE void take_strip(const PagedParameters& p, int first_key, int64_t left, PagedShared& shared) {
+  const int lane = thread_index() % kKeyLanes;
+  const int width = live_part(p.head_size.value - left, kQueryStrip);
+  KeyDots dots = {};
+  CONFORM_NO_UNROLL
+  for (int column = lane * kRunLength; column < width; column += kKeyLanes * kRunLength) {
+    const RunSpan span{left + column, kVectors ? kRunLength : lesser(width - column, kRunLength)};
+    add_key_products<kVectors>(p, first_key, span, shared, dots);
+  }
+  CONFORM_UNROLL
+  for (int head = 0; head < kPagedHeads; ++head) {
+    CONFORM_UNROLL
+    for (int key = 0; key < kPagedKeys; ++key) {
+      float& dot = shared.dots[lane][head][first_key + key];
+      dot = left > 0 ? dot + dots[head][key] : dots[head][key];
+    }
+  }
+}
+
 template <bool kVectors>
 CONFORM_DEVICE void take_key_dots(const PagedParameters& p, const PagedPart& own, PagedShared& shared) {
-  const int lane = thread_index() % kPagedKeys;
-  const int first_key = thread_index() - lane;
-  KeyDots dots = {};
+  const int step = p.part_length / kKeyLanes * kPagedKeys;
   CONFORM_NO_UNROLL
   for (int64_t left = 0; left < p.head_size.value; left += kQueryStrip) {
     if (left > 0) sync_block();
     stage_queries<kVectors>(p, own, left, shared);
     sync_block();
-    const int width = first_key < own.keys ? live_part(p.head_size.value - left, kQueryStrip) : 0;
     CONFORM_NO_UNROLL
-    for (int column = lane * kRunLength; column < width; column += kPagedKeys * kRunLength) {
-      const RunSpan span{left + column, kVectors ? kRunLength : lesser(width - column, kRunLength)};
-      add_key_products<kVectors>(p, first_key, span, shared, dots);
+    for (int key = thread_index() / kKeyLanes * kPagedKeys; key < own.keys; key += step) {
+      take_strip<kVectors>(p, key, left, shared);
     }
-  }
-  CONFORM_UNROLL
-  for (int head = 0; head < kPagedHeads; ++head) {
-    CONFORM_UNROLL
-    for (int key = 0; key < kPagedKeys; ++key) shared.dots[lane][head][first_key + key] = dots[head][key];
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "device_impls/kernels/common/moves.h"
 #include "device_impls/kernels/engine/layouts.h"
 #include "device_impls/kernels/ops/quantized/kernels.h"
 
@@ -52,6 +53,9 @@ void run_quantize(const Problem& problem, const Outputs& outputs, Stream& stream
   const Tensor& x = problem.input("x");
   const Tensor& scales = outputs[1];
   const bool in_tiles = is_tiled(scales.layout);
+  if (in_tiles && physical_size(scales) > element_count(scales.shape)) {
+    fill_with_zeros(stream, placed_at({scales.dtype, {physical_size(scales)}}, scales.data));
+  }
   launch_quantize(stream, {.codes = rows_of(outputs[0]),
                            .x = rows_of(x),
                            .scales = in_tiles ? Rows{scales.data, scales.dtype} : rows_of(scales),
