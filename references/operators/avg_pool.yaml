@@ -15,4 +15,7 @@ assume:
   - stride != ()
   # Over three axes, PyTorch refuses a window that fits only with the padding.
   - len(space) < 3 or fits(kernel_size, space) or max(kernel_size) <= min(space)
+examples:
+  - {space: [9, 12], kernel_size: [3]}
+  - {space: [37], kernel_size: [2]}
 formula: return avg_pool(x, kernel_size, stride, padding, ceil_mode, count_include_pad)

@@ -27,6 +27,9 @@ assume:
   - 0 <= softcap < inf
 require:
   - {that: H % G == 0, else: "the number of query heads ({H}) is not a multiple of the number of KV heads ({G})"}
+examples:
+  - {B: 3, H: 6, G: 2, k_scale.given: false, v_scale.given: false}
+  - {B: 3, H: 6, G: 2, k_cache.dtype: f8e4m3, v_cache.dtype: f8e4m3}
 formula: |
   j = arange(most * page)
   is_key = j < lengths[:, None]

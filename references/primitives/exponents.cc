@@ -33,6 +33,7 @@ Tensor times_power_of_two(const Tensor& x, const Tensor& exponent) {
   step.is_not_negative = x->is_not_negative;
   const Precision precision = step.precision();
   return elementwise<2>(std::move(step), [precision](const Bounded& a, const Bounded& n) {
+    if (!std::isfinite(a.value)) return a;
     // The power itself may be past f64's range where the product is not.
     const auto scaled = [by = static_cast<int>(std::clamp(n.value, -4096.0, 4096.0))](double x) {
       return std::ldexp(x, by);
