@@ -116,3 +116,15 @@ cases:
       overflow: *modes
     dtype: $dtype
     inputs: {x: {shape: [2, 8, 48], view: $view, offset: $offset}}
+
+  - <<: *cast
+    name: cast/rounded-once
+    about: A wide value just past a tie of the target, which f32 cannot tell from that tie. Some libraries go through f32.
+    tags: [convention, double_rounding]
+    matrix:
+      pair:
+        - {label: f64-to-f16, dtype: f64, to: f16, values: [1.000488281251, -2049.00000001]}
+        - {label: s32-to-bf16, dtype: s32, to: bf16, values: [16842753, -1077936129]}
+    dtype: $dtype
+    inputs: {x: {shape: [2], values: $values}}
+    attrs: {dtype: $to}

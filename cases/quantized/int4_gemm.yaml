@@ -6,7 +6,7 @@ define:
   - &below_15 {choice: [0x01234567, 0x789abcde, 0x5e0c3a18, 0x2b9d7046, 0x6c81e5b3, 0x40d72e9a, 0x1a6e8d02, -0x1c4b6f2b, -0x62d8e473,
                         -0x47a53c1f, -0x7d3a1964]}
   - &gptq {label: gptq, packing: gptq, packed: [$k8, $n], zeros: {shape: [$g, $n8], dtype: s32, fill: *below_15}}
-  - &gptq_v2 {label: gptq_v2, packing: gptq_v2, packed: [$k8, $n], zeros: &zeros {shape: [$g, $n8], dtype: s32}}
+  - &gptq_v2 {label: gptq_v2, packing: gptq_v2, packed: [$k8, $n], zeros: &zeros {shape: [$g, $n8], dtype: s32, fill: bits}}
   - &awq {label: awq, packing: awq, packed: [$k, $n8], zeros: *zeros}
   - &symmetric {label: symmetric, packing: gptq, packed: [$k8, $n], zeros: null}
   - &symmetric_awq {label: symmetric-awq, packing: awq, packed: [$k, $n8], zeros: null}

@@ -14,6 +14,10 @@ require:
   - {that: min(block) >= -1 and 0 not in block, else: "block is {block}, but each size must be positive or -1"}
   - that: R == (1 if block[0] == -1 else -(-M // block[0])) and C == (1 if block[1] == -1 else -(-K // block[1]))
     else: "the scale is {scale.shape}, which is not one for each block of {block} in {codes.shape}"
+examples:
+  - {M: 5, K: 200, R: 5, C: 2, block: [1, 128], out_dtype: bf16}
+  - {M: 6, K: 40, R: 1, C: 1, block: [-1, -1], out_dtype: f32}
+  - {M: 5, K: 96, R: 5, C: 3, block: [1, 32], out_dtype: f16, codes.dtype: f4e2m1, scale.dtype: f8e8m0}
 formula: |
   # A kernel may multiply in the output's precision, but not lose a scale that is outside its range.
   fraction, exponent = frexp(cast(scale, f32))

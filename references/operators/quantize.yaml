@@ -17,9 +17,15 @@ assume:
   - scale_dtype != f8e8m0 or dtype not in (s8, s4)
   - scale_dtype == f8e8m0 or scale_rounding == "down"
   - scale_dtype == f8e4m3 or global_scale is None
+  - {that: "dtype not in (f4e2m1, s4) or K % 2 == 0", else: "two {dtype} share a byte, so K must be even"}
 require:
   - {that: len(block) == 2, else: "block is {block}, not [rows, columns]"}
   - {that: min(block) >= -1 and 0 not in block, else: "block is {block}, but each size must be positive or -1"}
+examples:
+  - {K: 200, dtype: f8e4m3, block: [1, 128], global_scale.given: false}
+  - {dtype: s8, block: [1, -1], global_scale.given: false}
+  - {K: 96, dtype: f8e5m2, block: [1, 32], scale_dtype: f8e8m0, global_scale.given: false}
+  - {K: 48, dtype: f4e2m1, block: [1, 16], scale_dtype: f8e4m3}
 formula: |
   r, c = block
   R, C = 1 if r == -1 else -(-M // r), 1 if c == -1 else -(-K // c)

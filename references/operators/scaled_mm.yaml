@@ -24,6 +24,10 @@ require:
     else: "a_scale is {a_scale.shape}, which is not one for each block of {a_block} in {a.shape}"
   - that: Nb == (1 if b_block[0] == -1 else -(-N // b_block[0])) and Kb == (1 if b_block[1] == -1 else -(-K // b_block[1]))
     else: "b_scale is {b_scale.shape}, which is not one for each block of {b_block} in {b.shape}"
+examples:
+  - {M: 5, N: 32, K: 48, Ma: 1, Ka: 1, Nb: 1, Kb: 1, global_scale.given: false}
+  - {M: 5, N: 24, K: 40, Ma: 5, Ka: 1, Nb: 24, Kb: 1, a_block: [1, -1], b_block: [1, -1], a.dtype: s8, b.dtype: s8}
+  - {M: 5, N: 144, K: 256, Ma: 5, Ka: 2, Nb: 2, Kb: 2, a_block: [1, 128], b_block: [128, 128], global_scale.given: false}
 formula: |
   sa = a_scale if a_block[0] == -1 else a_scale[arange(M) // a_block[0]]
   sb = b_scale if b_block[0] == -1 else b_scale[arange(N) // b_block[0]]

@@ -1,6 +1,7 @@
 """Conversions that `Tensor.to` lacks: saturating, rounding to integers, and those of the 4-bit types."""
 
 from itertools import pairwise
+from typing import TypeAlias
 
 import torch
 from torch import Tensor
@@ -9,7 +10,7 @@ from conform.worker.memory import Packed
 from conform.worker.torch.composition import composed
 from conform.worker.torch.operators import TORCH_DTYPES
 
-Codes = Tensor | Packed
+Codes: TypeAlias = Tensor | Packed
 
 E2M1 = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 # The value of each code.

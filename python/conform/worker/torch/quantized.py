@@ -96,7 +96,7 @@ def _is_aligned(x: Tensor) -> bool:
 
 def _has_fp8_kernel(a: Tensor, b: Tensor, bias: Tensor | None, out_dtype: torch.dtype) -> bool:
     if a.device.type == "cpu":
-        return HAS_CPU_FP8 and a.is_floating_point() and a.element_size() == b.element_size() == 1
+        return bool(HAS_CPU_FP8 and a.is_floating_point() and a.element_size() == b.element_size() == 1)
     if not a.is_cuda or torch.version.hip or torch.cuda.get_device_capability(a.device) < (8, 9):
         return False
     e4m3, e5m2 = torch.float8_e4m3fn, torch.float8_e5m2

@@ -1,6 +1,7 @@
 """The orders in which kernels keep a matrix of scales."""
 
 import math
+from typing import TypeAlias
 
 import torch
 from torch import Tensor
@@ -8,7 +9,7 @@ from torch.nn import functional
 
 from conform.worker.memory import Tiled
 
-Scales = Tensor | Tiled
+Scales: TypeAlias = Tensor | Tiled
 
 
 def in_layout(scale: Tensor, layout: str) -> Scales:
