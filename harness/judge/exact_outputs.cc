@@ -54,8 +54,10 @@ ExactOutputs exact_outputs(const Problem& problem, const Graph& graph) {
     evaluate_graph(graph, problem.inference, problem.operands(), problem.precision(), sink, returned);
     return std::move(sink.outputs);
   };
-  // The first pass makes the choices, and the second abides by them.
-  return reads_returned(graph) ? following(following({}).rounded) : following({});
+  ExactOutputs outputs = following({});
+  // The first pass makes the choices, and the second abides by them. It may echo what the first has rounded.
+  if (reads_returned(graph)) outputs.rounded = following(outputs.rounded).rounded;
+  return outputs;
 }
 
 }  // namespace conform

@@ -48,6 +48,10 @@ bool differs(const ExactOutputs& outputs, const ExactOutputs& right) {
   return false;
 }
 
+bool has_same_bits(const TensorView& a, const TensorView& b) {
+  return std::equal(a.data, a.data + a.desc.count() * size_of(a.desc.dtype), b.data);
+}
+
 // The case's graph with one mistake, at every node of its operator.
 struct Mutant {
   const Variant* variant;
@@ -94,9 +98,12 @@ void judge_mutants(const Problem& asked, const ExactOutputs& right, const std::d
       ExactOutputs outputs;
       // A mistake may leave nothing to judge, as when it takes an index out of range.
       if (!is_possible([&] { outputs = exact_outputs(asked, next->graph); })) continue;
+      const bool is_changed = differs(outputs, right);
+      if (!is_changed && std::ranges::equal(outputs.rounded, right.rounded, has_same_bits)) continue;
       kernels.push_back({outputs.rounded});
-      changes.emplace_back(next->variant, differs(outputs, right));
+      changes.emplace_back(next->variant, is_changed);
     }
+    if (kernels.empty()) break;
     const std::vector<Judgement> judgements = judge(asked, kernels, {.explain_seconds = 0});
     for (size_t i = 0; i < changes.size(); ++i) {
       const Attempt attempt = attempt_of(*changes[i].first, judgements[i]);
