@@ -17,8 +17,10 @@ std::string& logged_error() {
 }
 
 ConformStatus sort_status(cublasStatus_t status, const std::string& explanation) {
-  // It calls a pair of types that it has no kernel for, such as u8 with s8, an invalid value.
-  if (explanation.find("Input matrices types mismatch") != std::string::npos) return CONFORM_UNSUPPORTED;
+  // It calls types or scales that it has no kernel for, such as u8 with s8, an invalid value.
+  for (const char* words : {"Input matrices types mismatch", "Unsupported combination of precisions"}) {
+    if (explanation.find(words) != std::string::npos) return CONFORM_UNSUPPORTED;
+  }
   if (status == CUBLAS_STATUS_INVALID_VALUE) return CONFORM_INVALID;
   if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH)
     return CONFORM_UNSUPPORTED;

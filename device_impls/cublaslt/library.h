@@ -29,6 +29,7 @@ void set(Setter setter, const Descriptor& descriptor, Attribute attribute, const
 struct Library {
   Owned<cublasLtHandle_t> handle;
   bool narrow_reductions = false;  // A split sum may be added up in the output's type.
+  bool fast_accumulation = false;  // An fp8 product never moves its sum from the tensor cores into f32.
 };
 
 // Precondition: the device is chosen.

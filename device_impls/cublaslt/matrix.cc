@@ -16,6 +16,8 @@ cudaDataType type_of(const adapter::View& view) {
   if (view.is(kDLInt, 32)) return CUDA_R_32I;
   if (view.is(kDLInt, 8)) return CUDA_R_8I;
   if (view.is(kDLUInt, 8)) return CUDA_R_8U;
+  if (view.is(CONFORM_DL_F8E4M3, 8)) return CUDA_R_8F_E4M3;
+  if (view.is(CONFORM_DL_F8E5M2, 8)) return CUDA_R_8F_E5M2;
   cannot_ask("cuBLASLt has no bool dtype");
 }
 

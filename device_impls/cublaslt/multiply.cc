@@ -94,9 +94,10 @@ bool advance(Dims& index, const Dims& extents) {
 // d = alpha * op(a) * op(b) + beta * c
 class Gemm {
  public:
-  Gemm(const Library& library, const Product& product)
+  Gemm(const Library& library, const Product& product, const std::optional<Fp8Inputs>& fp8)
       : library_(library),
         product_(product),
+        fp8_(fp8),
         a_(operand_of(product.a, product)),
         b_(operand_of(product.b, product)),
         d_(operand_of(product.c, product)),
@@ -109,6 +110,7 @@ class Gemm {
     // An output cannot be transposed, so a row-major one is the product of the transposes in reverse.
     if (d_.transposed) {
       std::swap(a_, b_);
+      if (fp8_) std::swap(fp8_->a, fp8_->b);
       a_.transposed = !a_.transposed;
       b_.transposed = !b_.transposed;
     }
@@ -184,7 +186,23 @@ class Gemm {
     put(CUBLASLT_MATMUL_DESC_TRANSB, b_.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
     if (alphas_ != nullptr)
       put(CUBLASLT_MATMUL_DESC_POINTER_MODE, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
+    if (fp8_) describe_fp8(*fp8_, put);
     return operation;
+  }
+
+  template <class Put>
+  void describe_fp8(const Fp8Inputs& fp8, const Put& put) const {
+    put(CUBLASLT_MATMUL_DESC_FAST_ACCUM, static_cast<int8_t>(library_.fast_accumulation));
+    put(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, fp8.a.data);
+    put(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, fp8.b.data);
+#if CUBLAS_VERSION >= 120900
+    put(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, fp8.a.mode);
+    put(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, fp8.b.mode);
+#endif
+    if (fp8.bias == nullptr) return;
+    put(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
+    put(CUBLASLT_MATMUL_DESC_BIAS_POINTER, fp8.bias);
+    put(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, fp8.bias_type);
   }
 
   [[nodiscard]] Owned<cublasLtMatmulPreference_t> describe_preference() const {
@@ -216,6 +234,7 @@ class Gemm {
 
   const Library& library_;
   const Product& product_;
+  std::optional<Fp8Inputs> fp8_;
   Operand a_;
   Operand b_;
   Operand d_;
@@ -228,8 +247,9 @@ class Gemm {
 
 }  // namespace
 
-void multiply(const Library& library, const Product& product, const ConformHost& host) {
-  Gemm(library, product).run(host);
+void multiply(const Library& library, const Product& product, const ConformHost& host,
+              const std::optional<Fp8Inputs>& fp8) {
+  Gemm(library, product, fp8).run(host);
 }
 
 }  // namespace conform::cublaslt

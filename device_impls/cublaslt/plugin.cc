@@ -1,4 +1,5 @@
 // The C ABI of `cublaslt`.
+#include <array>
 #include <charconv>
 #include <string_view>
 
@@ -6,12 +7,15 @@
 
 #include "device_impls/adapter/answer.h"
 #include "device_impls/cublaslt/multiply.h"
+#include "device_impls/cublaslt/scaled.h"
 #include "device_impls/cublaslt/transform.h"
 
 namespace conform::cublaslt {
 namespace {
 
 using adapter::Stop;
+
+constexpr std::array<const char*, 2> kOperators{"scaled_mm", nullptr};
 
 struct Plugin {
   Library library;
@@ -30,8 +34,10 @@ ConformStatus run_op(void* self, const ConformNode* node, const ConformTensor* c
     if (op == "pack") return pack(library, *node, *inputs[0], *host);
     if (op == "unpack") return unpack(library, *node, *inputs[0], *host);
     if (op == "reorder") return reorder(library, *node, *inputs[0], *host);
+    if (op == "scaled_mm") return multiply_scaled(library, *node, inputs, *host);
     const std::optional<adapter::Product> product = adapter::product_of(*node, inputs);
-    if (!product) adapter::cannot_ask("it supports only matmul, int8_gemm, pack, unpack and reorder");
+    if (!product)
+      adapter::cannot_ask("it supports only matmul, int8_gemm, scaled_mm, pack, unpack and reorder");
     multiply(library, *product, *host);
   });
 }
@@ -74,6 +80,9 @@ void open(const ConformSetup& setup, ConformBackend& backend) {
   const std::string reduction = option(setup, "reduction", "wide");
   if (reduction != "wide" && reduction != "any")
     throw Stop(CONFORM_INVALID, "option reduction must be wide or any, not '" + reduction + "'");
+  const std::string fast = option(setup, "fast_accumulation", "false");
+  if (fast != "true" && fast != "false")
+    throw Stop(CONFORM_INVALID, "option fast_accumulation must be true or false, not '" + fast + "'");
 
   const auto require_device = [&](cudaError_t error) {
     if (error == cudaSuccess) return;
@@ -94,12 +103,14 @@ void open(const ConformSetup& setup, ConformBackend& backend) {
              .device = properties.name,
              .driver = "CUDA " + std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10)});
   plugin->library.narrow_reductions = reduction == "any";
+  plugin->library.fast_accumulation = fast == "true";
 
   backend.name = "cublaslt";
   backend.version = plugin->version.c_str();
   backend.device = plugin->device.c_str();
   backend.driver = plugin->driver.c_str();
   backend.run_op = run_op;
+  backend.operators = kOperators.data();
   use_device_memory(backend, device);
   backend.close = [](void* self) { delete static_cast<Plugin*>(self); };
   backend.self = plugin.release();

@@ -29,6 +29,42 @@ EPILOGUES = """
     scale: $scale
   attrs: {out_dtype: $out, out_ld: $ld}
 """
+SCALES = """
+- name: scales
+  op: scaled_mm
+  rounding: as_written
+  matrix:
+    scales:
+      - {label: tensor, m: 8, n: 16, ba: [-1, -1], sa: [1, 1], bb: [-1, -1], sb: [1, 1], va: null, vb: null}
+      - {label: rows, m: 8, n: 16, ba: [1, -1], sa: [8, 1], bb: [1, -1], sb: [16, 1], va: null, vb: null}
+      - {label: groups, m: 8, n: 16, ba: [1, 128], sa: [8, 2], bb: [1, 128], sb: [16, 2],
+         va: [1, 8], vb: [1, 16]}
+      - {label: tiles, m: 8, n: 144, ba: [1, 128], sa: [8, 2], bb: [128, 128], sb: [2, 2],
+         va: [1, 8], vb: [4, 1]}
+      - {label: tiles-of-a, m: 144, n: 16, ba: [128, 128], sa: [2, 2], bb: [1, 128], sb: [16, 2],
+         va: [4, 1], vb: [1, 16]}
+    epilogue:
+      - {label: none, out: f32, bias: null, global: null}
+      - {label: both, out: bf16, bias: {shape: [$n], dtype: bf16}, global: {shape: [], dtype: f32}}
+  inputs:
+    a: {shape: [$m, 256], dtype: f8e4m3}
+    b: {shape: [$n, 256], dtype: f8e5m2}
+    a_scale: {shape: $sa, dtype: f32, strides: $va, fill: {uniform: [0.25, 2]}}
+    b_scale: {shape: $sb, dtype: f32, strides: $vb, fill: {uniform: [0.25, 2]}}
+    bias: $bias
+    global_scale: $global
+  attrs: {a_block: $ba, b_block: $bb, out_dtype: $out}
+"""
+EQUAL_PRODUCTS = """
+- name: equal
+  op: scaled_mm
+  inputs:
+    a: &operand {shape: [16, 4096], dtype: f8e4m3, fill: {constant: 1.875}}
+    b: *operand
+    a_scale: &one {shape: [1, 1], dtype: f32, values: [1]}
+    b_scale: *one
+  attrs: {out_dtype: f32}
+"""
 
 
 def built(conform, path):
@@ -102,6 +138,42 @@ def test_layouts_on_the_model(conform, model):
     assert {result["op"] for result in passed(outcome)} == {"pack", "unpack", "reorder"}
 
 
+def test_each_form_of_scales_on_the_model(conform, model):
+    assert len(passed(conform.run(conform.cases(SCALES), "--backend", model))) == 10
+
+
+def test_scales_are_not_copied_into_the_order_of_the_library(conform, model):
+    outcome = conform.run(conform.cases(SCALES.replace("strides: $vb, ", "")), "--backend", model)
+    assert {result["case"].partition("=")[2].split(",")[0] for result in passed(outcome)} == {
+        "tensor",
+        "rows",
+    }
+    assert outcome.result("scales@scales=tiles,epilogue=none")["message"].endswith("strides 4 and 1")
+
+
+def test_scales_without_a_kernel_are_unsupported_not_refused(conform, model):
+    (result,) = run_stock(conform, model, "scaled_mm/square@dtype=f8e4m3,*scales=tokens").results
+    assert result["status"] == "unsupported"
+    assert "Unsupported combination" in result["message"]
+
+
+def test_only_fast_accumulation_fails_the_stock_sums(conform, model):
+    sums = "scaled_mm/accumulation@k=4096*"
+    default = run_stock(conform, model, sums)
+    assert passed(default) == default.results
+    fast = run_stock(conform, f"{model},fast_accumulation=true", sums)
+    causes = {result["cause_id"] for result in fast.results if result["status"] == "fail"}
+    assert causes == {"scaled_mm/fast_accumulation"}
+
+
+def test_the_model_of_fast_accumulation_gives_the_sum_of_an_h100(conform, model):
+    (result,) = conform.run(
+        conform.cases(EQUAL_PRODUCTS), "--backend", f"{model},fast_accumulation=true"
+    ).results
+    worst = result["discrepancies"][0]["worst"][0]
+    assert (worst["expected"], worst["actual"]) == (14400, 13473)
+
+
 def test_types_without_a_kernel_are_unsupported_not_refused(conform, model):
     cases = conform.cases(
         """
@@ -139,6 +211,7 @@ def test_only_the_library_refuses(conform, adapter):
         ("onednn", "isa=avx3", 2, "must be one of sse41, avx, avx2"),
         ("cublaslt", "device=one", 2, "must be a number"),
         ("cublaslt", "reduction=narrow", 2, "must be wide or any"),
+        ("cublaslt", "fast_accumulation=yes", 2, "must be true or false"),
         ("cublaslt", "device=999", 3, "GPU 999 cannot be used"),
     ],
 )
