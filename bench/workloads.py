@@ -1,9 +1,10 @@
-"""What each problem of workloads.yaml must move and compute, at its first size."""
+"""What each problem of workloads.yaml, at its first size, and of bandwidth.yaml must move and compute."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 CASES = Path(__file__).with_name("workloads.yaml")
+BANDWIDTH_CASES = Path(__file__).with_name("bandwidth.yaml")
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,16 @@ WORKLOADS = (
         "int8_gemm", 6144 * 4096, 4 * 2048 * 4096, 2 * 2048 * 4096 * 4096, tenfold_input_bytes=24576 * 4096
     ),
 )
+
+# The bytes that each of BANDWIDTH_CASES reads and writes. Weights, tables and scales are not counted.
+HIDDEN = 16384 * 4096
+MOVED_BYTES = {
+    "rms_norm": 4 * HIDDEN,
+    "add_rms_norm": 8 * HIDDEN,
+    "act_and_mul": 6 * 4096 * 14336,
+    "rope": 4 * HIDDEN,
+    "quantize_per_token": 3 * HIDDEN,
+    "quantize_1x128": 3 * HIDDEN,
+    "cache_write": 8 * 32768 * 8 * 128,
+    "paged_attention": 4 * 64 * 2048 * 8 * 128,
+}

@@ -29,6 +29,19 @@ def test_every_workload_is_a_case_at_both_sizes(conform, bench):
         assert {workload.case(1), workload.case(10)} <= set(listed)
 
 
+def test_every_bandwidth_case_has_its_bytes(conform, bench):
+    workloads = bench("workloads")
+    assert conform("list", workloads.BANDWIDTH_CASES).out.split() == list(workloads.MOVED_BYTES)
+
+
+def test_bandwidth_is_a_share_of_the_copy_rate(bench):
+    table = bench("table").Table("Title", ())
+    peer = bench("sides").Peer("", {}, copy_rate=bench("workloads").MOVED_BYTES["rope"] * 1e4, peak=0)
+    for microseconds in (125, 200):
+        bench("kernels").add_bandwidth(table, {"case": "rope", "note": f"median={microseconds} us"}, peer)
+    assert [row[-2:] for row in table.rows] == [("80% of a copy", "70%"), ("50% of a copy", "MISSED: 70%")]
+
+
 def test_a_missed_target_is_marked_and_counted(bench):
     table = bench("table").Table("Title", ("Name",))
     table.add("quick", target="1x", met=True)
