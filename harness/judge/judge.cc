@@ -24,6 +24,7 @@ namespace {
 
 std::string describe_override(const Problem& problem) {
   if (problem.case_tolerance) return to_string(*problem.case_tolerance) + " (from the case)";
+  const ToleranceTable usual{.rounding = problem.tolerances.rounding};
   std::set<std::string> overrides;
   for (const Node& node : problem.graph.nodes) {
     std::set<DType> dtypes = {problem.inference.values[node.outputs[0]].desc.dtype};
@@ -32,7 +33,7 @@ std::string describe_override(const Problem& problem) {
     }
     for (const DType dtype : dtypes) {
       const Tolerance tolerance = problem.tolerances.at(node.op->name, dtype);
-      if (!only_moves(node, problem.inference) && tolerance != ToleranceTable().at("", dtype))
+      if (!only_moves(node, problem.inference) && tolerance != usual.at("", dtype))
         overrides.insert(to_string(tolerance, dtype));
     }
   }

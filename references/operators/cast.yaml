@@ -21,4 +21,6 @@ examples:
   - {dtype: f4e2m1, x.dtype: f16}
 formula: |
   is_whole = (s4, u4, s8, u8, s16, s32, s64, bool)
+  # A NaN need not keep its payload, even in its own dtype.
+  x = cast(x, f64) if x.dtype == dtype and dtype not in is_whole else x
   return cast(rint(x) if dtype in is_whole and x.dtype not in is_whole else x, dtype, overflow == "saturate")

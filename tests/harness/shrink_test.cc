@@ -330,10 +330,11 @@ TEST(RandomProblems, AreOfEveryKindThatTheirOperatorAllows) {
 }
 
 TEST(RandomProblems, DependOnTheirNamesAlone) {
-  const ProblemGenerator all({}, 3, false);
+  ProblemGenerator all({}, 3, false);
+  all.keep_listed({"rope"});
   const ProblemGenerator some({"graph", "matmul"}, 3, false);
   std::map<std::string, std::string> texts;
-  for (int64_t index = 0; index < 15 * std::ssize(all_operators()); ++index) {
+  for (int64_t index = 0; index < 15 * std::ssize(first_release_operator_names()); ++index) {
     const Case problem = all.problem(index);
     EXPECT_TRUE(texts.emplace(problem.id, write_case(problem)).second);
   }

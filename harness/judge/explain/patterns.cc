@@ -59,7 +59,8 @@ std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comp
     values = affine_error(output);
   }
   std::optional<Pattern> where = region_of(output, output.wrong);
-  if (!where) where = wrong_outputs(comparison);
+  // Only the pieces of one tensor form a sequence.
+  if (!where && output.is_moved) where = wrong_outputs(comparison);
   if (!where) return values ? values : small_errors(output);
   return values ? Pattern{values->name, values->what + ". The output is wrong only " + where->what}
                 : Pattern{where->name, "is wrong only " + where->what};
@@ -87,7 +88,8 @@ Explanation describe_pattern(const Failure& failure, const Comparison& compariso
   const std::vector<Node>& nodes = failure.problem.graph.nodes;
   std::string subject = nodes.size() == 1 ? nodes.front().op->name : "The graph";
   if (comparison.size() > 1 && pattern->name != "last_outputs")
-    subject += fmt::format(" (output '{}')", first_wrong->name);
+    subject += first_wrong->name.starts_with("output ") ? fmt::format(" ({})", first_wrong->name)
+                                                        : fmt::format(" (output '{}')", first_wrong->name);
   return {"pattern/" + pattern->name, fmt::format("{} {}.", subject, pattern->what)};
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/judge/exact_outputs.h"
+#include "harness/suite/additions.h"
 #include "harness/suite/case_inputs.h"
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
@@ -22,10 +23,11 @@ constexpr size_t kMutationsPerBatch = 16;
 // Two ways to compute one value in f64 differ by less than this share of the output's largest.
 constexpr double kReferenceNoise = 1e-11;
 
+// They are for what the first release had.
 bool has_written_faults(const Case& problem, const Node& node, std::span<const Variant> catalogue) {
   const Operator& op = *node.op;
   return op.is_stock && std::ranges::count(catalogue, op.name, &Variant::op) > 0 &&
-         op.is_coded<TensorDesc>(input_descs(node, problem.inference.values), node.attrs);
+         additions_in({.nodes = {node}}, problem.inference).empty();
 }
 
 bool is_zeros(const ExactOutputs& outputs) {
@@ -112,6 +114,27 @@ void judge_mutants(const Problem& asked, const ExactOutputs& right, const std::d
   }
 }
 
+// By the nodes that have written faults, which test those branches.
+void erase_branches_taken(const Case& problem, std::span<const Variant> catalogue,
+                          std::vector<Variant>& variants) {
+  for (const Node& node : problem.graph.nodes) {
+    const Operator& op = *node.op;
+    const auto is_its = [&](const Variant& variant) {
+      return variant.role == Role::branch && variant.file == op.file;
+    };
+    if (problem.inference.refusal || std::ranges::none_of(variants, is_its) ||
+        !has_written_faults(problem, node, catalogue))
+      continue;
+    for (const Branch& branch :
+         branches_of(op, NodeCall(node, problem.inference, problem.inputs.size()).desc())) {
+      const std::string name = fmt::format("{}/{}", op.name, branch.id);
+      std::erase_if(variants, [&](const Variant& variant) {
+        return branch.is_taken && is_its(variant) && variant.name == name;
+      });
+    }
+  }
+}
+
 }  // namespace
 
 bool needs_mutations(const Case& problem, std::span<const Variant> catalogue) {
@@ -148,6 +171,7 @@ std::vector<Variant> mutations_for(const std::vector<Case>& cases, std::span<con
   }
   std::erase_if(variants,
                 [&](const Variant& variant) { return taken.contains({variant.file, variant.name}); });
+  for (const Case& problem : cases) erase_branches_taken(problem, catalogue, variants);
   std::ranges::stable_sort(variants, {}, &Variant::name);
   return variants;
 }

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from conform.worker.memory import Packed
-from conform.worker.torch.composition import composed
+from conform.worker.torch.composition import composed, require
 from conform.worker.torch.operators import TORCH_DTYPES
 
 Codes: TypeAlias = Tensor | Packed
@@ -52,6 +52,7 @@ def unpacked(x: Codes) -> Tensor:
 
 def _packed(x: Tensor, name: str) -> Codes:
     """Precondition: x is within the type's range, and whole if the type is."""
+    require(x.dim() > 0 and x.size(-1) % 2 == 0, f"{name} needs a last axis of even size")
     if name == "f4e2m1":
         codes = 8 * x.signbit()
         for code, (below, above) in enumerate(pairwise(E2M1), 1):
