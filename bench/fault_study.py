@@ -1,9 +1,10 @@
 """Runs the stock suite on each fault in bench/faults. docs/audit.md has the method.
 
-fault_study.py [GLOB...] [--tier TIER]
+fault_study.py [GLOB...] [-- OPTION...]
+
+The globs choose faults by name. The options go to `conform run`, which must be on PATH.
 """
 
-import argparse
 import json
 import os
 import runpy
@@ -14,47 +15,44 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 FAULTS = Path(__file__).resolve().parent / "faults"
+SUITE = ["--tier=huge", "--exclude-tag=model", "--explain=0", "--single-call"]
 
 
-def statuses(file: Path, op: str, faults: list[str], tier: str) -> list[dict[str, str]]:
-    """By case, for the file without a fault and then with each. One run shares the reference among them."""
-    backends = [f"python:{file}", *(f"python:{file},fault={fault}" for fault in faults)]
+def failures(backend: str, *options: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "results.json"
-        command = ["conform", "run", "--op", op, "--tier", tier, "--exclude-tag", "model", "--explain", "0"]
-        command += ["--json", str(report), *(f"--backend={backend}" for backend in backends)]
+        command = ["conform", "run", f"--backend=python:{backend}", f"--json={report}", *SUITE, *options]
         environment = {"CONFORM_PYTHON": sys.executable, "OPENBLAS_NUM_THREADS": "1", **os.environ}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-        if done.returncode not in (0, 1):
+        if not report.exists():
             sys.exit(done.stderr)
-        results = json.loads(report.read_text())["results"]
-    return [{each["case"]: each["status"] for each in results if each["backend"] == name} for name in backends]
+        return [each["case"] for each in json.loads(report.read_text())["results"] if each["status"] == "fail"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("globs", nargs="*", default=["*"], help="only the faults whose names match")
-    parser.add_argument("--tier", default="full")
-    given = parser.parse_args()
+def catching_case(file: Path, fault: str, options: list[str]) -> str | None:
+    """One that fails with the fault, and not without it."""
+    options = [f"--op={fault.partition('/')[0]}", "--fail-fast", *options]
+    while found := failures(f"{file},fault={fault}", *options):
+        if not failures(str(file), f"--filter={found[0]}"):
+            return found[0]
+        print(f"fails without a fault: {found[0]}")
+        options.append(f"--exclude={found[0]}")
+    return None
+
+
+def main(words: list[str]) -> bool:
+    cut = words.index("--") if "--" in words else len(words)
     sys.path.insert(0, str(FAULTS))
-    caught = total = 0
+    caught = []
     for file in sorted(FAULTS.glob("[!_]*.py")):
-        by_op: dict[str, list[str]] = {}
         for fault in runpy.run_path(str(file))["FAULTS"]:
-            if any(fnmatchcase(fault, glob) for glob in given.globs):
-                by_op.setdefault(fault.partition("/")[0], []).append(fault)
-        for op, faults in by_op.items():
-            right, *wrong = statuses(file, op, faults, given.tier)
-            for case in (case for case, status in right.items() if status in ("fail", "inconclusive")):
-                print(f"{right[case]} without a fault: {case}")
-            for fault, found in zip(faults, wrong, strict=True):
-                # A case that the fault-free code fails too proves nothing.
-                count = sum(status == "fail" and right[case] == "pass" for case, status in found.items())
-                print(f"{fault}: {f'caught by {count}' if count else 'MISSED'}", flush=True)
-                caught, total = caught + (count > 0), total + 1
-    print(f"{caught} of {total} faults caught")
-    sys.exit(caught < total or total == 0)
+            if any(fnmatchcase(fault, glob) for glob in words[:cut] or ["*"]):
+                case = catching_case(file, fault, words[cut + 1 :])
+                print(f"{fault}: {f'caught by {case}' if case else 'MISSED'}", flush=True)
+                caught.append(case is not None)
+    print(f"{sum(caught)} of {len(caught)} faults caught")
+    return bool(caught) and all(caught)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main(sys.argv[1:]))

@@ -41,10 +41,15 @@ MUTATIONS = {
 
 # The cases of each kernel folder's operators. The shared parts of kernels face the whole suite.
 CASES_OF = {
+    "act_and_mul": ["act_and_mul/*"],
     "attention": ["attention/*"],
     "elementwise": ["arithmetic/*", "where/*"],
     "int8_gemm": ["int8_gemm/*"],
     "matmul": ["matmul/*"],
+    "paged": ["cache_write/*", "paged_attention/*"],
+    "quantized": ["quantize/*", "scaled_mm/*"],
+    "rms_norm": ["rms_norm/*", "add_rms_norm/*"],
+    "rope": ["rope/*"],
     "softmax": ["softmax/*"],
     "weight_norm": ["weight_norm/*"],
 }

@@ -138,7 +138,7 @@ cases:
       mask: *masks
       causal: *causal
       window: [{left: -1, right: -1}, {left: 4, right: -1}, {left: 2, right: 1}]
-      softcap: [1.5, 0]
+      softcap: [0, 1.5]
       alibi: [{label: slopes, slopes: *slopes}, {label: none, slopes: null}]
       sinks: [{label: sinks, sinks: *sinks}, {label: none, sinks: null}]
       scale: [null, 0.4]

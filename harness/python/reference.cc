@@ -69,6 +69,7 @@ std::pair<Graph, Inference> Reference::graph_of(const NamedInputs& inputs) const
     descs.push_back(input->desc());
     graph.value_names.push_back(inputs.names.at(i));
   }
+  if (!op_->takes_list()) graph.nodes[0].inputs.resize(op_->inputs.size());
   try {
     Inference inference = name_outputs(graph, descs);
     if (inference.refusal) throw InputError(inference.refusal->reason);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "references/formula/mutator.h"
+#include "references/primitives/arithmetic.h"
 #include "references/primitives/functions.h"
 #include "references/primitives/narrow.h"
 #include "references/primitives/rounding.h"
@@ -83,6 +84,24 @@ void approximate_erf(const Expression& at, Mutator& mutator) {
   add("sigmoid", 1.702 / std::numbers::sqrt2, 0);
 }
 
+// A transform spreads its errors over a tile or the whole image. These sizes cover cuDNN's, with room to
+// spare.
+void convolve_by_transform(const Expression& at, const Call& call, Mutator& mutator) {
+  const Shape& weight = call["weight"].tensor()->shape;
+  const int64_t taps = element_count(std::span(weight).subspan(2));
+  if (mutator.is_for_audit || taps == 1 || mutator.right[at].tensor()->count() == 0 ||
+      std::ranges::max(call["stride"].integers()) > 1)
+    return;
+  const std::string what = "uses a Winograd or FFT algorithm, which is less accurate than a direct sum";
+  mutator.add(at, {.id = "winograd", .what = what, .is_hint = true},
+              [&at, share = taps > 9 ? 0x1p-6 : 0x1p-13](const Record& record) {
+                const Tensor& y = record[at].tensor();
+                const Tensor largest =
+                    primitive::extreme(primitive::absolute(y), primitive::all_axes(y), true);
+                return primitive::with_more_error(y, apply_binary("*", largest, share).tensor());
+              });
+}
+
 void skip_call(const Expression& at, const Call& call, Mutator& mutator) {
   const Value& result = mutator.right[at];
   // Without these, the same elements come out in the same order.
@@ -126,6 +145,7 @@ void mutate_call(const Expression& expression, const Call& call, Mutator& mutato
   if (!result.is<Tensor>()) return;
   change_arguments(expression, call, mutator);
   if (name == "erf") approximate_erf(expression, mutator);
+  if (name == "conv") convolve_by_transform(expression, call, mutator);
   if (name == "where") {
     mutator.add_to_call(expression, {"swapped", "", fmt::format("swaps the two branches of `{}`", source)},
                         [](Call changed) {

@@ -42,11 +42,21 @@ DEFECTS = [
         "attention/scale-not-positive@*scale=-0.1,*",
         "mismatch",
     ),
+    Defect(
+        "zeros(6, 64).scatter_add(0, ones(20, 1).long().expand(20, 32), ones(20, 32))[1, 0] == 0",
+        "scatter_add/whole-rows@dim=0,x=6x64,src=20x32",
+        "mismatch",
+    ),
+    Defect(
+        "tensor(2**24 + 2**16 + 1).int().bfloat16() == 2**24",
+        "cast/rounded-once@pair=s32-to-bf16",
+        "mismatch",
+    ),
 ]
 
 PROBER = """
 import os, sys
-from torch import _weight_norm, ones, pixel_unshuffle, tensor
+from torch import _weight_norm, ones, pixel_unshuffle, tensor, zeros
 from torch.nn.functional import scaled_dot_product_attention as attention
 for probe in sys.argv[1:]:
     if os.fork() == 0:
@@ -63,10 +73,16 @@ EXPLAINED = [
     "attention/mask-shapes@*mask=rank-1,*",
     "attention/mask-shapes@*mask=scalar,*",
     "attention/offset-of-a-small-mask",
+    "attention_backward/invalid@*values-than-keys",
+    "conv_transpose/16-bit-sums",
+    "conv_transpose/invalid@*zero-dilation",
+    "gather/dtypes@dtype=*16,*",
+    "group_norm_backward/empty",
     "int8_gemm/*k=1,*",
     "int8_gemm/crossed-untiled@size=*x1,*",
     "int8_gemm/crossed-untiled@size=1x*,strided=a-transposed,*",
     "int8_gemm/view-of-*,m=1,*",
+    "layer_norm_backward/*16*",
     "pixel_unshuffle/empty",
     "pixel_unshuffle/invalid@*square-overflows",
     "weight_norm/*broadcast*",
@@ -77,6 +93,7 @@ EXPLAINED = [
     "weight_norm/known-full-gain",
     "weight_norm/known-norm-past-f16",
     "weight_norm/ranks@*v=[],*",
+    "weight_norm_backward/invalid@*too-many*",
 ]
 
 

@@ -145,13 +145,17 @@ bool has_right_values(const Comparison& comparison) {
 // By more than three deviations of chance.
 bool leans_toward_zero(const Comparison& comparison) {
   double lean = 0;
-  double count = 0;
+  double squares = 0;
   for (const ComparedOutput& output : comparison) {
-    for (const uint32_t at : output.wrong)
-      lean += std::abs(output.got[at]) < std::abs(output.right[at].expected) ? 1 : -1;
-    count += static_cast<double>(output.wrong.size());
+    for (size_t i = 0; i < output.got.size(); ++i) {
+      const double right = output.right[i].expected;
+      const double inward = right < 0 ? output.got[i] - right : right - output.got[i];
+      if (!std::isfinite(inward)) continue;
+      lean += inward;
+      squares += inward * inward;
+    }
   }
-  return lean > 3 * std::sqrt(count);
+  return lean > 3 * std::sqrt(squares);
 }
 
 Explanation explanation_of(const std::vector<const Hypothesis*>& fits) {
