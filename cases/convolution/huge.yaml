@@ -13,6 +13,9 @@ define:
     tier: huge
     dtype: f16
   - &images {shape: [5, 8, 4, 4], strides: [1073741888, 16, 4, 1], fill: {exact: 3}}
+  - &planes {shape: [2, 5, 4, 4], strides: [16, 1073741888, 4, 1], fill: {exact: 3}}
+  - &filters {shape: [5, 5, 2, 2], strides: [1073741888, 4, 2, 1], fill: {exact: 3}}
+  - &far_channels {<<: *far, about: Small inputs have a huge stride between channels. Catches offsets within an image or a weight in 32 bits.}
 cases:
   - <<: *model
     name: conv/model
@@ -58,3 +61,8 @@ cases:
   - {<<: *far, name: conv_transpose/far-offsets, op: conv_transpose, inputs: *operands, attrs: {stride: [2]}}
   - {<<: *far, name: max_pool/far-offsets, op: max_pool, inputs: {x: *images}, attrs: {kernel_size: [2]}}
   - {<<: *far, name: avg_pool/far-offsets, op: avg_pool, inputs: {x: *images}, attrs: {kernel_size: [2]}}
+
+  - {<<: *far_channels, name: conv/far-channels, op: conv, inputs: {x: *planes, weight: *filters}, attrs: {stride: [2]}}
+  - {<<: *far_channels, name: conv_transpose/far-channels, op: conv_transpose, inputs: {x: *planes, weight: *filters}, attrs: {stride: [2]}}
+  - {<<: *far_channels, name: max_pool/far-channels, op: max_pool, inputs: {x: *planes}, attrs: {kernel_size: [2]}}
+  - {<<: *far_channels, name: avg_pool/far-channels, op: avg_pool, inputs: {x: *planes}, attrs: {kernel_size: [2]}}

@@ -3,6 +3,17 @@ define:
   - &max {op: max_pool, tags: [vision], cross: pairwise}
   - &avg {op: avg_pool, tags: [vision], cross: pairwise}
   - &formats [row, channels_last]
+  - &paths
+    - {label: 1d, x: [2, 8, 12], layout: row, size: [2], one: [1, 1, 5]}
+    - {label: 3d, x: [2, 8, 4, 4, 6], layout: row, size: [2], one: [1, 1, 2, 1, 3]}
+    - {label: 2x2, x: [2, 64, 4, 6], layout: channels_last, size: [2], one: [1, 1, 2, 3]}
+    - {label: whole-image, x: [2, 8, 14, 14], layout: row, size: [14], one: [1, 1, 7, 3]}
+    - {label: whole-image-channels-last, x: [2, 64, 7, 7], layout: channels_last, size: [7], one: [1, 1, 4, 3]}
+  - &not_finite
+    about: A channel and an element that are not finite, in shapes that have kernels of their own. Catches one that drops or spreads them.
+    dtype: [f32, f16]
+    inputs: {x: {shape: $x, layout: $layout, overwrite: [{at: [0, 2], fill: {constant: $value}}, {at: $one, fill: {constant: $value}}]}}
+    attrs: {kernel_size: $size}
 cases:
   - <<: *max
     name: max_pool/dilation
@@ -63,3 +74,7 @@ cases:
     matrix: {value: [1e30, .inf, .nan], layout: *formats}
     inputs: {x: {shape: [1, 3, 9, 12], layout: $layout, overwrite: {at: [all, all, 2, 2], fill: {constant: $value}}}}
     attrs: {kernel_size: [3], stride: [1], padding: [1]}
+
+  - {<<: [*not_finite, *max], name: max_pool/masked-paths, matrix: {path: *paths, value: [-.inf]}}
+  - {<<: [*not_finite, *max], name: max_pool/nan-paths, tags: [vision, convention, nan_is_largest], matrix: {path: *paths, value: [.nan]}}
+  - {<<: [*not_finite, *avg], name: avg_pool/not-finite-paths, matrix: {path: *paths, value: [-.inf, .nan]}}

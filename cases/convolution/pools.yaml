@@ -68,6 +68,13 @@ define:
     matrix: {x: [[2, 3, 2], [2, 3, 2, 7]]}
     inputs: {x: {shape: $x, fill: *values}}
     attrs: {kernel_size: [3], stride: [2], ceil_mode: true}
+  - &last_window
+    about: With ceil_mode, a last window that would start past the input is dropped, with or without padding. Catches one that is kept.
+    matrix:
+      window: [{size: 1, step: 2, pad: 0}, {size: 2, step: 3, pad: 0}, {size: 3, step: 4, pad: 0}, {size: 2, step: 7, pad: 1}]
+      x: [[2, 3, 12], [2, 3, 12, 13], [1, 2, 5, 12, 6]]
+    inputs: {x: {shape: $x, fill: *values}}
+    attrs: {kernel_size: [$size], stride: [$step], padding: [$pad], ceil_mode: true}
   - &empty
     about: A batch of no images. Catches a launch with an empty grid, and an early return with the input's shape.
     tags: [vision, empty]
@@ -95,6 +102,7 @@ cases:
   - {<<: [*extents, *max], name: max_pool/extents}
   - {<<: [*views, *max], name: max_pool/views}
   - {<<: [*overhang, *max], name: max_pool/overhang}
+  - {<<: [*last_window, *max], name: max_pool/last-window}
   - {<<: [*empty, *max], name: max_pool/empty}
 
   - <<: *avg
@@ -121,4 +129,5 @@ cases:
   - {<<: [*extents, *avg], name: avg_pool/extents}
   - {<<: [*views, *avg], name: avg_pool/views}
   - {<<: [*overhang, *avg], name: avg_pool/overhang}
+  - {<<: [*last_window, *avg], name: avg_pool/last-window}
   - {<<: [*empty, *avg], name: avg_pool/empty}

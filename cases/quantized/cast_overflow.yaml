@@ -23,8 +23,22 @@ cases:
     name: cast/overflow-every-value
     about: Every f16 or bf16 value, with the infinities and NaNs. Catches a range of large values that takes the wrong path.
     dtype: [f16, bf16]
+    cross: null
     matrix: {to: [f8e4m3, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, f16, bf16], overflow: *modes}
     inputs: {x: {shape: [65536], fill: every}}
+
+  - <<: *cast
+    name: cast/any-bits
+    about: >-
+      Random bits of a wide type, which reach every binade and many NaN payloads. Catches a range that takes the wrong path, and a NaN that is
+      rounded into an infinity or zero, as one f32 in 32,768 would be in bf16.
+    matrix:
+      pair: [{dtype: f32, to: bf16, n: 262144}, {dtype: f32, to: f16, n: 8192}, {dtype: f32, to: f8e4m3, n: 8192},
+             {dtype: f32, to: f8e4m3fnuz, n: 8192}, {dtype: f32, to: f8e5m2, n: 8192}, {dtype: f32, to: f8e5m2fnuz, n: 8192},
+             {dtype: f64, to: f32, n: 8192}]
+      overflow: *modes
+    dtype: $dtype
+    inputs: {x: {shape: [$n], fill: bits}}
 
   - <<: *cast
     name: cast/overflow-specials

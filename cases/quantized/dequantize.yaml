@@ -61,7 +61,7 @@ cases:
 
   - <<: *dequantize
     name: dequantize/every-scale
-    about: Every e8m0 or e4m3 scale whose products f32 holds, and the NaN one. Catches e8m0's least and last codes read as 0 and infinity.
+    about: Every e8m0 or e4m3 scale whose products f32 holds, and the NaN one. Catches a wrong bias, and e8m0's last code read as infinity.
     tags: [fp8, fp4]
     rounding: as_written
     dtype: f8e4m3

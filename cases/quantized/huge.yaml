@@ -22,6 +22,14 @@ cases:
         - {label: scaled_mm-b, op: scaled_mm, inputs: {a: *near, b: *codes, a_scale: *one, b_scale: *rows}, attrs: {b_block: [1, -1]}}
         - {label: int4_gemm, op: int4_gemm, inputs: {a: *far, packed: {shape: [32, 16], dtype: s32}, scales: {shape: [2, 16]}},
            attrs: {group: 128, packing: gptq}}
+        - {label: cast-columns, op: cast, inputs: {x: &columns {shape: [16, 5], strides: [1, 1073741888]}}, attrs: {dtype: f8e4m3}}
+        - {label: quantize-columns, op: quantize, inputs: {x: *columns}, attrs: {dtype: f8e4m3, block: [1, -1]}}
+        - {label: dequantize-scale, op: dequantize, attrs: {block: [1, 128], out_dtype: bf16},
+           inputs: {codes: &few {<<: *near, shape: [3, 256]}, scale: &scales {<<: *scale, shape: [3, 2], strides: [1073741888, 1]}}}
+        - {label: scaled_mm-scales, op: scaled_mm, inputs: {a: *few, b: *few, a_scale: *scales, b_scale: *scales},
+           attrs: {a_block: [1, 128], b_block: [1, 128]}}
+        - {label: int4_gemm-packed, op: int4_gemm, attrs: {group: 8, packing: gptq},
+           inputs: {a: {shape: [2, 24]}, packed: {shape: [3, 16], dtype: s32, strides: [1073741888, 1]}, scales: {shape: [3, 16]}}}
 
   - name: cast/model
     about: A model's weight matrix to fp8 and back, to reach the large-size paths.

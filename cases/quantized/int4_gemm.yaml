@@ -69,6 +69,23 @@ cases:
     inputs: *exact
 
   - <<: *gemm
+    name: int4_gemm/several-tiles
+    about: More than one tile along every axis at once. Catches a kernel for many rows that keeps the first tile's scales or zeros.
+    tags: [int4, prefill]
+    matrix:
+      sizes: [{m: 40, k: 256, n: 264, k8: 32, n8: 33, group: 128, g: 2}, {m: 130, k: 96, n: 264, k8: 12, n8: 33, group: 32, g: 3}]
+      format: [*gptq, *awq, *symmetric]
+    inputs: *exact
+
+  - <<: *gemm
+    name: int4_gemm/long-groups
+    about: Groups of thousands of rows, as with one scale for each column. Catches a group that must fit one tile or one part of K.
+    matrix:
+      sizes: [{m: 1, k: 11008, n: 8, k8: 1376, n8: 1, group: -1, g: 1}, {m: 17, k: 5120, n: 8, k8: 640, n8: 1, group: 2560, g: 2}]
+      format: [*gptq_v2, *awq, *symmetric]
+    inputs: *exact
+
+  - <<: *gemm
     name: int4_gemm/values
     about: >-
       Real scales, also negative or subnormal ones, under positive or large activations. Catches a lost sign, and a sum that overflows

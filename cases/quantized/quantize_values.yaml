@@ -39,6 +39,13 @@ cases:
     inputs: {x: {shape: [9, 320], fill: $fill}}
 
   - <<: *quantize
+    name: quantize/hard-rows
+    about: Zero and negative rows, among long or many rows. Catches a kernel for one of those that lacks the others' guards.
+    dtype: [bf16, f16]
+    matrix: {x: [[3, 8200], [520, 32]], scheme: [*token, *token_s8, *group]}
+    inputs: {x: {shape: $x, overwrite: [{at: [0], fill: {uniform: [-8, -1]}}, {at: [-1], fill: {constant: 0}}]}}
+
+  - <<: *quantize
     name: quantize/outlier
     about: One element sets the scale, and leaves the others subnormal or zero codes. Catches a maximum that misses an element.
     dtype: [f32, bf16]

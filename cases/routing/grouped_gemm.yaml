@@ -57,6 +57,13 @@ cases:
     inputs: *random
 
   - <<: *gemm
+    name: grouped_gemm/several-tiles
+    about: Groups with more than one tile along every axis at once. Catches a wrong order of tiles within a group.
+    tags: [moe, prefill]
+    dtype: [f32, bf16]
+    inputs: {a: {shape: [400, 72]}, b: {shape: [2, 136, 72]}, starts: {shape: [3], dtype: s32, values: [0, 259, 400]}}
+
+  - <<: *gemm
     name: grouped_gemm/values
     about: Sums that are exact, of one sign, or of products that f16 cannot hold. Catches a narrow accumulator, and a conversion to f16.
     dtype: $type

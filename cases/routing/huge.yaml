@@ -4,7 +4,15 @@ define:
   - &experts {tags: [model, moe], tier: huge}
   - &far {tags: [far_offsets], tier: huge, dtype: f16}
   - &rows {shape: [5, 40], strides: [1073741888, 1]}
+  - &long
+    about: A row of over 1,024 tiles of 1,024, with its winner last. Catches a merge of the tiles that must fit one block.
+    tier: huge
+    dtype: f32
+    inputs: {x: {shape: [1050627], overwrite: {at: [-1], fill: {constant: 30}}}}
 cases:
+  - {<<: *long, name: topk/long-row, op: topk, attrs: {k: 8}}
+  - {<<: *long, name: argmax/long-row, op: argmax}
+
   - <<: *model
     name: topk/model
     about: A batch of vocabularies, and the scores of a long context. Catches paths that only large sizes select.
@@ -94,10 +102,15 @@ cases:
       call:
         - {label: topk, op: topk, inputs: {x: *rows}, attrs: {k: 3}}
         - {label: argmax, op: argmax, inputs: {x: *rows}, attrs: {}}
+        - {label: topk-along, op: topk, inputs: {x: {shape: [40, 5], strides: [1, 1073741888]}}, attrs: {k: 3}}
+        - {label: argmax-along, op: argmax, inputs: {x: *rows}, attrs: {dim: 0}}
+        - {label: moe_gate-along, op: moe_gate, inputs: {logits: {shape: [40, 5], strides: [1, 1073741888]}}, attrs: {k: 3}}
         - {label: moe_gate, op: moe_gate, inputs: {logits: *rows}, attrs: {k: 3}}
         - {label: embedding, op: embedding, inputs: {indices: {shape: [5], dtype: s32, fill: {permutation: [0, 5]}}, weight: *rows}, attrs: {}}
         - {label: gather, op: gather, inputs: {x: *rows, index: &index {shape: [5, 40], dtype: s32, fill: {range: [0, 5]}}}, attrs: {}}
         - {label: scatter_add, op: scatter_add, inputs: {x: {shape: [5, 40], fill: exact}, index: *index, src: {<<: *rows, fill: exact}}, attrs: {}}
+        - {label: gather-across, op: gather, inputs: {x: *rows, index: *index}, attrs: {dim: 1}}
+        - {label: scatter_add-x, op: scatter_add, inputs: {x: {<<: *rows, fill: exact}, index: *index, src: {shape: [5, 40], fill: exact}}, attrs: {}}
         - label: grouped_gemm-a
           op: grouped_gemm
           inputs: {a: *rows, b: {shape: [5, 8, 40]}, starts: &starts {shape: [6], dtype: s32, values: [0, 1, 2, 3, 4, 5]}}

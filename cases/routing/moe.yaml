@@ -38,6 +38,14 @@ cases:
     inputs: *layer
 
   - <<: *moe
+    name: moe/several-tiles
+    about: Experts with more than one tile along every axis at once. Catches a wrong order of tiles in either product.
+    tags: [moe, prefill]
+    dtype: [f32, f16]
+    matrix: {size: [{t: 150, e: 4, k: 2, d: 136, f: 72, ff: 144}]}
+    inputs: *layer
+
+  - <<: *moe
     name: moe/many-tokens
     about: More than 65,535 tokens. Catches invalid grid sizes, 16-bit positions in the sorted list, and a wrong last chunk.
     tags: [moe, prefill]

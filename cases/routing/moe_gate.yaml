@@ -100,6 +100,19 @@ cases:
     inputs: {logits: {shape: [9, 72]}, bias: {shape: [72], fill: $fill}}
 
   - <<: *gate
+    name: moe_gate/f32-bias
+    about: >-
+      16-bit logits whose scores are exact in 16 bits, so that only the low bits of an f32 bias order the experts. Catches a bias, or its
+      sum with the scores, that is rounded to the logits' dtype.
+    rounding: as_written
+    dtype: [f16, bf16]
+    matrix:
+      k: [8]
+      values: [{label: sigmoid, scoring: sigmoid, fill: {choice: [0, 0, 40]}}, {label: softmax, scoring: softmax, fill: {constant: 0}}]
+      renormalize: *both
+    inputs: {logits: {shape: [5, 256], fill: $fill}, bias: {shape: [256], dtype: f32, fill: {uniform: [7, 7.001]}}}
+
+  - <<: *gate
     name: moe_gate/views
     about: The logits or the bias alone are strided or misaligned. Catches ignored strides, and vector loads that assume alignment.
     tags: [moe, strided]
