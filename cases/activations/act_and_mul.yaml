@@ -30,6 +30,9 @@ define:
         - {label: 1031x33, dtype: f32, x: [1031, 66], y: [1031, 33], kind: gelu}
         - {label: 259x256, dtype: f16, x: [259, 512], y: [259, 256], kind: gelu_tanh}
         - {label: 1x65544, dtype: f16, x: [1, 131088], y: [1, 65544], kind: silu}
+        - {label: 47x384, dtype: bf16, x: [47, 768], y: [47, 384], kind: silu}
+        - {label: 100x96, dtype: f16, x: [100, 192], y: [100, 96], kind: gelu}
+        - {label: 2x5632, dtype: bf16, x: [2, 11264], y: [2, 5632], kind: gelu_tanh}
         - {label: rank-1, dtype: f16, x: [80], y: [40], kind: silu}
         - {label: rank-8, dtype: f32, x: [2, 1, 3, 2, 1, 2, 2, 18], y: [2, 1, 3, 2, 1, 2, 2, 9], kind: silu}
   - &empty

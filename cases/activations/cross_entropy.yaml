@@ -45,6 +45,9 @@ define:
     dtype: $dtype
     matrix:
       classes:
+        - {dtype: bf16, v: 400, last: 399, smoothing: 0.1, index: s64}
+        - {dtype: f16, v: 3000, last: 2999, smoothing: null, index: s32}
+        - {dtype: f32, v: 21128, last: 21127, smoothing: null, index: s64}
         - {dtype: f32, v: 32769, last: 32768, smoothing: 0.1, index: s32}
         - {dtype: f16, v: 50257, last: 50256, smoothing: null, index: s64}
         - {dtype: f16, v: 128256, last: 128255, smoothing: 0.1, index: s32}

@@ -25,8 +25,17 @@ define:
     tags: [far_offsets]
     tier: huge
     dtype: f16
-    matrix: {place: [{label: rows, strides: [1073741888, 1], offset: 0}, {label: start, strides: null, offset: 4294967360}]}
+    matrix: {place: &places [{label: rows, strides: [1073741888, 1], offset: 0}, {label: start, strides: null, offset: 4294967360}]}
   - &gradient-offsets {<<: *offsets, tags: [far_offsets, training]}
+  - &near {shape: [5, 64]}
+  - &either {<<: *gradient-offsets, matrix: {place: *places, far: [{label: first, a: *far, b: *near}, {label: second, a: *near, b: *far}]}}
+
+  - &pairs {shape: [8388617, 2]}
+  - &threads
+    about: Over 2^23 rows. Catches a count of threads that wraps at 2^32, where each row has a block of 512.
+    tags: [model]
+    tier: huge
+    dtype: f32
 cases:
   - {<<: *layers, name: activation/model, op: activation, inputs: {x: {<<: *x, shape: $y}}}
   - {<<: *layers, name: act_and_mul/model, op: act_and_mul, inputs: {x: *x}}
@@ -49,8 +58,17 @@ cases:
   - {<<: *offsets, name: act_and_mul/far-offsets, op: act_and_mul, inputs: {x: *far}}
   - {<<: *offsets, name: log_softmax/far-offsets, op: log_softmax, inputs: {x: *far}}
   - {<<: *gradient-offsets, name: cross_entropy/far-offsets, op: cross_entropy, inputs: {logits: *far, target: *classes}}
-  - {<<: *gradient-offsets, name: act_and_mul_backward/far-offsets, op: act_and_mul_backward, inputs: {dy: {shape: [5, 32]}, x: *far}}
+  - {<<: *either, name: activation_backward/far-offsets, op: activation_backward, inputs: {dy: $a, x: $b}, attrs: {kind: gelu}}
+  - {<<: *either, name: softmax_backward/far-offsets, op: softmax_backward, inputs: {dy: $a, y: $b}}
+  - <<: *gradient-offsets
+    name: act_and_mul_backward/far-offsets
+    op: act_and_mul_backward
+    matrix: {place: *places, far: [{label: dy, dy: *far, x: {shape: [5, 128]}}, {label: x, dy: {shape: [5, 32]}, x: *far}]}
+    inputs: {dy: $dy, x: $x}
   - <<: *gradient-offsets
     name: cross_entropy_backward/far-offsets
     op: cross_entropy_backward
     inputs: {dloss: {shape: [5], dtype: f32}, logits: *far, target: *classes}
+
+  - {<<: *threads, name: act_and_mul/millions-of-rows, op: act_and_mul, inputs: {x: *pairs}}
+  - {<<: *threads, name: log_softmax/millions-of-rows, op: log_softmax, inputs: {x: *pairs}}

@@ -8,7 +8,7 @@ define:
     - {label: rows, x: [3, $n], dim: -1, part: [all, $at], last: [1, -1]}
     - {label: columns, x: [$n, 5], dim: 0, part: [$at], last: [-1, 1]}
     - {label: middle, x: [2, $n, 3], dim: 1, part: [all, $at], last: [1, -1]}
-  - &lengths {n: [2, 7, 8, 31, 33, 64, 127, 257, 781, 1024, 1025, 2049, 4099], lines: *lines}
+  - &lengths {n: [2, 7, 8, 13, 31, 33, 64, 127, 200, 257, 781, 1024, 1025, 2049, 4099], lines: *lines}
   - &vocabularies {n: [30522, 50257, 151936], offset: [0, 1]}
   - &axes
     dim: [null, 0, 1, 2, 3, -2, -4]

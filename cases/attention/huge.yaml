@@ -110,6 +110,8 @@ cases:
     op: attention_backward
     matrix:
       far:
-        - {label: dout, dout: &batches {shape: [5, 1, 3, 32], strides: [1073741888, 96, 32, 1]}, k: &dense {shape: [5, 1, 3, 32]}}
-        - {label: k, dout: *dense, k: *batches}
-    inputs: {dout: $dout, q: *dense, k: $k, v: *dense}
+        - {label: dout, dout: &batches {shape: [5, 1, 3, 32], strides: [1073741888, 96, 32, 1]}, q: &dense {shape: [5, 1, 3, 32]}, k: *dense, v: *dense}
+        - {label: q, dout: *dense, q: *batches, k: *dense, v: *dense}
+        - {label: k, dout: *dense, q: *dense, k: *batches, v: *dense}
+        - {label: v, dout: *dense, q: *dense, k: *dense, v: *batches}
+    inputs: {dout: $dout, q: $q, k: $k, v: $v}

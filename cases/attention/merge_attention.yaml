@@ -31,6 +31,20 @@ cases:
     inputs: {<<: *plain, lse_a: {<<: *lse, overwrite: {at: $a, fill: *none}}, lse_b: {<<: *lse, overwrite: {at: $b, fill: *none}}}
 
   - <<: *merge
+    name: merge_attention/empty-head-dims
+    about: Empty parts at each head dim that has a kernel of its own, and among many tokens. Catches a test for -inf that one of them lacks.
+    tags: [decode, convention, empty_lse]
+    dtype: bf16
+    matrix: {size: [{t: 5, h: 2, d: 64}, {t: 5, h: 2, d: 80}, {t: 5, h: 2, d: 128}, {t: 5, h: 2, d: 256}, {t: 5, h: 2, d: 512}, {t: 701, h: 16, d: 8}]}
+    inputs: {<<: *sized, lse_a: {<<: *sums, overwrite: {at: [[0, 2]], fill: *none}}, lse_b: {<<: *sums, overwrite: {at: [[1, 3]], fill: *none}}}
+
+  - <<: *merge
+    name: merge_attention/f64
+    about: f64 outputs, with each lse in f32. Catches an element size that is assumed.
+    dtype: f64
+    inputs: *plain
+
+  - <<: *merge
     name: merge_attention/sizes
     about: Real and odd head dims, many heads, and over 65,535 tokens. Catches a vector width that is assumed, and grid limits.
     matrix:

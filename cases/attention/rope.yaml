@@ -52,6 +52,22 @@ cases:
     inputs: *sized
 
   - <<: *rope
+    name: rope/many-heads
+    about: Each pairing, on whole and partial heads, with enough of them to fill a GPU. Catches a kernel for large batches that lacks one form.
+    tier: huge
+    dtype: bf16
+    cross: all
+    matrix: {size: [{t: 131, h: 24, d: 16}, {t: 1031, h: 32, d: 16}], pairs: [8, 2], style: *styles, table: [bf16], index: [s64]}
+    inputs: *sized
+
+  - <<: *rope
+    name: rope/f64
+    about: f64 values and tables. Catches arithmetic in f32.
+    dtype: f64
+    matrix: {style: *styles, pairs: [20]}
+    inputs: *plain
+
+  - <<: *rope
     name: rope/empty
     about: No tokens or no heads. Catches a launch with an empty grid.
     tags: [empty]

@@ -39,6 +39,22 @@ cases:
     inputs: *sized
 
   - <<: *backward
+    name: rope_backward/many-heads
+    about: Each pairing, on whole and partial heads, with enough of them to fill a GPU. Catches a kernel for large batches that lacks one form.
+    tier: huge
+    dtype: bf16
+    cross: all
+    matrix: {size: [{t: 131, h: 24, d: 16}, {t: 1031, h: 32, d: 16}], pairs: [8, 2], style: *styles, table: [bf16], index: [s64]}
+    inputs: *sized
+
+  - <<: *backward
+    name: rope_backward/f64
+    about: f64 values and tables. Catches arithmetic in f32.
+    dtype: f64
+    matrix: {style: *styles, pairs: [20]}
+    inputs: *plain
+
+  - <<: *backward
     name: rope_backward/empty
     about: No tokens. Catches a launch with an empty grid.
     tags: [training, empty]

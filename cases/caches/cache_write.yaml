@@ -49,6 +49,12 @@ cases:
     inputs: *bits
 
   - <<: *write
+    name: cache_write/f64
+    about: f64 rows keep their bits. Catches an element size that is assumed.
+    dtype: f64
+    inputs: *bits
+
+  - <<: *write
     name: cache_write/rows
     about: Real and odd head dims, and rows wider than a block has threads. Catches a vector width that is assumed, and a dropped tail.
     dtype: [f16, bf16, f32]

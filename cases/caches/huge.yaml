@@ -61,3 +61,22 @@ cases:
       k_cache: $k_cache
       v_cache: $v_cache
       slots: {shape: [5], dtype: $index, values: [79, 0, 33, 17, 50]}
+
+  - <<: *far
+    name: cache_write/far-tokens
+    about: The new rows are far apart. Catches a token's offset that is computed in 32 bits.
+    op: cache_write
+    matrix:
+      far: [{label: k, k: &spaced {shape: [5, 2, 64], strides: [1073741888, 64, 1]}, v: &packed {shape: [5, 2, 64]}}, {label: v, k: *packed, v: *spaced}]
+    inputs: {k: $k, v: $v, k_cache: *near, v_cache: *near, slots: {shape: [5], dtype: s64, values: [79, 0, 33, 17, 50]}}
+
+  - <<: *far
+    name: paged_attention/far-queries
+    about: The queries are far apart. Catches a sequence's offset that is computed in 32 bits.
+    op: paged_attention
+    inputs:
+      q: *spaced
+      k_cache: *near
+      v_cache: *near
+      block_table: {shape: [5, 1], dtype: s32, fill: {permutation: [0, 5]}}
+      lengths: {shape: [5], dtype: s32, values: [16, 3, 9, 12, 7]}

@@ -42,7 +42,7 @@ define:
       weights: [null, f32]
   - &dense {<<: *top, layout: null, weights: null}
   - &extents
-    about: From no spatial axes to four, and batches, channels or pixels past 65,535. Catches grid limits and lost partial sums.
+    about: From no spatial axes to three, and batches, channels or pixels past 65,535. Catches grid limits and lost partial sums.
     dtype: $dtype
     matrix:
       size:
@@ -50,13 +50,32 @@ define:
         - {<<: *dense, label: rank-2-f32, dtype: f32, shape: [5, 12], c: 12, groups: 3, part: [1]}
         - {<<: *dense, label: rank-3, dtype: bf16, shape: [3, 6, 129], c: 6, groups: 2}
         - {<<: *dense, label: rank-5, dtype: f32, shape: [2, 6, 3, 4, 5], c: 6, groups: 3}
-        - {<<: *dense, label: rank-6, dtype: f32, shape: [2, 6, 2, 3, 1, 5], c: 6, groups: 2}
+        - {<<: *dense, label: rank-5-unit-axis, dtype: f32, shape: [2, 6, 6, 1, 5], c: 6, groups: 2}
         - {<<: *dense, label: batch-of-133, dtype: f32, shape: [133, 6, 7], c: 6, groups: 2}
         - {<<: *dense, label: many-samples, dtype: f32, shape: [65539, 3], c: 3, groups: 1, part: [-1]}
         - {<<: *dense, label: many-channels, dtype: f32, shape: [1, 65540, 3], c: 65540, groups: 5}
         - {<<: *dense, label: many-pixels, dtype: f32, shape: [1, 2, 257, 257], c: 2, groups: 2}
         - {label: many-pixels-f16, dtype: f16, shape: [1, 2, 320, 320], c: 2, groups: 1, layout: channels_last, weights: f32, part: [all, all, [0, 99]]}
         - {<<: *top, label: 65-channels-last, dtype: f32, shape: [1, 65, 41, 41], c: 65, groups: 13, layout: channels_last, weights: null}
+  - &between
+    about: Pixel and sample counts between the powers of two that the other cases leave out. Catches a kernel that serves one range of sizes.
+    tier: huge
+    dtype: f32
+    matrix:
+      shape: [[9, 2, 14, 14], [2, 2, 20, 20], [70, 2, 17, 17], [5, 2, 28, 28], [2, 2, 56, 56], [1, 2, 75, 75], [40, 2, 7, 7], [300, 2, 3, 4]]
+      layout: [null, channels_last]
+      rest: [{label: two-channels, c: 2, groups: 2, weights: null, part: [all, all, [0, 2]]}]
+  - &unit-axes
+    about: Channels-last, with an axis of size 1 whose stride says nothing. Catches a format that is guessed one way to read and another to write.
+    dtype: [f16, f32]
+    matrix:
+      size:
+        - {<<: *top, label: width-1, shape: [2, 6, 7, 1], strides: [42, 1, 6, 6]}
+        - {<<: *top, label: width-1-of-stride-1, shape: [1, 6, 7, 1], strides: [42, 1, 6, 1]}
+        - {label: height-1, shape: [2, 6, 1, 7], strides: [42, 1, 7, 6], part: [all, all, all, 0]}
+        - {<<: *top, label: rank-5, shape: [2, 6, 3, 1, 4], strides: [72, 1, 24, 4, 6]}
+      rest: [{label: six-channels, c: 6, groups: 2, weights: null, layout: null}]
+  - &unit-x {<<: *x, strides: $strides}
   - &nothing {shape: $shape}
   - &four {shape: [4]}
   - &empty
@@ -71,6 +90,8 @@ cases:
     attrs: {groups: $groups, eps: $eps}
   - {<<: [*images, *group], name: group_norm/images}
   - {<<: [*extents, *group], name: group_norm/extents}
+  - {<<: [*between, *group], name: group_norm/middle-sizes}
+  - {<<: [*unit-axes, *group], name: group_norm/unit-axes, inputs: {x: *unit-x, weight: *each, bias: *each}}
   - {<<: [*empty, *group], name: group_norm/empty, tags: [vision, empty], inputs: {x: *nothing, weight: *four, bias: *four}}
 
   - <<: [*options, *batch]
@@ -85,6 +106,9 @@ cases:
   - {<<: [*extents, *batch], name: batch_norm/extents, attrs: {eps: 0.01}}
   - {<<: [*images, *running], name: batch_norm/running-images}
   - {<<: [*extents, *running], name: batch_norm/running-extents}
+  - {<<: [*between, *batch], name: batch_norm/middle-sizes}
+  - {<<: [*unit-axes, *batch], name: batch_norm/unit-axes, inputs: {x: *unit-x, weight: *each, bias: *each}}
+  - {<<: [*unit-axes, *running], name: batch_norm/running-unit-axes, inputs: {x: *unit-x, running_mean: *each, running_var: *variance}}
   - <<: [*empty, *running]
     name: batch_norm/empty
     tags: [vision, empty]
@@ -98,6 +122,8 @@ cases:
     attrs: {groups: $groups, eps: $eps}
   - {<<: [*images, *dgroup], name: group_norm_backward/images}
   - {<<: [*extents, *dgroup], name: group_norm_backward/extents, attrs: {groups: $groups, eps: 0.01}}
+  - {<<: [*between, *dgroup], name: group_norm_backward/middle-sizes}
+  - {<<: [*unit-axes, *dgroup], name: group_norm_backward/unit-axes, inputs: {dy: *dy, x: *unit-x, weight: *each}}
   - {<<: [*empty, *dgroup], name: group_norm_backward/empty, tags: [vision, empty, training], inputs: {dy: *nothing, x: *nothing, weight: *four}}
 
   - <<: [*options, *dbatch]
@@ -107,3 +133,5 @@ cases:
     attrs: {eps: $eps}
   - {<<: [*images, *dbatch], name: batch_norm_backward/images}
   - {<<: [*extents, *dbatch], name: batch_norm_backward/extents, attrs: {eps: 0.01}}
+  - {<<: [*between, *dbatch], name: batch_norm_backward/middle-sizes}
+  - {<<: [*unit-axes, *dbatch], name: batch_norm_backward/unit-axes, inputs: {dy: *dy, x: *unit-x, weight: *each}}

@@ -40,8 +40,18 @@ define:
     tags: [far_offsets]
     tier: huge
     dtype: f16
-    matrix: {place: [{label: rows, strides: [1073741888, 16, 1], offset: 0}, {label: start, strides: null, offset: 4294967360}]}
-  - &gradient-offsets {<<: *offsets, tags: [far_offsets, training]}
+    matrix: {place: &places [{label: rows, strides: [1073741888, 16, 1], offset: 0}, {label: start, strides: null, offset: 4294967360}]}
+  - &either {<<: *offsets, matrix: {place: *places, far: [{label: first, a: *far, b: *near}, {label: second, a: *near, b: *far}]}}
+  - &gradient-offsets {<<: *either, tags: [far_offsets, training]}
+
+  - &column {shape: [8388617, 1], fill: *fill}
+  - &one {shape: [1], fill: {constant: 1.5}}
+  - &threads
+    about: Over 2^23 rows. Catches a count of threads that wraps at 2^32, where each row has a block of 512.
+    tags: [model]
+    tier: huge
+    dtype: f32
+    attrs: {eps: 0.5}
 cases:
   - {<<: *rows, name: rms_norm/model, op: rms_norm, inputs: {x: *x, weight: *weight}}
   - {<<: *rows, name: add_rms_norm/model, op: add_rms_norm, inputs: {x: *x, residual: *x, weight: *weight}}
@@ -64,9 +74,24 @@ cases:
     attrs: {dim: $dim}
 
   - {<<: *offsets, name: rms_norm/far-offsets, op: rms_norm, inputs: {x: *far, weight: *row}}
-  - {<<: *offsets, name: add_rms_norm/far-offsets, op: add_rms_norm, inputs: {x: *far, residual: *near, weight: *row}}
+  - {<<: *either, name: add_rms_norm/far-offsets, op: add_rms_norm, inputs: {x: $a, residual: $b, weight: *row}}
   - {<<: *offsets, name: layer_norm/far-offsets, op: layer_norm, inputs: {x: *far, weight: *row, bias: *row}}
   - {<<: *offsets, name: group_norm/far-offsets, op: group_norm, inputs: {x: *far, weight: *channel}, attrs: {groups: 2}}
   - {<<: *offsets, name: batch_norm/far-offsets, op: batch_norm, inputs: {x: *far, weight: *channel}}
-  - {<<: *gradient-offsets, name: rms_norm_backward/far-offsets, op: rms_norm_backward, inputs: {dy: *near, x: *far, weight: *row}}
-  - {<<: *gradient-offsets, name: layer_norm_backward/far-offsets, op: layer_norm_backward, inputs: {dy: *far, x: *near}}
+  - {<<: *gradient-offsets, name: rms_norm_backward/far-offsets, op: rms_norm_backward, inputs: {dy: $a, x: $b, weight: *row}}
+  - {<<: *gradient-offsets, name: layer_norm_backward/far-offsets, op: layer_norm_backward, inputs: {dy: $a, x: $b}}
+  - {<<: *gradient-offsets, name: group_norm_backward/far-offsets, op: group_norm_backward, inputs: {dy: $a, x: $b}, attrs: {groups: 2}}
+  - {<<: *gradient-offsets, name: batch_norm_backward/far-offsets, op: batch_norm_backward, inputs: {dy: $a, x: $b}}
+  - {<<: *gradient-offsets, name: weight_norm_backward/far-offsets, op: weight_norm_backward, inputs: {dw: $a, v: $b, g: {shape: [5, 1, 1]}}}
+  - <<: *gradient-offsets
+    name: add_rms_norm_backward/far-offsets
+    op: add_rms_norm_backward
+    matrix:
+      place: *places
+      far: [{label: dy, a: *far, b: *near, c: *near}, {label: dtotal, a: *near, b: *far, c: *near}, {label: total, a: *near, b: *near, c: *far}]
+    inputs: {dy: $a, dtotal: $b, total: $c, weight: *row}
+
+  - {<<: *threads, name: rms_norm/millions-of-rows, op: rms_norm, inputs: {x: *column, weight: *one}}
+  - {<<: *threads, name: add_rms_norm/millions-of-rows, op: add_rms_norm, inputs: {x: *column, residual: *column, weight: *one}}
+  - {<<: *threads, name: layer_norm/millions-of-rows, op: layer_norm, inputs: {x: *column, weight: *one, bias: *one}}
+  - {<<: *threads, name: rms_norm_backward/millions-of-rows, op: rms_norm_backward, tags: [model, training], inputs: {dy: *column, x: *column}}

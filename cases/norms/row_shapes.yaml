@@ -56,6 +56,18 @@ define:
         - {<<: *plain, label: rank-4, dtype: bf16, shape: [2, 5, 3, 96], n: 96, weights: null}
         - {<<: *plain, label: rank-8, dtype: f32, shape: [2, 1, 3, 2, 1, 2, 2, 9], n: 9, weights: null}
     attrs: {eps: 0.01}
+  - &between
+    about: Row lengths and counts between the powers of two that the other cases leave out. Catches a kernel that serves one range of sizes.
+    dtype: $dtype
+    matrix:
+      size:
+        - {<<: *last-row, label: 100x12, dtype: f16, shape: [100, 12], n: 12, weights: null}
+        - {<<: *last-row, label: 12x384, dtype: bf16, shape: [12, 384], n: 384, weights: null}
+        - {<<: *last-row, label: 47x300, dtype: f32, shape: [47, 300], n: 300, weights: null}
+        - {<<: *last-row, label: 701x16, dtype: f32, shape: [701, 16], n: 16, weights: null}
+        - {<<: *last-row, label: 2503x4, dtype: f32, shape: [2503, 4], n: 4, weights: null}
+        - {<<: *three-rows, label: 3x1536, dtype: f16, n: 1536, weights: null}
+        - {<<: *three-rows, label: 3x12288, dtype: bf16, n: 12288, weights: null}
   - &empty
     about: No rows, or rows of no elements. A gradient that sums over no rows is zero, and must be written.
     tags: [empty]
@@ -76,6 +88,7 @@ cases:
   - {<<: [*lengths, *rms], name: rms_norm/lengths}
   - {<<: [*hidden, *rms], name: rms_norm/hidden-sizes, tags: [decode]}
   - {<<: [*extents, *rms], name: rms_norm/extents}
+  - {<<: [*between, *rms], name: rms_norm/middle-sizes}
   - {<<: [*empty, *rms], name: rms_norm/empty}
   - <<: [*rms-options, *rms]
     name: rms_norm/options-on-long-rows
@@ -92,6 +105,7 @@ cases:
   - {<<: [*lengths, *add], name: add_rms_norm/lengths}
   - {<<: [*hidden, *add], name: add_rms_norm/hidden-sizes, tags: [decode]}
   - {<<: [*extents, *add], name: add_rms_norm/extents}
+  - {<<: [*between, *add], name: add_rms_norm/middle-sizes}
   - {<<: [*empty, *add], name: add_rms_norm/empty}
 
   - <<: [*options, *layer]
@@ -105,18 +119,21 @@ cases:
   - {<<: [*lengths, *layer], name: layer_norm/lengths}
   - {<<: [*hidden, *layer], name: layer_norm/hidden-sizes}
   - {<<: [*extents, *layer], name: layer_norm/extents}
+  - {<<: [*between, *layer], name: layer_norm/middle-sizes}
   - {<<: [*empty, *layer], name: layer_norm/empty}
 
   - {<<: [*options, *rms-options, *drms], name: rms_norm_backward/options, inputs: {dy: *dy, x: *x, weight: $weight}}
   - {<<: [*lengths, *drms], name: rms_norm_backward/lengths}
   - {<<: [*hidden, *drms], name: rms_norm_backward/hidden-sizes}
   - {<<: [*extents, *drms], name: rms_norm_backward/extents}
+  - {<<: [*between, *drms], name: rms_norm_backward/middle-sizes}
   - {<<: [*empty-gradient, *drms], name: rms_norm_backward/empty}
 
   - {<<: [*options, *dadd], name: add_rms_norm_backward/options, matrix: *option-axes, attrs: {eps: $eps}}
   - {<<: [*lengths, *dadd], name: add_rms_norm_backward/lengths}
   - {<<: [*hidden, *dadd], name: add_rms_norm_backward/hidden-sizes}
   - {<<: [*extents, *dadd], name: add_rms_norm_backward/extents}
+  - {<<: [*between, *dadd], name: add_rms_norm_backward/middle-sizes}
   - {<<: [*empty-gradient, *dadd], name: add_rms_norm_backward/empty}
 
   - <<: [*options, *dlayer]
@@ -127,4 +144,5 @@ cases:
   - {<<: [*lengths, *dlayer], name: layer_norm_backward/lengths}
   - {<<: [*hidden, *dlayer], name: layer_norm_backward/hidden-sizes}
   - {<<: [*extents, *dlayer], name: layer_norm_backward/extents}
+  - {<<: [*between, *dlayer], name: layer_norm_backward/middle-sizes}
   - {<<: [*empty-gradient, *dlayer], name: layer_norm_backward/empty}

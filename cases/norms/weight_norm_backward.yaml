@@ -27,7 +27,7 @@ cases:
   - <<: *backward
     name: weight_norm_backward/lengths
     about: Slices around tile sizes, one with a last element that outweighs the rest. Catches a tail dropped from either sum.
-    matrix: {n: [3, 8, 31, 33, 64, 129, 255, 257, 1025, 4099], slices: *slices}
+    matrix: {n: [3, 8, 13, 31, 33, 64, 100, 129, 255, 257, 700, 1025, 3000, 4099], slices: *slices}
     inputs: {dw: *full, v: {<<: *full, overwrite: {at: $last, fill: {constant: 90}}}, g: {shape: $g}}
 
   - <<: *backward

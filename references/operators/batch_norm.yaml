@@ -11,6 +11,7 @@ attrs:
   eps: {default: 1.0e-5, about: added to the variance}
 assume:
   - eps > 0
+  - x.ndim <= 5
   - (running_mean is None) == (running_var is None)
   - running_mean is None or running_mean.dtype == running_var.dtype
   - weight is None or bias is None or weight.dtype == bias.dtype

@@ -7,7 +7,7 @@ inputs:
   weight: {shape: C, optional: true, also: f32}
 attrs:
   eps: 1.0e-5
-assume: [eps > 0, N * prod(space) > 1]
+assume: [eps > 0, x.ndim <= 5, N * prod(space) > 1]
 formula: |
   others = (0, *range(2, x.ndim))
   r = rsqrt(var(x, others, keepdims=True) + eps)
