@@ -43,18 +43,12 @@ void add_choice(const Command& command, const std::string& name, const std::stri
                      });
 }
 
-}  // namespace
-
-ToleranceTable LoadedSuite::tolerances(const RunArguments& arguments) const {
-  return read_tolerances(arguments.tolerance, arguments.rounding,
-                         {own_operators.begin(), own_operators.end()});
-}
-
-LoadedSuite load_selected(const SuiteArguments& arguments, uint64_t seed) {
+LoadedSuite load_and_select(const SuiteArguments& arguments, uint64_t seed, bool may_skip) {
   std::vector<std::string> warnings;
+  int64_t skipped = 0;
   LoadedSuite suite{
       load_suite(arguments.paths.empty() ? std::vector{stock_suite_directory().string()} : arguments.paths,
-                 arguments.selection, &warnings)};
+                 arguments.selection, &warnings, may_skip ? &skipped : nullptr)};
   for (const std::string& warning : warnings)
     fmt::print(stderr, "conform: warning: {}\n", terminal_safe(warning));
   const std::map<std::string, int64_t> loaded = count_by_name(suite.cases);
@@ -63,7 +57,7 @@ LoadedSuite load_selected(const SuiteArguments& arguments, uint64_t seed) {
     if (!files.insert(problem.operators.get()).second) continue;
     for (const auto& [name, op] : *problem.operators) suite.own_operators.insert(name);
   }
-  suite.excluded = apply_selection(arguments.selection, suite.cases);
+  suite.excluded = skipped + apply_selection(arguments.selection, suite.cases);
   redraw_inconclusive(suite.cases, seed);
   std::set<std::string> partial;
   for (const auto& [name, count] : count_by_name(suite.cases)) {
@@ -72,6 +66,22 @@ LoadedSuite load_selected(const SuiteArguments& arguments, uint64_t seed) {
   }
   suite.partly_selected.assign(partial.begin(), partial.end());
   return suite;
+}
+
+}  // namespace
+
+ToleranceTable LoadedSuite::tolerances(const RunArguments& arguments) const {
+  return read_tolerances(arguments.tolerance, arguments.rounding,
+                         {own_operators.begin(), own_operators.end()});
+}
+
+// A user's files are checked whole. The stock suite is known to be sound, and takes a second to read.
+LoadedSuite load_selected(const SuiteArguments& arguments, uint64_t seed) {
+  try {
+    if (arguments.paths.empty()) return load_and_select(arguments, seed, true);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): only all the cases show what is wrong.
+  }
+  return load_and_select(arguments, seed, false);
 }
 
 void add_suite_options(const Command& command, SuiteArguments& suite) {

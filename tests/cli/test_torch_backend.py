@@ -67,7 +67,7 @@ def test_a_vendor_module_and_what_the_adapter_makes_of_its_kernels(conform):
     view, reused, invalid, unsupported, failed = run(
         conform, cases, "torch,import=vendor", PYTHONPATH="."
     ).results
-    assert (view["status"], view["note"]) == ("pass", "warning: on the CPU: (99, 1, 4) 5 (False, False)")
+    assert (view["status"], view["note"]) == ("pass", "warning: on the CPU: (99, 1, 4) 5 (False, False); native")
     assert reused["status"] == "fail"
     assert invalid["kind"] == "rejected_valid"
     assert "bad axis" in invalid["message"]
@@ -87,7 +87,7 @@ ATTENTION = """
 
 def test_a_chosen_attention_kernel_runs_or_declines(conform):
     equal, unequal = run(conform, ATTENTION, "torch,attention=flash").results
-    assert (equal["status"], equal["note"]) == ("pass", "flash_attention")
+    assert (equal["status"], equal["note"]) == ("pass", "native; flash_attention")
     assert unequal["status"] == "unsupported"
     assert "same last dimension" in unequal["note"]
 

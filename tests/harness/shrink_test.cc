@@ -249,7 +249,7 @@ TEST(Shrink, TellsRejectionsApartByTheirWordsAlone) {
   };
   EXPECT_EQ(rejected("no f16 [2, 30] for 'q'\ntrace"),
             rejected(node_prefix(graph.graph.nodes[0]) + "no f32 [1] for 'k'", "n1"));
-  EXPECT_NE(rejected("too long"), rejected("too short"));
+  EXPECT_NE(rejected("too wide"), rejected("too narrow"));
 }
 
 TEST(Shrink, KeepsTheBestSoFarWhenStopped) {

@@ -163,6 +163,7 @@ TEST(Summary, CountsWhatRanAndWhatDidNot) {
             1  empty
 
 `conform ops NAME` says what an operator and its arguments mean. A graph is a case with several operators.
+sim was not tested on 1 operator, since it took none of its cases: cat.
 Filters, tags and --tier (smoke, full or huge) excluded 1,200 cases.
 1 case used a custom tolerance in place of the default error bound.
 In 1 case only the values were fully checked, since the backend does not declare which kernels it fuses.

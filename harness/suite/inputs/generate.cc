@@ -61,6 +61,11 @@ class FillSource {
       case Fill::Kind::every:
         std::iota(bits_.begin(), bits_.end(), static_cast<uint32_t>(first));
         low_bits_.fill(0);
+        // These NaNs may come through a correct kernel, and would read as unwritten.
+        for (const uint32_t poison : row_of(dtype_).poison) {
+          for (uint32_t& bits : bits_)
+            bits ^= size_ == 2 && is_float(dtype_) && (bits & 0xffff) == (poison & 0xffff) ? 1 : 0;
+        }
         make_bits(count, out);
         break;
       case Fill::Kind::range:

@@ -57,6 +57,29 @@ std::vector<std::string> files_under(const std::string& path) {
   return files;
 }
 
+// False only if the entry's own text shows that none of its cases is selected.
+bool may_select(const Selection& selection, const Field& entry, const Matrix& matrix) {
+  const auto plain = [&](std::string_view key, const char* otherwise) {
+    const std::optional<Field> field = entry.find(key);
+    return field ? field->text() : otherwise;
+  };
+  const auto fits = [](const std::vector<std::string>& globs, const std::string& text) {
+    return globs.empty() ||
+           std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, text); });
+  };
+  const std::vector<std::string_view> tiers = tier_names();
+  const auto tier = std::ranges::find(tiers, plain("tier", "full"));
+  if (tier != tiers.end() && static_cast<Tier>(tier - tiers.begin()) > selection.tier) return false;
+  if (const std::string op = plain("op", "$"); !op.starts_with('$') && !fits(selection.ops, op)) return false;
+  const std::string name = plain("name", "");
+  bool is_matched = fits(selection.filters, name);
+  for (size_t point = 0; point < matrix.size() && !is_matched; ++point) {
+    Bindings bindings = matrix.bindings_at(point);
+    is_matched = fits(selection.filters, name + matrix.id_suffix(point, bindings));
+  }
+  return is_matched;
+}
+
 // Counts the cases of every file before it reads any.
 class SuiteBuilder {
  public:
@@ -83,12 +106,16 @@ class SuiteBuilder {
   }
 
   std::vector<Case> finish(TensorFiles files, const Selection& selection = {},
-                           std::vector<std::string>* warnings = nullptr) {
+                           std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr) {
     std::vector<std::string> unread;
     std::vector<Case> cases;
     cases.reserve(count_);
     for (; !entries_.empty(); entries_.pop_front()) {
       const auto& [entry, matrix, operators] = entries_.front();
+      if (skipped != nullptr && !may_select(selection, Field(*entry), matrix)) {
+        *skipped += static_cast<int64_t>(matrix.size());
+        continue;
+      }
       for (size_t point = 0; point < matrix.size(); ++point) {
         const Case& problem = cases.emplace_back(read_case(*entry, matrix, point, operators, files, limits_));
         if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
@@ -147,7 +174,7 @@ class SuiteBuilder {
 }  // namespace
 
 std::vector<Case> load_suite(const std::vector<std::string>& paths, const Selection& selection,
-                             std::vector<std::string>* warnings) {
+                             std::vector<std::string>* warnings, int64_t* skipped) {
   try {
     SuiteBuilder builder(/*may_import=*/true);
     std::set<fs::path> seen;
@@ -158,7 +185,7 @@ std::vector<Case> load_suite(const std::vector<std::string>& paths, const Select
         if (error || seen.insert(identity).second) builder.add_file(read_yaml_file(file), file);
       }
     }
-    return builder.finish(TensorFiles(), selection, warnings);
+    return builder.finish(TensorFiles(), selection, warnings, skipped);
   } catch (const std::bad_alloc&) {
     throw InputError(
         fmt::format("{}: there is not enough memory to hold these cases", fmt::join(paths, ", ")));

@@ -13,8 +13,9 @@ namespace conform {
 // Folders are searched for .yaml and .yml files, in name order. A file with operators and no cases stands for
 // their derived cases. Making sure that one is conclusive takes time, so only those of the selection are.
 // `warnings` gets what was left out of them. Throws InputError.
+// With `skipped`, entries that the selection plainly leaves out are only counted there, and not checked.
 std::vector<Case> load_suite(const std::vector<std::string>& paths, const Selection& selection = {},
-                             std::vector<std::string>* warnings = nullptr);
+                             std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr);
 
 // The cases of a file's text, which may import nothing.
 std::vector<Case> parse_suite(const std::string& text, const std::string& file_name, TensorFiles files = {});
