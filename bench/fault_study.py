@@ -26,7 +26,9 @@ def failures(backend: str, *options: str) -> list[str]:
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
         if not report.exists():
             sys.exit(done.stderr)
-        return [each["case"] for each in json.loads(report.read_text())["results"] if each["status"] == "fail"]
+        return [
+            each["case"] for each in json.loads(report.read_text())["results"] if each["status"] == "fail"
+        ]
 
 
 def catching_case(file: Path, fault: str, options: list[str]) -> str | None:

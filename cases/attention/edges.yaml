@@ -58,7 +58,7 @@ define:
     attrs: {causal: bottom_right}
 cases:
   - {<<: [*windows, *forward], name: attention/window-more-queries}
-  - {<<: [*nothing, *forward], name: attention/empty-head-dims, tags: [empty, convention, masked_row]}
+  - {<<: [*nothing, *forward], name: attention/empty-head-dims, tags: [empty, convention, masked_row], attrs: {window_left: 8}}
   - {<<: [*shifted, *forward], name: attention/lse-shifted-f16, attrs: {lse: true}}
   - {<<: [*neighbours, *forward], name: attention/unlike-neighbours, attrs: {lse: true}}
   - {<<: [*hidden, *forward], name: attention/masked-blocks}

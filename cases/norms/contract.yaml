@@ -94,6 +94,15 @@ cases:
     matrix: {fault: [{label: other-batch, dy: {shape: [3, 8, 3]}, weight: *fits}, {label: short-weight, dy: *images, weight: *short}]}
     inputs: {dy: $dy, x: *images, weight: $weight}
 
+  - name: weight_norm_backward/cube
+    about: A flat g that would fit every axis. Catches the wrong one.
+    op: weight_norm_backward
+    tags: [training]
+    dtype: f32
+    matrix: {dim: [0, 1, 2]}
+    inputs: {dw: &cube {shape: [5, 5, 5]}, v: *cube, g: {shape: [5]}}
+    attrs: {dim: $dim}
+
   - <<: *gradient
     name: weight_norm_backward/invalid
     op: weight_norm_backward

@@ -91,7 +91,13 @@ ExitStatus audit_command(AuditArguments arguments) {
   const TerminalStyle style = detect_style(stdout);
   const std::vector<Variant> catalogue = AuditPlugin(run.options.timeout_seconds).catalogue();
   std::vector<Case> cases = std::move(suite.cases);
-  const std::vector<Variant> variants = choose_variants(arguments, all_variants(cases, catalogue));
+  std::vector<Variant> candidates = all_variants(cases, catalogue);
+  const std::vector<std::string>& ops = run.suite.selection.ops;
+  std::erase_if(candidates, [&](const Variant& variant) {
+    const auto names_it = [&](const std::string& glob) { return glob_matches(glob, variant.op); };
+    return !ops.empty() && !variant.op.empty() && std::ranges::none_of(ops, names_it);
+  });
+  const std::vector<Variant> variants = choose_variants(arguments, std::move(candidates));
   if (arguments.list) {
     fmt::print("{}", render_catalogue(variants, style));
     return ExitStatus::passed;

@@ -1,6 +1,7 @@
 // The k largest of each line, where a kernel may choose among several right answers.
 #include <numeric>
 
+#include "references/primitives/arithmetic.h"
 #include "references/primitives/indexing.h"
 #include "references/primitives/lines.h"
 #include "references/primitives/moves.h"
@@ -118,7 +119,11 @@ Tensor top_indices(const Tensor& x, size_t axis, int64_t k, bool in_order, const
   require(k >= 0 && k <= x->shape[axis], "k is {}, but axis {} of {} has {} elements", k, axis,
           to_string(x->shape), x->shape[axis]);
   const auto along = static_cast<int64_t>(axis);
-  if (!like) return slice(flip(sorting_indices(x, axis), along), axis, 0, k);
+  if (!like) {
+    // Flipped, so that the first of several equal elements comes first.
+    const Tensor from_end = slice(flip(sorting_indices(flip(x, along), axis), along), axis, 0, k);
+    return subtract(constant(x->shape[axis] - 1, from_end), from_end);
+  }
   require<OutsideContract>(!is_float(like->dtype), "indices must be whole numbers, not {}",
                            name_of(like->dtype));
   Shape shape = x->shape;

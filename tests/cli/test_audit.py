@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
+from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS, STOCK_OPERATORS
 
 MATMUL = """
     - name: product
@@ -37,31 +37,42 @@ def rerun(command):
 
 
 def test_stock_suite_catches_every_fault_and_fails_no_correct_variant(conform):
-    outcome = audit(conform, "--tier", "huge", "--exclude-tag", "model")
+    folders = [conform.root / "cases" / name for name in RELEASED_FOLDERS]
+    outcome = audit(conform, *folders, "--tier", "huge", "--exclude-tag", "model")
     report = outcome.report
     faults = report["faults"]
-    # A mutation of a formula may be equivalent to it. No fault that was written by hand is.
-    assert [fault for fault in faults if fault["status"] not in ("caught", "unchanged")] == []
+    assert [fault for fault in faults if fault["status"] != "caught"] == []
     assert report["false_alarms"] == []
     assert report["zeros_pass"]["vacuous"] == []
     assert all(variant["reached_by"] > 0 for variant in report["honest"])
     assert outcome.status == 0
 
-    written = [fault for fault in faults if "file" not in fault]
     assert len(statuses(outcome)) == len(faults)
-    assert {fault["status"] for fault in written} == {"caught"}
-    assert {fault["op"] for fault in written} >= RELEASED_OPERATORS
-    assert {fault["op"] for fault in faults if fault["status"] == "caught"} == set(STOCK_OPERATORS)
+    assert {fault["op"] for fault in faults} == RELEASED_OPERATORS
 
     causes = report["causes"]
     with_wrong_values = {fault["name"] for fault in faults if "causes" in fault}
     assert causes["wrong"] == []
-    assert causes["faults"] == len(with_wrong_values) > len(written) / 2
+    assert causes["faults"] == len(with_wrong_values) > len(faults) / 2
     assert causes["explained"] >= 0.8 * causes["faults"]
     assert f"Faults explained: {causes['explained']} of the {causes['faults']} " in outcome.out
     table = (conform.root / "device_impls/audit/causes.txt").read_text().splitlines()
     labelled = {line.split()[0] for line in table if line[:1].isalpha()}
-    assert with_wrong_values <= labelled <= {fault["name"] for fault in written}
+    assert with_wrong_values <= labelled <= {fault["name"] for fault in faults}
+
+
+def test_stock_suite_catches_the_later_operators_mutations_in_its_smoke_tier(conform):
+    """The full tier catches more, and takes minutes."""
+    later = set(STOCK_OPERATORS) - RELEASED_OPERATORS
+    report = audit(conform, "--tier=smoke", "--causes=0", *(f"--op={op}" for op in later)).report
+    caught, missed = (
+        [fault["op"] for fault in report["faults"] if fault["status"] == status]
+        for status in ("caught", "missed")
+    )
+    assert len(missed) <= 0.03 * len(caught)
+    # A lookup has no step to mutate.
+    assert set(caught) == later - {"embedding"}
+    assert report["false_alarms"] == report["zeros_pass"]["vacuous"] == []
 
 
 def test_causes_are_sought_for_a_sample(conform):

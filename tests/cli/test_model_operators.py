@@ -46,7 +46,9 @@ def test_the_stock_suite_selects_the_same_whether_or_not_it_is_read_whole(confor
 def test_op_selects_by_any_node_and_refuses_an_unknown_name(conform):
     listed = conform("list", "--op", "rope*", "--tier", "smoke").out.split()
     assert {case.partition("/")[0] for case in listed} == {"rope", "rope_backward"}
-    assert any(case.startswith("fusion") for case in conform("list", "--op", "split", "--tier", "smoke").out.split())
+    assert any(
+        case.startswith("fusion") for case in conform("list", "--op", "split", "--tier", "smoke").out.split()
+    )
     refused = conform("list", "--op", "rmsnorm")
     assert refused.status == 2
     assert "did you mean 'rms_norm'" in refused.err

@@ -6,11 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
+from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS, STOCK_OPERATORS
 from file_backends import verdicts
 from interpreters import SYSTEM
 
-RELEASED_FOLDERS = ["gqa", "graph_ops", "int8_gemm", "pixel_shuffle", "split_cat", "weight_norm"]
 EXPORTED = [
     "--filter=attention/known@dtype=f32,anchor=top_left",
     "--filter=softmax/known@dtype=f32",
@@ -51,7 +50,9 @@ def test_the_later_stock_cases_are_unsupported_and_named(conform, old_plugin):
     outcome = conform.run(*folders, "--backend", old_plugin, "--backend", f"python:{file}", env=SYSTEM)
     assert set(verdicts(outcome)) == {"unsupported"}
     assert {result["op"] for result in outcome.results} >= set(STOCK_OPERATORS) - RELEASED_OPERATORS
-    (sentence,) = (line for line in outcome.out.splitlines() if line.startswith(f"{old_plugin} was not tested"))
+    (sentence,) = (
+        line for line in outcome.out.splitlines() if line.startswith(f"{old_plugin} was not tested")
+    )
     assert ", paged_attention, " in sentence
 
 

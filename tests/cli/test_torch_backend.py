@@ -67,7 +67,10 @@ def test_a_vendor_module_and_what_the_adapter_makes_of_its_kernels(conform):
     view, reused, invalid, unsupported, failed = run(
         conform, cases, "torch,import=vendor", PYTHONPATH="."
     ).results
-    assert (view["status"], view["note"]) == ("pass", "warning: on the CPU: (99, 1, 4) 5 (False, False); native")
+    assert (view["status"], view["note"]) == (
+        "pass",
+        "warning: on the CPU: (99, 1, 4) 5 (False, False); native",
+    )
     assert reused["status"] == "fail"
     assert invalid["kind"] == "rejected_valid"
     assert "bad axis" in invalid["message"]

@@ -173,7 +173,9 @@ def test_check_holds_the_reference_to_known_answers(conform):
 
 def test_ops_and_backends(conform):
     assert "weight_norm(v, g; dim=0, g_rule=per_slice)" in conform("ops").out
-    assert conform("ops", "attention").out.startswith("attention(q, k, v, mask?, alibi_slopes?, sinks?; scale?")
+    assert conform("ops", "attention").out.startswith(
+        "attention(q, k, v, mask?, alibi_slopes?, sinks?; scale?"
+    )
     listing = conform("backends")
     assert listing.status == 0
     assert re.search(r"^sim64 +available", listing.out, re.MULTILINE)
