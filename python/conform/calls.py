@@ -155,6 +155,13 @@ class LocalKernel:
             buffer.copy_(values)
 
     def _once(self, request: Request, inputs: Inputs, delay: float = 0) -> Outcome:
+        outcome, spent = self._observe(request, inputs, delay)
+        for device, storage in spent:
+            device.spoil(storage)
+        return outcome
+
+    def _observe(self, request: Request, inputs: Inputs, delay: float) -> tuple[Outcome, list[Any]]:
+        """Also gives each output's device and storage."""
         signature = request.signature
         tensors = self._place(inputs)
         device = self._buffers[max(inputs, key=lambda name: bool(inputs[name].layout.shape))][0]
@@ -187,7 +194,9 @@ class LocalKernel:
                     f"the kernel left work running on another stream: {name} changed after the current "
                     "stream had finished. Make the current stream wait for the other one before returning",
                 )
-        return Outcome(bits, is_poisoned=bool(check_guard), was_delayed=was_delayed, seconds=seconds)
+        owners = [as_output(*pair)[0] for pair in zip(outputs, signature.outputs, strict=True)]
+        spent = [(owner, owner.storage_of(output)) for owner, output in zip(owners, outputs, strict=True)]
+        return Outcome(bits, is_poisoned=bool(check_guard), was_delayed=was_delayed, seconds=seconds), spent
 
     def _run(self, signature: Signature, tensors: dict[str, Any]) -> tuple[list[Any], list[Any]]:
         """The outputs, and copies of them as the current stream saw them when they were returned."""

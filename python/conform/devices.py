@@ -37,6 +37,12 @@ class Device:
         """A copy that later calls cannot change. On a GPU it is only queued."""
         return array.copy()
 
+    def storage_of(self, array: Any) -> Any:
+        """For `spoil`."""
+
+    def spoil(self, storage: Any) -> None:
+        """Overwrites it if nothing else holds it, so that it cannot come back with a right answer in it."""
+
     def differ(self, first: Any, second: Any) -> bool:
         """In any bit."""
         return not np.array_equal(self.read(first, "").array, self.read(second, "").array)

@@ -133,6 +133,14 @@ class TorchDevice(Device):
         with torch.cuda.device(self._device):
             torch.cuda._sleep(int(seconds * 2e9))
 
+    def storage_of(self, array: Any) -> Any:
+        return array.untyped_storage() if self.is_asynchronous else None
+
+    def spoil(self, storage: Any) -> None:
+        if storage is not None and torch._C._storage_Use_Count(storage._cdata) == 1:
+            storage.fill_(0xFF)
+            self.synchronize()
+
     @contextmanager
     def watching_outputs(self, is_repeat: bool) -> Iterator[Callable[[Any, str], None]]:
         allocations = PoisonedAllocations(is_repeat)

@@ -251,6 +251,18 @@ def test_assert_close(device):
 
 
 @needs_cuda
+def test_an_output_that_the_kernel_still_holds_is_left_as_it_was():
+    kept = []
+
+    def kernel(x, w):
+        kept.append(rms_norm(x, w))
+        return kept[-1]
+
+    conform.check(kernel, reference, *tensors("cuda"), vary=False)
+    assert kept and all(each.isfinite().all() for each in kept)
+
+
+@needs_cuda
 @pytest.mark.parametrize(("waits", "joins"), [(True, True), (True, False), (False, True), (False, False)])
 def test_another_stream_must_wait_and_be_waited_for(waits, joins):
     stream = torch.cuda.Stream()
