@@ -86,3 +86,12 @@ cases:
   - {<<: [*hidden, *backward], name: attention_backward/masked-blocks}
   - {<<: [*between, *backward], name: attention_backward/middle-sizes}
   - {<<: [*f64, *backward], name: attention_backward/f64}
+
+  - &square
+    <<: *backward
+    name: attention_backward/square
+    about: Every length equals the head dim, so that an operand in the wrong place still fits. Catches a swapped or transposed one.
+    dtype: f32
+    matrix: {size: [{<<: *usual, label: '16', sq: 16, sk: 16, d: 16}]}
+    inputs: {dout: &square-heads {shape: [1, 2, 16, 16]}, q: *square-heads, k: *square-heads, v: *square-heads}
+  - {<<: [*varlen, *square], name: varlen_attention/square}

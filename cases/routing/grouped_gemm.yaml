@@ -112,3 +112,10 @@ cases:
     dtype: f16
     matrix: {rows: [{e: 3, s: 4}], size: [{m: 0, n: 8, k: 8}, {m: 5, n: 0, k: 8}, {m: 5, n: 8, k: 0}]}
     inputs: *random
+
+  - name: grouped_gemm/more-groups-than-threads
+    about: Over 1,024 groups. Catches a search of the starts by one block of threads.
+    op: grouped_gemm
+    tags: [moe]
+    dtype: bf16
+    inputs: {a: {shape: [1500, 16]}, b: {shape: [1100, 8, 16]}, starts: {shape: [1101], dtype: s32}}

@@ -115,3 +115,10 @@ cases:
     matrix: {k: [-1, 6]}
     inputs: {x: {shape: [7, 5]}}
     expect: {error: true}
+
+  - name: topk/cube
+    about: k is the size of every axis. Catches a selection along the wrong one.
+    op: topk
+    dtype: f32
+    inputs: {x: {shape: [4, 4, 4]}}
+    attrs: {k: 4}
