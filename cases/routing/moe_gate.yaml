@@ -62,8 +62,8 @@ cases:
       values:
         - {label: equal, fill: {constant: 0}, part: null}
         - {label: few, fill: {choice: [-1, -1, -1, 0.5, 0.5, 2]}, part: null}
-        - {label: last-bits-differ, fill: {uniform: [1, 1.000001]}, part: null}
-        - {label: close, fill: {uniform: [1, 1.002]}, part: null}
+        - {label: last-bits-differ, fill: {uniform: [1, 1.000001]}, part: {at: [all, [0, 9]], fill: {constant: 0}}}
+        - {label: close, fill: {uniform: [1, 1.002]}, part: {at: [all, [0, 9]], fill: {constant: 0}}}
         - {label: one-takes-all, fill: normal, part: {at: [all, 17], fill: {constant: 200}}}
         - {label: fewer-than-k-unmasked, fill: {constant: -.inf}, part: {at: [all, [35, 38]], fill: normal}}
         - {label: first-tile-masked, fill: normal, part: {at: [all, [0, 32]], fill: {constant: -.inf}}}

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -142,6 +143,35 @@ struct JudgedCall {
   Judgement judgement;
 };
 
+TensorView changed_throughout(const TensorView& output) {
+  const DType dtype = output.desc.dtype;
+  const NewTensor changed(make_desc(dtype, output.desc.shape));
+  std::byte* element = changed.data;
+  for (const double x : TensorReader(output).all_values()) {
+    const double other = x > 0 ? (lowest_of(dtype) < 0 ? -x : 0) : 1;
+    store_scalar(dtype, other, std::exchange(element, element + size_of(dtype)));
+  }
+  return changed.view;
+}
+
+// A user's formula may only echo the kernel. Precondition: these outputs pass.
+std::optional<std::string> describe_echo(const Problem& problem, std::span<const TensorView> outputs) {
+  const auto may_echo = [](const Node& node) { return node.op->reads_returned && !node.op->is_stock; };
+  for (size_t i = 0; i < outputs.size() && std::ranges::any_of(problem.graph.nodes, may_echo); ++i) {
+    if (outputs[i].desc.count() == 0) continue;
+    std::vector<TensorView> wrong(outputs.begin(), outputs.end());
+    wrong[i] = changed_throughout(outputs[i]);
+    ReferencePass pass(problem);
+    pass.add_call(wrong, std::nullopt);
+    if (pass.run(wrong, true).inconclusive || pass.judgement_of(0).kind) continue;
+    return fmt::format(
+        "other values in all of {} would also have passed. The formula must say which of those that "
+        "`returned` gives are right",
+        problem.graph.value_names[problem.graph.outputs[i]]);
+  }
+  return std::nullopt;
+}
+
 // They share one pass of the reference, unless it follows each kernel's own choices.
 void compare_calls(const Problem& problem, std::span<JudgedCall> calls, bool is_wordless) {
   const size_t together = reads_returned(problem.graph) ? 1 : calls.size();
@@ -232,6 +262,7 @@ void add_cause(Judgement& judgement, const Problem& problem, const Outputs& outp
 std::vector<Operand> Problem::operands() const {
   std::vector<Operand> result(inputs.size());
   std::ranges::transform(inputs, result.begin(), &StagedTensor::operand);
+  for (const auto& [input, operand] : unpoisoned) result[input] = operand;
   return result;
 }
 
@@ -275,10 +306,14 @@ std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> ke
     if (second != nullptr) add_second_call(judgement, second->judgement, options);
     if (first_is_wrong || (second != nullptr && second->judgement.kind))
       add_cause(judgement, problem, kernels[i], !first_is_wrong, options.explain_seconds);
-    for (size_t k = 0; k < first.tensors.size() && !judgement.kind; ++k)
-      check_scale_padding(judgement, first.tensors[k], problem.graph.value_names[problem.graph.outputs[k]]);
-    if (assessment.inconclusive)
-      add_part(judgement, {.status = Status::inconclusive, .message = *assessment.inconclusive});
+    for (const std::vector<TensorView>* tensors : {&kernels[i].tensors, &kernels[i].repeated}) {
+      for (size_t k = 0; k < tensors->size() && !judgement.kind; ++k)
+        check_scale_padding(judgement, (*tensors)[k], problem.graph.value_names[problem.graph.outputs[k]]);
+    }
+    const std::optional<std::string> doubt = assessment.inconclusive || judgement.kind
+                                                 ? assessment.inconclusive
+                                                 : describe_echo(problem, first.tensors);
+    if (doubt) add_part(judgement, {.status = Status::inconclusive, .message = *doubt});
   }
   return judgements;
 }

@@ -2,6 +2,7 @@
 // no case, backend or file.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,6 +51,8 @@ struct Problem {
   std::optional<FixedTolerance> case_tolerance;  // Replaces the table, even where data is only moved.
   // Other values at the same addresses, for an earlier call that a stale cache would remember. May be empty.
   std::vector<StagedTensor> warmup_inputs;
+  // For the reference, in place of inputs whose unused elements hold poison.
+  std::map<size_t, Operand> unpoisoned;
 
   [[nodiscard]] std::vector<Operand> operands() const;
   [[nodiscard]] OperatorPrecision precision() const;

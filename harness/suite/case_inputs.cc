@@ -90,9 +90,18 @@ std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t
 
 Problem problem_of(const Case& problem, uint64_t seed, const ToleranceTable& tolerances,
                    int64_t guard_bytes) {
-  return {problem.graph, problem.inference,
-          make_inputs(problem, stream_key(seed, problem.stream), guard_bytes),
-          tolerances.with(problem.rounding), problem.tolerance};
+  const uint64_t key = stream_key(seed, problem.stream);
+  Problem made{problem.graph, problem.inference, make_inputs(problem, key, guard_bytes),
+               tolerances.with(problem.rounding), problem.tolerance};
+  // A user's formula may multiply them by zero. A stock one never reads them, so a mutation that does is a
+  // cause.
+  const Operator* op = operator_with_unused(problem);
+  for (size_t i = 0; op != nullptr && !op->is_stock && i < op->inputs.size(); ++i) {
+    const std::optional<ValueId>& id = problem.graph.nodes[0].inputs[i];
+    if (id && op->inputs[i].unused && std::ranges::count(op->updates, i) == 0)
+      made.unpoisoned[*id] = make_input(problem.inputs[*id], key).operand();
+  }
+  return made;
 }
 
 }  // namespace conform

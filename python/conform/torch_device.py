@@ -137,7 +137,8 @@ class TorchDevice(Device):
         return array.untyped_storage() if self.is_asynchronous else None
 
     def spoil(self, storage: Any) -> None:
-        if storage is not None and torch._C._storage_Use_Count(storage._cdata) == 1:
+        # One that cannot be resized is another library's memory.
+        if storage is not None and storage.resizable() and torch._C._storage_Use_Count(storage._cdata) == 1:
             storage.fill_(0xFF)
             self.synchronize()
 

@@ -81,11 +81,14 @@ Value broadcast_shape(const Call& call) {
 Value returned(const Call& call) {
   const int64_t output = call["output"].integer();
   const Value& otherwise = call["otherwise"];
-  if (output < 0 || output >= std::ssize(call.returned) ||
-      call.returned[static_cast<size_t>(output)].is_none())
-    return otherwise;
-  const Tensor& own = call.returned[static_cast<size_t>(output)].tensor();
-  return otherwise.is<Tensor>() ? primitive::reshape(own, otherwise.tensor()->shape) : own;
+  if (call.returned.empty()) return otherwise;
+  require<OutsideContract>(output >= 0 && output < std::ssize(call.returned), "there is no output {}",
+                           output);
+  const Value& own = call.returned[static_cast<size_t>(output)];
+  if (own.is_none() || !otherwise.is<Tensor>()) return own.is_none() ? otherwise : own;
+  require<OutsideContract>(own.tensor()->dtype == otherwise.tensor()->dtype, "output {} is {}, not {}",
+                           output, name_of(own.tensor()->dtype), name_of(otherwise.tensor()->dtype));
+  return primitive::reshape(own.tensor(), otherwise.tensor()->shape);
 }
 
 Builtin end_of_range(std::string_view name, Number (*end)(DType)) {

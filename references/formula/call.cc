@@ -80,6 +80,20 @@ std::vector<Tensor> TracedCall::outputs(Intercept intercept) {
   return outputs;
 }
 
+void TracedCall::check_following(std::span<const OutputDesc> inferred) {
+  for (const OutputDesc& output : inferred)
+    returned_.emplace_back(primitive::input(output.desc, nullptr, rules_, trace_.partner->dtype));
+  const auto is_alike = [](const Tensor& y, const OutputDesc& output) {
+    return y->dtype == output.desc.dtype && y->shape == output.desc.shape;
+  };
+  try {
+    require(std::ranges::equal(outputs(), inferred, is_alike), "an output changes its shape or dtype");
+  } catch (const InvalidProblem& error) {
+    throw FormulaError(op_.file, op_.formula.back().place,
+                       fmt::format("the formula fails on what `returned` gives: {}", error.what()));
+  }
+}
+
 Tensor TracedCall::unused_in(const InputSpec& input) {
   trace_ = {trace_.partner};
   Tracer tracer(op_, names_, trace_);
@@ -116,6 +130,7 @@ std::vector<OutputDesc> Operator::infer(InputDescs given, const Attributes& attr
     elements += static_cast<double>(given[i]->count());
     if (!takes_list() && inputs[i].unused && !is_stock) call.unused_in(inputs[i]);
   }
+  if (reads_returned && !is_stock) call.check_following(descs);
   // Only C++ of its own says what an operator that has some will cost.
   if (native == nullptr || !is_coded(given, attributes)) primitive::check_cost(outputs, elements);
   return descs;

@@ -20,6 +20,8 @@ class TracedCall {
   [[nodiscard]] const Names& names() const { return names_; }
   // Runs the formula. Each output has its dtype, and `memory` if its layout is fixed.
   std::vector<Tensor> outputs(Intercept intercept = nullptr);
+  // Throws unless the formula gives these outputs again when `returned` has them to give.
+  void check_following(std::span<const OutputDesc> inferred);
   // In the input's shape. Precondition: it has an `unused`, and is given.
   Tensor unused_in(const InputSpec& input);
 

@@ -61,6 +61,10 @@ class Ranking {
   size_t value_at_ = 0;
 };
 
+void mend_list(Ranking& ranking, std::span<int64_t> indices) {
+  for (int64_t& index : indices) index = ranking.take(index);
+}
+
 // Those of `indices` that belong stay where they are.
 void mend_set(Ranking& ranking, std::span<int64_t> indices) {
   std::vector<int64_t> wanted(indices.begin(), indices.end());
@@ -77,38 +81,48 @@ void mend_set(Ranking& ranking, std::span<int64_t> indices) {
   for (size_t i = 0; i < vacant.size(); ++i) *vacant[i] = unplaced[i];
 }
 
+// Whether the bounds let in every element, though they differ.
+bool is_all_in_doubt(std::span<const Bounded> line, size_t k) {
+  const auto [least, most] = std::ranges::minmax(line, {}, &Bounded::value);
+  if (k == line.size() || !(least.value < most.value)) return false;
+  double least_upper_end = INFINITY;
+  for (const Bounded& x : line) least_upper_end = std::fmin(least_upper_end, end_of(x, 1));
+  return std::ranges::count_if(
+             line, [&](const Bounded& x) { return is_above(end_of(x, -1), least_upper_end); }) == 0;
+}
+
 Tensor along_last_axis(const Tensor& x, bool in_order, const Tensor& like) {
   const int64_t length = x->shape.back();
   const int64_t k = like->shape.back();
   Step step({rounded(x), like}, DType::s64, like->shape);
-  step.is_exact = true;
   step.needs = [=](Box& box) {
     box.back() = {0, k};
     Box lines = box;
     lines.back() = {0, length};
     return std::vector<Box>{lines, box};
   };
-  step.compute = [=](Operands parts, const Box& box) {
+  step.compute = [=, is_exact = step.is_exact](Operands parts, const Box& box) {
     const ElementReader lines(parts[0]);
     const TensorReader proposed(parts[1].view);
-    const NewTensor result(make_desc(DType::s64, shape_of(box)));
-    parallel_chunks(result.view.desc.count() / k, ceil_div(kElementsPerTask / 4, length),
-                    [&](int64_t first, int64_t count) {
-                      std::vector<Bounded> line(static_cast<size_t>(length));
-                      for (int64_t row = first; row < first + count; ++row) {
-                        const std::span indices(reinterpret_cast<int64_t*>(result.data) + row * k,
-                                                static_cast<size_t>(k));
-                        lines.read(row * length, std::span(line));
-                        proposed.integers(row * k, k, indices.data());
-                        Ranking ranking(line, indices.size());
-                        if (!in_order) {
-                          mend_set(ranking, indices);
-                          continue;
-                        }
-                        for (int64_t& index : indices) index = ranking.take(index);
-                      }
-                    });
-    return Operand{result.view};
+    const ElementWriter out(shape_of(box), is_exact ? DType::s64 : DType::f64, is_exact);
+    const int64_t rows = element_count(shape_of(box)) / k;
+    parallel_chunks(rows, ceil_div(kElementsPerTask / 4, length), [&](int64_t first, int64_t count) {
+      std::vector<Bounded> line(static_cast<size_t>(length));
+      std::vector<int64_t> indices(static_cast<size_t>(k));
+      for (int64_t row = first; row < first + count; ++row) {
+        lines.read(row * length, std::span(line));
+        proposed.integers(row * k, k, indices.data());
+        Ranking ranking(line, indices.size());
+        in_order ? mend_list(ranking, indices) : mend_set(ranking, indices);
+        const bool is_in_doubt = !is_exact && is_all_in_doubt(line, indices.size());
+        for (int64_t at = row * k; const int64_t index : indices) {
+          const auto value = static_cast<double>(index);
+          is_exact ? out.write(at++, index)
+                   : out.write(at++, is_in_doubt ? unbounded(value) : Bounded{value});
+        }
+      }
+    });
+    return out.operand();
   };
   return tensor_from(std::move(step));
 }

@@ -13,7 +13,7 @@ PREFIX_SUM = """
           lengths: {shape: rows, dtype: s32, range: [1, n]}
         formula: |
           is_used = arange(n) < lengths[:, None]
-          return sum(where(is_used, x, 0), 1)
+          return sum(x * is_used, 1)
     cases:
       - name: generated
         op: prefix_sum
@@ -114,3 +114,39 @@ def test_each_kernel_is_judged_by_its_own_choice(conform):
     kernels = [f"def normalized(x): return x / np.float32({a}), np.float32({b})" for a, b in pairs]
     outcome = run(conform, NORMALIZED, *kernels)
     assert verdicts(outcome) == ["pass", "pass", "mismatch", "mismatch"]
+
+
+def choosing(formula):
+    return f"""
+        version: 1
+        operators: [{{name: choose, inputs: {{x: rows n}}, formula: "{formula}"}}]
+        cases: [{{name: choose, op: choose, dtype: f32, inputs: {{x: {{shape: [9, 40]}}}}}}]
+    """
+
+
+@pytest.mark.parametrize(
+    ("formula", "answer", "verdict"),
+    [
+        ("return returned(0, 2 * x)", "7 + 0 * x", "inconclusive"),
+        ("return argtopk(x + 1e9 - 1e9, 1, like=returned(0))", "np.zeros((9, 1), np.int64)", "inconclusive"),
+        ("return argtopk(x + 1, 1, like=returned(0))", "np.zeros((9, 1), np.int64)", "mismatch"),
+        ("return argtopk(x + 1, 1, like=returned(0))", "x.argmax(1)[:, None]", "pass"),
+    ],
+)
+def test_a_formula_that_would_follow_any_answer_does_not_pass(conform, formula, answer, verdict):
+    assert verdicts(run(conform, choosing(formula), f"def choose(x): return {answer}")) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("formula", "complaint"),
+    [
+        ("return returned(1, x), cast(x, s8)", "output 1 is s8, not f32"),
+        ("return returned(5, x)", "there is no output 5"),
+        ("return argtopk(x, 2, like=returned(1)), argsort(x)", "fails on what `returned` gives"),
+        ("return x if returned(0) is None else x[0]", "changes its shape or dtype"),
+    ],
+)
+def test_returned_must_name_an_output_that_fits(conform, formula, complaint):
+    outcome = conform("check", conform.write("ops.yaml", choosing(formula)))
+    assert outcome.status == 2
+    assert complaint in outcome.err
