@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS, STOCK_OPERATORS
+from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS
 
 MATMUL = """
     - name: product
@@ -61,18 +61,12 @@ def test_stock_suite_catches_every_fault_and_fails_no_correct_variant(conform):
     assert with_wrong_values <= labelled <= {fault["name"] for fault in faults}
 
 
-def test_stock_suite_catches_the_later_operators_mutations_in_its_smoke_tier(conform):
-    """The full tier catches more, and takes minutes."""
-    later = set(STOCK_OPERATORS) - RELEASED_OPERATORS
-    report = audit(conform, "--tier=smoke", "--causes=0", *(f"--op={op}" for op in later)).report
-    caught, missed = (
-        [fault["op"] for fault in report["faults"] if fault["status"] == status]
-        for status in ("caught", "missed")
-    )
-    assert len(missed) <= 0.03 * len(caught)
-    # A lookup has no step to mutate.
-    assert set(caught) == later - {"embedding"}
-    assert report["false_alarms"] == report["zeros_pass"]["vacuous"] == []
+def test_stock_suite_catches_the_mutations_of_a_few_later_operators(conform):
+    """All of them would take minutes."""
+    ops = {"add_rms_norm", "argmax", "cross_entropy", "dequantize", "merge_attention", "topk"}
+    outcome = audit(conform, "--causes=0", *(f"--op={op}" for op in ops))
+    assert outcome.status == 0, outcome.out
+    assert {fault["op"] for fault in outcome.report["faults"] if fault["status"] == "caught"} == ops
 
 
 def test_causes_are_sought_for_a_sample(conform):
