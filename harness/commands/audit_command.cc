@@ -28,8 +28,22 @@ bool picks(const std::string& pattern, const Variant& variant) {
   return variant.is_fault() && glob_matches(pattern, variant.name);
 }
 
+// Listing a case's mutations takes time, so it is done only where a glob could pick one.
+std::vector<Case> cases_to_mutate(const AuditArguments& arguments, std::vector<Case> cases) {
+  if (arguments.faults.empty() && !arguments.correct) return cases;
+  std::erase_if(cases, [&](const Case& problem) {
+    return std::ranges::none_of(arguments.faults, [&](const std::string& glob) {
+      const std::string fixed = glob.substr(0, glob.find_first_of("*?[\\/"));
+      return std::ranges::any_of(problem.graph.nodes,
+                                 [&](const Node& node) { return node.op->name.starts_with(fixed); });
+    });
+  });
+  return cases;
+}
+
 // The stock operators' faults, and those of any other operator that the cases use.
-std::vector<Variant> all_variants(const std::vector<Case>& cases, const std::vector<Variant>& catalogue) {
+std::vector<Variant> all_variants(const AuditArguments& arguments, const std::vector<Case>& cases,
+                                  const std::vector<Variant>& catalogue) {
   std::vector<Variant> variants = catalogue;
   std::vector<const Case*> plugin_cases;
   bool has_own = false;
@@ -43,7 +57,8 @@ std::vector<Variant> all_variants(const std::vector<Case>& cases, const std::vec
     return has_own && std::ranges::none_of(
                           plugin_cases, [&](const Case* problem) { return has_operator(*problem, variant); });
   });
-  std::ranges::move(mutations_for(cases, catalogue), std::back_inserter(variants));
+  std::ranges::move(mutations_for(cases_to_mutate(arguments, cases), catalogue),
+                    std::back_inserter(variants));
   return variants;
 }
 
@@ -91,7 +106,7 @@ ExitStatus audit_command(AuditArguments arguments) {
   const TerminalStyle style = detect_style(stdout);
   const std::vector<Variant> catalogue = AuditPlugin(run.options.timeout_seconds).catalogue();
   std::vector<Case> cases = std::move(suite.cases);
-  std::vector<Variant> candidates = all_variants(cases, catalogue);
+  std::vector<Variant> candidates = all_variants(arguments, cases, catalogue);
   const std::vector<std::string>& ops = run.suite.selection.ops;
   std::erase_if(candidates, [&](const Variant& variant) {
     const auto names_it = [&](const std::string& glob) { return glob_matches(glob, variant.op); };

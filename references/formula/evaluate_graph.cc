@@ -107,6 +107,15 @@ class NodeSink : public OutputSink {
   OutputSink& sink_;
 };
 
+std::vector<const Operand*> answers_for(const Node& node, const std::map<ValueId, Operand>& answers) {
+  if (!node.op->reads_returned) return {};
+  std::vector<const Operand*> own;
+  own.reserve(node.outputs.size());
+  for (const ValueId output : node.outputs)
+    own.push_back(answers.contains(output) ? &answers.at(output) : nullptr);
+  return own;
+}
+
 }  // namespace
 
 bool reads_returned(const Graph& graph) {
@@ -116,8 +125,8 @@ bool reads_returned(const Graph& graph) {
 void evaluate_graph(const Graph& graph, const Inference& inference, std::span<const Operand> inputs,
                     const OperatorPrecision& precision, OutputSink& sink,
                     std::span<const TensorView> returned, const NodeObserver& observe) {
-  std::vector<Operand> answers;
-  for (const TensorView& output : returned) answers.push_back({output});
+  std::map<ValueId, Operand> answers;
+  for (size_t i = 0; i < returned.size(); ++i) answers[graph.outputs[i]] = {returned[i]};
   std::vector<Operand> values(inputs.begin(), inputs.end());  // These three are indexed by ValueId.
   values.resize(graph.value_names.size());
   std::vector<int> reads_left(values.size());
@@ -134,12 +143,9 @@ void evaluate_graph(const Graph& graph, const Inference& inference, std::span<co
     for (const std::optional<ValueId>& input : node.inputs)
       operands.push_back(input ? &values[*input] : nullptr);
     std::vector<OutputDesc> outputs;
-    std::vector<const Operand*> own_answers;
+    const std::vector<const Operand*> own_answers = answers_for(node, answers);
     NodeSink node_sink(sink);
     for (const ValueId output : node.outputs) {
-      const std::optional<size_t> number = numbers[output];
-      if (node.op->reads_returned)
-        own_answers.push_back(number && !answers.empty() ? &answers[*number] : nullptr);
       outputs.push_back(inference.values[output]);
       node_sink.outputs.push_back({numbers[output], reads_left[output] > 0
                                                         ? std::make_unique<HeldOutput>(outputs.back().desc)

@@ -180,8 +180,8 @@ def test_the_score_does_not_depend_on_jobs(conform):
 
 def test_usage(conform):
     assert "audit" not in [line.split()[0] for line in conform("backends").out.splitlines() if line.strip()]
-    listed = conform("audit", "--list", "--fault", "*/tf32")
+    listed = conform("audit", conform.root / "cases/gqa", "--list", "--fault", "*/tf32")
     assert [line.split()[0] for line in listed.out.splitlines()[1:]] == ["attention/tf32", "matmul/tf32"]
-    unknown = conform("audit", "--fault", "matmul/serial")
+    unknown = conform("audit", conform.root / "cases/gqa", "--fault", "matmul/serial")
     assert unknown.status == 2
     assert "matches no fault" in unknown.err
