@@ -32,7 +32,7 @@ struct Row {
 };
 
 CONFORM_DEVICE Row row_at(const Rows& rows, int64_t offset) {
-  return {&element<char>(rows.data, (offset * rows.bits) >> 3), rows.stride, rows.dtype};
+  return {static_cast<char*>(rows.data) + ((offset * rows.bits) >> 3), rows.stride, rows.dtype};
 }
 
 CONFORM_DEVICE Row row_of(const Rows& rows, int64_t index) {
