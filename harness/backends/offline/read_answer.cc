@@ -40,7 +40,7 @@ class AnswerReader {
   // In either format, whichever the manifest names.
   [[nodiscard]] std::optional<fs::path> output_file(size_t index) const {
     const fs::path npy = files_.output(index).replace_extension(kNpyExtension);
-    const fs::path other = files_.output(index).replace_extension(kSafetensorsExtension);
+    fs::path other = files_.output(index).replace_extension(kSafetensorsExtension);
     if (!exists(other)) return exists(npy) ? std::optional(npy) : std::nullopt;
     if (!exists(npy)) return other;
     throw BackendFault(FailureKind::error,
