@@ -30,7 +30,11 @@ void evaluate(const Case& problem) {
   const Problem staged = problem_of(problem, 0, {});
   if (problem.inference.refusal) return;
   IgnoringSink sink;
-  evaluate_graph(problem.graph, problem.inference, staged.operands(), staged.precision(), sink);
+  try {
+    evaluate_graph(problem.graph, problem.inference, staged.operands(), staged.precision(), sink);
+  } catch (const OutsideContract& error) {  // An index that is out of range shows only in the data.
+    require_property(*error.what() != '\0', "a refusal has a reason");
+  }
 }
 
 }  // namespace

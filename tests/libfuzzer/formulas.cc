@@ -47,7 +47,8 @@ void infer_formula(const std::string& text) {
 void try_input(const std::string& bytes) {
   try_refusing([&] { parse_shape(source_of(bytes)); });
   try_refusing([&] { parse_expression(source_of(bytes)); });
-  try_refusing([&] { infer_formula(bytes); });
+  // check_definition needs each ops.NAME resolved, which is the loader's job.
+  if (bytes.find("ops") == std::string::npos) try_refusing([&] { infer_formula(bytes); });
 }
 
 }  // namespace conform
