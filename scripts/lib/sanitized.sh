@@ -10,11 +10,6 @@ WHOLE_SUITE_TESTS+=' or test_a_planted_fault_is_named or test_the_derived_suite_
 WHOLE_SUITE_TESTS+=' or test_the_derived_suite_catches or test_each_missing_check_fails'
 WHOLE_SUITE_TESTS+=' or test_the_later_stock_cases or test_the_stock_suite_selects'
 
-# CI has no time to repeat these under the sanitizers. scripts/test-sanitized runs them.
-SLOW_TESTS='^cli_(audit|own_operators|python_backend|formula_causes|report_results|fuzz|functions)$'
-SLOW_GTESTS='Explain.NamesEachMistake*:Shrink.OffersOnly*:WriteCase.RoundTripsTheStockSuite'
-SLOW_GTESTS+=':RandomProblems.AreOfEveryKind*'
-
 # Only the vendors' compilers can build the GPU backends, and they have no such sanitizers.
 build_sanitized() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
@@ -38,10 +33,6 @@ test_sanitized() {
     --exclude-regex "$TESTS_OF_OTHER_CODE" "$@" || status=$?
   require_no_reports "$reports" || status=1
   return "$status"
-}
-
-test_sanitized_without_slow_tests() {
-  TESTS_OF_OTHER_CODE="$TESTS_OF_OTHER_CODE|$SLOW_TESTS" GTEST_FILTER=-$SLOW_GTESTS test_sanitized
 }
 
 # The runtime also writes warnings there, as when an exception leaves one of the executor's fibers.
