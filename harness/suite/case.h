@@ -48,7 +48,7 @@ struct Case {
   std::string stream;
   DType dtype = DType::f32;  // The case's, else its first input's.
 
-  bool is_derived = false;  // From its operator's definition.
+  bool is_derived = false;  // By a rule, from a typical call or an operator's definition.
   bool is_graph = false;    // Written with `graph`, not with `op`.
   std::vector<TensorSpec> inputs;
   Graph graph;
@@ -59,6 +59,8 @@ struct Case {
   std::optional<PlanExpectation> plan;
   std::optional<FixedTolerance> tolerance;
   std::optional<RoundingRule> rounding;
+  // A valid call that the backend gets just before this one, and that is not judged. May be null.
+  std::shared_ptr<const Case> after;
 
   [[nodiscard]] std::string_view op_name() const {
     return is_graph ? std::string_view("graph") : graph.nodes[0].op->name;

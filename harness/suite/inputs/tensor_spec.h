@@ -53,6 +53,8 @@ struct TensorSpec {
   std::string origin;  // Of `literal`, for people. May be empty.
   std::string file;    // The file that `literal` came from, as another case file should name it.
   std::optional<std::string> file_key;  // Its name in that file.
+  // Inputs with the same name here lie in one allocation, each at its offset. Empty for one of its own.
+  std::string storage;
 };
 
 }  // namespace conform
