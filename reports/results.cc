@@ -28,8 +28,9 @@ constexpr auto kKindLabels = std::to_array<Label>({
     {"error", "backend error"},
     {"crash", "crash"},
     {"timeout", "timeout"},
+    {"aliased", "output shares memory"},
 });
-static_assert(kKindLabels.size() == static_cast<size_t>(FailureKind::timeout) + 1);
+static_assert(kKindLabels.size() == static_cast<size_t>(FailureKind::aliased) + 1);
 
 constexpr auto kOutcomeLabels = std::to_array<Label>({
     {"known_failure", "Known failure"},

@@ -28,6 +28,7 @@ enum class FailureKind {
   error,
   crash,
   timeout,
+  aliased,
 };
 
 // What a baseline made of a result.
