@@ -156,7 +156,9 @@ def run_faulty(chosen: Fault, arguments: Values, ctx: Context) -> Result:
     def correct(**changes: Any) -> Result:
         return unused.pop() if unused and not changes else kernel(**arguments | changes)
 
-    offered = arguments | {"correct": correct, "ctx": ctx}
+    # conform passes an operator's newer keywords only if the case sets them.
+    defaults = {name: p.default for name, p in inspect.signature(FUNCTIONS[chosen.op]).parameters.items()}
+    offered = defaults | arguments | {"correct": correct, "ctx": ctx}
     with excusing_slips():
         result = chosen.function(**{name: offered[name] for name in parameters(chosen.function)})
     return correct() if result is None else result
