@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from conform.worker.dtypes import DTYPES
-from conform.worker.torch.composition import composed, into
+from conform.worker.torch.composition import composed, into, require
 
 TORCH_DTYPES = {
     each.name: getattr(torch, each.long_name) for each in DTYPES if hasattr(torch, each.long_name)
@@ -62,6 +62,19 @@ def matmul(a: Tensor, b: Tensor, broadcast: str, transpose_b: bool) -> Tensor:
             composed("repeat_interleave and matmul")
             b = b.repeat_interleave(heads // groups, dim=-3)
     return torch.matmul(a, b)
+
+
+def gemm(a: Tensor, b: Tensor, c: Tensor, alpha: float, beta: float) -> Tensor:
+    if c.dim() <= 2:
+        return c.addmm_(a, b, beta=beta, alpha=alpha)
+    if c.dim() == 3:
+        return c.baddbmm_(a, b, beta=beta, alpha=alpha)
+    composed("baddbmm for each index of the outer axes")
+    require(a.shape[:-2] == b.shape[:-2] == c.shape[:-2], "the batch shapes differ")
+    require(a.size(-1) == b.size(-2) and c.shape[-2:] == (a.size(-2), b.size(-1)), "the matrices do not fit")
+    for i in range(c.size(0)):
+        gemm(a[i], b[i], c[i], alpha, beta)
+    return c
 
 
 def int8_gemm(
