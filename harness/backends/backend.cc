@@ -14,10 +14,14 @@ namespace conform {
 
 std::vector<const Operator*> operators_in(std::span<const Case> cases) {
   std::vector<const Operator*> operators;
-  for (const Case& problem : cases) {
-    for (const Node& node : problem.graph.nodes) {
+  const auto add = [&](const Case& call) {
+    for (const Node& node : call.graph.nodes) {
       if (std::ranges::count(operators, node.op) == 0) operators.push_back(node.op);
     }
+  };
+  for (const Case& problem : cases) {
+    add(problem);
+    if (problem.after) add(*problem.after);
   }
   return operators;
 }

@@ -20,6 +20,12 @@ class Backend {
   [[nodiscard]] virtual const BackendSpec& spec() const = 0;
   // The same backend for another job, not started. Clones take the devices of `device=0+1+2` in turn.
   [[nodiscard]] virtual std::unique_ptr<Backend> clone() const = 0;
+  // The same on the same device, for a process that no call has touched. Null if it cannot have one.
+  [[nodiscard]] virtual std::unique_ptr<Backend> fresh_copy() const { return nullptr; }
+  // Whether it computes when it is called, and so can be given calls that no case spells out.
+  [[nodiscard]] virtual bool is_live() const { return true; }
+  // Whether its process has answered a call.
+  [[nodiscard]] virtual bool is_used() const { return false; }
 
   // Does nothing if it is started. Throws BackendUnavailable, InputError or Interrupted.
   virtual const Capabilities& start() = 0;

@@ -51,20 +51,33 @@ uint32_t scratch_pattern(const Inference& inference) {
   return poison_pattern(Poison::scratch, widest);
 }
 
+void place_inputs(const Task& task, Call& call) {
+  for (size_t i = 0; i < std::max(task.inputs.size(), task.room.size()); ++i) {
+    int64_t bytes = i < task.room.size() ? task.room[i] : 0;
+    if (i < task.inputs.size()) {
+      const StagedTensor& input = task.inputs[i];
+      const size_t first = first_in_allocation(task.inputs, i);
+      call.inputs.push_back(
+          {input.desc(), input.offset(), first < i ? call.inputs[first].position : call.free_position});
+      // Even an allocation of no bytes has a position of its own, by which the worker tells it apart.
+      if (first == i) bytes = std::max({bytes, input.allocation().bytes, int64_t{1}});
+    }
+    call.free_position += round_up(bytes, kAllocationAlignment);
+  }
+}
+
 }  // namespace
 
-Call make_call(const Graph& graph, const Inference& inference, std::span<const StagedTensor> inputs,
-               bool as_graph, int64_t guard_bytes) {
+Call make_call(const Task& task, bool as_graph, int64_t guard_bytes) {
+  const Graph& graph = task.graph;
+  const Inference& inference = task.inference;
   Call call{.as_graph = as_graph,
             .free_position = kFirstPosition,
             .guard_bytes = guard_bytes,
             .scratch_pattern = scratch_pattern(inference),
             .output_limit = kSpareOutputBytes,
             .scratch_limit = kSpareScratchBytes};
-  for (const StagedTensor& input : inputs) {
-    call.inputs.push_back({input.desc(), input.offset(), call.free_position});
-    call.free_position += round_up(input.allocation().bytes, kAllocationAlignment);
-  }
+  place_inputs(task, call);
   for (const Node& node : graph.nodes) call.nodes.push_back(call_node(node, as_graph, !inference.refusal));
   for (const auto& [output, input] : in_place_outputs(graph, inference))
     call.in_place.push_back({output, input});

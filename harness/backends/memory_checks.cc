@@ -60,6 +60,24 @@ void check_elements_unchanged(const TensorView& original, const std::byte* first
   }
 }
 
+// Damage in an element is its input's, and any other is told from the input that is nearest.
+void check_shared_inputs(const Graph& graph, std::span<const StagedTensor> inputs, const StagedTensor& member,
+                         const std::byte* memory) {
+  const std::optional<int64_t> damage = member.first_difference(memory);
+  if (!damage) return;
+  std::pair<int64_t, size_t> nearest(INT64_MAX, 0);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].shares_with(member)) continue;
+    const int64_t first = inputs[i].allocation().first;
+    check_elements_unchanged(inputs[i].operand().view, memory + first, graph.value_names[i]);
+    const int64_t end = first + storage_count(inputs[i].desc()) * size_of(inputs[i].desc().dtype);
+    nearest = std::min(nearest, {std::max({first - *damage, *damage - end, int64_t{0}}), i});
+  }
+  const StagedTensor& input = inputs[nearest.second];
+  throw out_of_bounds_write(*damage, input.allocation(), input.desc(),
+                            "the input " + graph.value_names[nearest.second]);
+}
+
 std::string output_name(const Graph& graph, uint64_t index) {
   return index < graph.outputs.size() ? graph.value_names[graph.outputs[index]]
                                       : fmt::format("output {}", index);
@@ -98,8 +116,8 @@ void check_memory(const Graph& graph, std::span<const StagedTensor> inputs, cons
   for (const auto& [index, tensor] : answer.outputs) {
     const Allocation allocation = plan_allocation(tensor.desc, 0, call.guard_bytes);
     const std::byte* memory = arena.at(tensor.position, allocation.bytes);
-    if (const auto damage = find_damage_outside(memory, allocation, tensor.desc,
-                                                poison_pattern(call.output_poison, tensor.desc.dtype))) {
+    if (const auto damage =
+            find_damage_outside(memory, allocation, tensor.desc, call.output_pattern(tensor.desc.dtype))) {
       throw out_of_bounds_write(*damage, allocation, tensor.desc, output_name(graph, index));
     }
   }
@@ -114,8 +132,12 @@ void check_memory(const Graph& graph, std::span<const StagedTensor> inputs, cons
     }
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
-    check_input(inputs[i], arena.at(call.inputs[i].position, inputs[i].allocation().bytes),
-                graph.value_names[i], false);
+    const std::byte* memory = arena.at(call.inputs[i].position, inputs[i].allocation().bytes);
+    if (!inputs[i].is_shared()) {
+      check_input(inputs[i], memory, graph.value_names[i], false);
+    } else if (first_in_allocation(inputs, i) == i) {
+      check_shared_inputs(graph, inputs, inputs[i], memory);
+    }
   }
 }
 

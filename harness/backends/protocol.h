@@ -49,7 +49,7 @@ struct Capabilities {
 struct PlacedTensor {
   TensorDesc desc;
   int64_t offset = 0;    // In elements.
-  int64_t position = 0;  // Of its allocation in the arena.
+  int64_t position = 0;  // Of its allocation in the arena. Inputs at one position share theirs.
 };
 
 struct CallAttr {
@@ -87,12 +87,18 @@ struct Call {
   int64_t free_position = 0;  // Where the worker may start to allocate.
   int64_t guard_bytes = 0;
   Poison output_poison = Poison::output;
+  bool has_output_fill = false;  // Then outputs start as `output_fill`, and not as poison.
+  uint32_t output_fill = 0;
   uint32_t scratch_pattern = 0;
   // From `free_position` to here the arena holds `ready_pattern` already.
   int64_t ready_until = 0;
   uint32_t ready_pattern = 0;
   int64_t output_limit = 0;  // In bytes, over all outputs. Likewise the next.
   int64_t scratch_limit = 0;
+
+  [[nodiscard]] uint32_t output_pattern(DType dtype) const {
+    return has_output_fill ? output_fill : poison_pattern(output_poison, dtype);
+  }
 };
 
 struct PlacedOutput {
@@ -106,6 +112,13 @@ struct PlacedScratch {
   int64_t position = 0;
 };
 
+// A Python backend returned a tensor that overlaps an input or an earlier output.
+struct Overlap {
+  uint64_t output = 0;
+  bool is_with_input = false;
+  uint64_t other = 0;  // Its position among the call's inputs or outputs.
+};
+
 // Why the worker turned down one of the backend's requests.
 enum class Denial : uint8_t { none, output, misuse, device_full };
 
@@ -117,6 +130,7 @@ struct Answer {
   std::vector<PlacedOutput> outputs;  // Without those in place.
   std::vector<PlacedScratch> scratch;
   std::vector<uint64_t> launched;
+  std::vector<Overlap> overlaps;
   int64_t free_position = 0;
   Denial denial = Denial::none;
   std::string denial_message;

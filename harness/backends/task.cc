@@ -8,6 +8,27 @@
 #include "harness/suite/inputs/random.h"
 
 namespace conform {
+namespace {
+
+// It has the case's key, so an input that the two calls describe alike has the same values.
+void add_earlier_call(Task& task, const RunOptions& options) {
+  const Case& call = *task.origin.after;
+  const uint64_t key = stream_key(options.seed, task.origin.stream);
+  Task earlier{{call.graph, call.inference, make_inputs(call, key, options.guard_bytes), task.tolerances},
+               call,
+               call.is_graph};
+  task.room.resize(std::max(task.inputs.size(), earlier.inputs.size()));
+  for (const std::vector<StagedTensor>* inputs : {&task.inputs, &earlier.inputs}) {
+    for (size_t i = 0; i < inputs->size(); ++i) {
+      if (first_in_allocation(*inputs, i) == i)
+        task.room[i] = std::max(task.room[i], (*inputs)[i].allocation().bytes);
+    }
+  }
+  earlier.room = task.room;
+  task.earlier = std::make_shared<Task>(std::move(earlier));
+}
+
+}  // namespace
 
 bool is_worth_repeating(int64_t bytes, const RunOptions& options) {
   constexpr int64_t kLargestRepeated = int64_t{4} << 20;
@@ -17,7 +38,9 @@ bool is_worth_repeating(int64_t bytes, const RunOptions& options) {
 Task task_of(const Case& problem, const RunOptions& options) {
   Task task{problem_of(problem, options.seed, options.tolerances, options.guard_bytes), problem,
             problem.is_graph};
-  if (problem.inference.refusal || !is_worth_repeating(size_of(problem).dense, options) ||
+  // With no warm-up, which would come between the two and could wipe what the earlier call left.
+  if (problem.after) add_earlier_call(task, options);
+  if (problem.after || problem.inference.refusal || !is_worth_repeating(size_of(problem).dense, options) ||
       std::ranges::none_of(problem.inputs, depends_on_key))
     return task;
   // The warm-up inputs' bits depend on this word.

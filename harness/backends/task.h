@@ -12,10 +12,21 @@
 
 namespace conform {
 
+// What memory starts as in place of poison, to show whether a kernel reads it.
+struct Prefill {
+  std::optional<uint32_t> outputs;
+  bool zeroes_scratch = false;
+};
+
 // A case with its inputs made, or one node of it.
 struct Task : Problem {
   const Case& origin;
   bool is_graph;  // The whole of a case that is written with `graph`.
+  // The call to make just before, which is not judged. May be null.
+  std::shared_ptr<const Task> earlier;
+  // By input, the least room to give it, so that the two calls have theirs at the same addresses.
+  std::vector<int64_t> room;
+  Prefill prefill;
 };
 
 // It refers to the case.
@@ -32,6 +43,10 @@ struct Response {
   Result result;  // Of every check that needs no reference. Its CaseInfo is empty.
   // If the call is valid and has passed so far. They last until the backend's next task.
   std::optional<Outputs> outputs;
+  bool failed_earlier = false;  // In Task::earlier, so that the task itself was not run.
+  // These two count only with `outputs`.
+  std::vector<Overlap> overlaps;
+  bool uses_scratch = false;
 };
 
 // Ends a backend's task as a failure.

@@ -30,15 +30,21 @@ struct Family {
 
 class WorkerBackend : public Backend {
  public:
-  explicit WorkerBackend(std::shared_ptr<Family> family)
+  explicit WorkerBackend(const std::shared_ptr<Family>& family)
+      : WorkerBackend(family, family->devices[family->members++ % family->devices.size()]) {}
+  WorkerBackend(std::shared_ptr<Family> family, const BackendSpec& device)
       : family_(std::move(family)),
-        worker_(family_->devices[family_->members++ % family_->devices.size()], family_->timeout_seconds),
+        worker_(device, family_->timeout_seconds),
         abandoned_(family_->abandoned) {}
 
   [[nodiscard]] const BackendSpec& spec() const override { return family_->spec; }
   [[nodiscard]] std::unique_ptr<Backend> clone() const override {
     return std::make_unique<WorkerBackend>(family_);
   }
+  [[nodiscard]] std::unique_ptr<Backend> fresh_copy() const override {
+    return std::make_unique<WorkerBackend>(family_, worker_.spec());
+  }
+  [[nodiscard]] bool is_used() const override { return worker_.calls_answered() > 0; }
 
   void load() { worker_.start(); }
 
@@ -58,7 +64,7 @@ class WorkerBackend : public Backend {
   }
 
   Response run(const Task& task, const RunOptions& options) override {
-    const bool is_fresh = worker_.calls_answered() == 0;
+    const bool is_fresh = !is_used();
     Response response = call_worker(worker_, task, options);
     Result& result = response.result;
     if (!is_fresh && result.kind == FailureKind::crash) retry_alone(task, options, result);

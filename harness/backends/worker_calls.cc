@@ -24,9 +24,12 @@ class WorkerCalls {
       : task_(task),
         worker_(worker),
         options_(options),
-        call_(make_call(task.graph, task.inference, task.inputs,
-                        backend.takes_graphs && (task.is_graph || !backend.takes_operators),
-                        options.guard_bytes)) {}
+        call_(make_call(task, backend.takes_graphs && (task.is_graph || !backend.takes_operators),
+                        options.guard_bytes)) {
+    call_.has_output_fill = task.prefill.outputs.has_value();
+    call_.output_fill = task.prefill.outputs.value_or(0);
+    if (task.prefill.zeroes_scratch) call_.scratch_pattern = 0;
+  }
 
   Response run() {
     worker_.arena().reset();
@@ -37,7 +40,10 @@ class WorkerCalls {
       fail(result_, fault.kind, fault.what());
     }
     result_.seconds.compare += stopwatch_.lap();
-    return {std::move(result_), std::move(outputs)};
+    return {.result = std::move(result_),
+            .outputs = std::move(outputs),
+            .overlaps = std::move(overlaps_),
+            .uses_scratch = uses_scratch_};
   }
 
  private:
@@ -63,6 +69,9 @@ class WorkerCalls {
     const Tensors first = call(task_.inputs);
     if (!first) return std::nullopt;
     if (call_.as_graph && task_.is_graph) result_.plan = plan_of(task_.graph, answer_);
+    keep_overlaps();
+    uses_scratch_ =
+        std::ranges::any_of(answer_.scratch, [](const PlacedScratch& each) { return each.bytes > 0; });
     result_.digest = digest_of(*first);
     Outputs outputs{
         .tensors = *first, .poison = Poison::output, .equal_warmup = result_.digest == warmup_digest};
@@ -81,6 +90,14 @@ class WorkerCalls {
     return outputs;
   }
 
+  void keep_overlaps() {
+    const size_t outputs = task_.graph.outputs.size();
+    for (const Overlap& each : answer_.overlaps) {
+      if (each.output < outputs && each.other < (each.is_with_input ? task_.inputs.size() : outputs))
+        overlaps_.push_back(each);
+    }
+  }
+
   // Outputs follow the inputs, and most backends make them dense. A worker would pre-fill them on one thread.
   void prepare_room_for_outputs() {
     int64_t bytes = 0;
@@ -90,8 +107,7 @@ class WorkerCalls {
     }
     if (bytes < kHugePageBytes) return;
     call_.ready_until = call_.free_position + bytes;
-    call_.ready_pattern =
-        poison_pattern(call_.output_poison, task_.inference.values[task_.graph.outputs[0]].desc.dtype);
+    call_.ready_pattern = call_.output_pattern(task_.inference.values[task_.graph.outputs[0]].desc.dtype);
     std::byte* memory = worker_.arena().at(call_.free_position, bytes);
     fill_in_huge_pages(memory, {0, bytes},
                        [&](ByteRange part) { fill_poison(memory, part, call_.ready_pattern); });
@@ -190,6 +206,8 @@ class WorkerCalls {
   Call call_;
   Answer answer_;  // To the last call.
   Result result_;
+  std::vector<Overlap> overlaps_;  // These two are of the first call with the real inputs.
+  bool uses_scratch_ = false;
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ void add_fill(const Fill& fill, DType dtype, Hasher& hasher) {
 
 void add_input(const TensorSpec& input, Hasher& hasher) {
   hasher.add_formatted("input {} {} {}", input.name, to_string(input.desc), input.offset);
+  if (!input.storage.empty()) hasher.add_formatted("storage {}", input.storage);
   if (input.literal) {
     hasher.add({reinterpret_cast<const char*>(input.literal->data()), input.literal->size()});
     return;
@@ -81,12 +82,20 @@ std::string hash_of_definition(const Operator& op) {
   return hasher.hex();
 }
 
+void add_inputs_and_nodes(const Case& problem, Hasher& hasher) {
+  for (const TensorSpec& input : problem.inputs) add_input(input, hasher);
+  for (const Node& node : problem.graph.nodes) add_node(node, hasher);
+}
+
 void add_case(const Case& problem, Hasher& hasher) {
   hasher.add(problem.id);
   hasher.add(problem.stream);
   hasher.add_formatted("{} {} {}", problem.tags, problem.is_graph, problem.graph.outputs);
-  for (const TensorSpec& input : problem.inputs) add_input(input, hasher);
-  for (const Node& node : problem.graph.nodes) add_node(node, hasher);
+  add_inputs_and_nodes(problem, hasher);
+  if (problem.after) {
+    hasher.add_formatted("after {} {}", problem.after->is_graph, problem.after->graph.outputs);
+    add_inputs_and_nodes(*problem.after, hasher);
+  }
   if (const auto& plan = problem.plan)
     hasher.add_formatted("plan {} {} {}", plan->eliminated, plan->kept, plan->needs);
   if (problem.rounding) hasher.add(std::string(rounding_names()[static_cast<size_t>(*problem.rounding)]));

@@ -109,6 +109,25 @@ Allocation plan_allocation(const TensorDesc& desc, int64_t offset, int64_t guard
   return allocation;
 }
 
+void join_allocations(std::span<Allocation> allocations) {
+  int64_t bytes = 0;
+  std::vector<ByteRange> ranges;
+  for (const Allocation& allocation : allocations) {
+    bytes = std::max(bytes, allocation.bytes);
+    ranges.insert(ranges.end(), allocation.live.begin(), allocation.live.end());
+  }
+  std::ranges::sort(ranges, {}, &ByteRange::begin);
+  std::vector<ByteRange> live;
+  for (const ByteRange& range : ranges) {
+    if (live.empty() || range.begin > live.back().end) live.push_back(range);
+    live.back().end = std::max(live.back().end, range.end);
+  }
+  for (Allocation& allocation : allocations) {
+    allocation.bytes = bytes;
+    allocation.live = live;
+  }
+}
+
 Allocation plan_scratch(int64_t bytes, int64_t guard_bytes) {
   Allocation allocation = plan_allocation(make_desc(DType::u8, {bytes}), 0, guard_bytes);
   if (bytes > kLargestLiveScratch) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "references/tensor/layout.h"
@@ -29,6 +30,9 @@ struct Allocation {
 
 // Throws TooLarge.
 Allocation plan_allocation(const TensorDesc& desc, int64_t offset, int64_t guard_bytes);
+// Makes the plans of tensors that count their offsets from one address the plans of one allocation: they then
+// differ only in `first`. Precondition: they have the same guard bytes.
+void join_allocations(std::span<Allocation> allocations);
 // Large scratch is live only at its ends.
 Allocation plan_scratch(int64_t bytes, int64_t guard_bytes);
 

@@ -98,6 +98,33 @@ StagedTensor StagedTensor::copy_of(const TensorView& output, int64_t guard_bytes
   return {output.desc, 0, guard_bytes, copy};
 }
 
+std::vector<StagedTensor> StagedTensor::together(std::span<const SharingTensor> tensors,
+                                                 int64_t guard_bytes) {
+  std::vector<Allocation> plans;
+  for (const SharingTensor& tensor : tensors)
+    plans.push_back(plan_allocation(tensor.desc, tensor.offset, guard_bytes));
+  join_allocations(plans);
+  const std::shared_ptr<std::byte> memory = allocate(plans[0].bytes, plans[0].live.size() == 1);
+  const uint32_t poison = poison_pattern(Poison::input, tensors[0].desc.dtype);
+  for_each_live_chunk(
+      plans[0], [&](int64_t at, int64_t count) { fill_poison(memory.get(), {at, at + count}, poison); });
+  for (size_t i = 0; i < tensors.size(); ++i) tensors[i].write(memory.get() + plans[i].first);
+  std::vector<StagedTensor> staged(tensors.size(), StagedTensor());
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    staged[i].allocation_ = plans[i];
+    staged[i].memory_ = memory;
+    staged[i].operand_ = {{tensors[i].desc, memory.get() + plans[i].first, memory}};
+    staged[i].is_shared_ = true;
+  }
+  return staged;
+}
+
+StagedTensor StagedTensor::apart(int64_t guard_bytes) const {
+  if (!is_shared_) return *this;
+  return {desc(), offset(), guard_bytes,
+          [&](std::byte* first) { copy_elements(operand_.view, {desc(), first}); }};
+}
+
 void StagedTensor::copy_to(std::byte* memory) const {
   for (const ByteRange& range : allocation_.live) {
     fill_in_huge_pages(memory, range, [&](ByteRange part) {
@@ -130,6 +157,13 @@ TensorView StagedTensor::swap_out(std::byte* memory) const {
   });
   return is_packed(desc().dtype) ? view_of_stored(make_desc(desc().dtype, desc().shape), taken.data)
                                  : taken.view;
+}
+
+size_t first_in_allocation(std::span<const StagedTensor> tensors, size_t index) {
+  for (size_t other = 0; other < index && tensors[index].is_shared(); ++other) {
+    if (tensors[index].shares_with(tensors[other])) return other;
+  }
+  return index;
 }
 
 }  // namespace conform

@@ -5,11 +5,19 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "harness/memory/allocation.h"
 #include "references/primitives/operand.h"
 
 namespace conform {
+
+struct SharingTensor {
+  TensorDesc desc;
+  int64_t offset = 0;
+  std::function<void(std::byte* first)> write;
+};
 
 class StagedTensor {
  public:
@@ -21,7 +29,17 @@ class StagedTensor {
   explicit StagedTensor(const TensorView& view);
   // A backend's output as the input of a later node.
   static StagedTensor copy_of(const TensorView& output, int64_t guard_bytes);
+  // Several in one allocation, written in order. Precondition: they have one dtype, which is not packed, and
+  // none is tiled.
+  static std::vector<StagedTensor> together(std::span<const SharingTensor> tensors, int64_t guard_bytes);
+  // The same elements, strides and offset, in an allocation of its own.
+  [[nodiscard]] StagedTensor apart(int64_t guard_bytes) const;
 
+  // Whether the two lie in one allocation. Those that a caller placed are never known to.
+  [[nodiscard]] bool shares_with(const StagedTensor& other) const {
+    return is_shared_ && memory_ == other.memory_;
+  }
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
   [[nodiscard]] const Operand& operand() const { return operand_; }
   [[nodiscard]] const TensorDesc& desc() const { return operand_.view.desc; }
   [[nodiscard]] int64_t offset() const;
@@ -35,11 +53,17 @@ class StagedTensor {
   [[nodiscard]] TensorView swap_out(std::byte* memory) const;
 
  private:
+  StagedTensor() = default;
+
   [[nodiscard]] const std::byte* start() const { return memory_.get(); }
 
   Allocation allocation_;
   std::shared_ptr<const std::byte> memory_;
   Operand operand_;
+  bool is_shared_ = false;
 };
+
+// The first of the tensors that lies in the same allocation as this one, which may be itself.
+size_t first_in_allocation(std::span<const StagedTensor> tensors, size_t index);
 
 }  // namespace conform

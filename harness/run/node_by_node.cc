@@ -67,7 +67,9 @@ Result run_node_by_node(const Task& task, Backend& backend, const RunOptions& op
   values.resize(task.graph.value_names.size());
   for (size_t index = 0; index < task.graph.nodes.size(); ++index) {
     const Node& node = task.graph.nodes[index];
-    const auto [part, outputs] = run_node(task, index, values, backend, options);
+    const Response response = run_node(task, index, values, backend, options);
+    const Result& part = response.result;
+    const std::optional<Outputs>& outputs = response.outputs;
     const Status before = result.status;
     add_part(result, part);
     result.log = part.log;

@@ -2,7 +2,9 @@
 
 #include "harness/backends/fusion_check.h"
 #include "harness/judge/judgement.h"
+#include "harness/run/early_reads.h"
 #include "harness/run/node_by_node.h"
+#include "harness/run/shared_memory.h"
 #include "harness/run/traits.h"
 #include "harness/system/errors.h"
 #include "harness/system/stopwatch.h"
@@ -21,6 +23,28 @@ CaseInfo info_of(const Case& problem) {
           .traits = traits_of(problem)};
 }
 
+Response call_backend(const Task& task, Backend& backend, const Capabilities& capabilities,
+                      const RunOptions& options) {
+  return task.is_graph && !capabilities.takes_graphs ? Response{run_node_by_node(task, backend, options)}
+                                                     : backend.run(task, options);
+}
+
+// Whatever it returns will do, but not the loss of the process that was to remember it.
+void make_earlier_call(const Task& earlier, Backend& backend, RunOptions options, Response& response) {
+  options.single_call = true;
+  options.deterministic = false;
+  options.explain_seconds = 0;
+  Result result = call_backend(earlier, backend, backend.start(), options).result;
+  if (result.kind != FailureKind::crash && result.kind != FailureKind::timeout &&
+      result.kind != FailureKind::error)
+    return;
+  fail(response.result, result.kind.value_or(FailureKind::error),
+       "in the call just before the case's own, " + result.message);
+  response.result.cause = std::move(result.cause);
+  response.result.log = std::move(result.log);
+  response.failed_earlier = true;
+}
+
 }  // namespace
 
 std::vector<Response> call_and_judge(const Task& task, std::span<Backend* const> backends,
@@ -31,17 +55,16 @@ std::vector<Response> call_and_judge(const Task& task, std::span<Backend* const>
   for (size_t i = 0; i < backends.size(); ++i) {
     const Stopwatch stopwatch;
     try {
-      capabilities[i] = &backends[i]->start();
+      if (task.earlier && backends[i]->is_live())
+        make_earlier_call(*task.earlier, *backends[i], options, responses[i]);
+      if (!responses[i].failed_earlier) capabilities[i] = &backends[i]->start();
     } catch (const BackendUnavailable& error) {
       // One that ran at the start of the run may still fail to come back after a crash.
       fail(responses[i].result, FailureKind::error, "the backend could not be started: " + error.reason);
     }
     const double starting = stopwatch.elapsed();
-    if (capabilities[i] != nullptr) {
-      responses[i] = task.is_graph && !capabilities[i]->takes_graphs
-                         ? Response{run_node_by_node(task, *backends[i], options)}
-                         : backends[i]->run(task, options);
-    }
+    if (capabilities[i] != nullptr)
+      responses[i] = call_backend(task, *backends[i], *capabilities[i], options);
     responses[i].result.seconds.generate += starting;
     if (const std::optional<Outputs>& given = responses[i].outputs) outputs.push_back(*given);
   }
@@ -51,6 +74,8 @@ std::vector<Response> call_and_judge(const Task& task, std::span<Backend* const>
   for (size_t i = 0, next = 0; i < backends.size(); ++i) {
     Result& result = responses[i].result;
     if (responses[i].outputs) add_part(result, judgements[next++]);
+    look_for_early_reads(task, *backends[i], options, responses[i]);
+    if (responses[i].outputs && result.status != Status::fail) check_overlaps(task, responses[i]);
     const bool has_run = result.status == Status::pass || result.status == Status::inconclusive;
     if (task.is_graph && task.origin.plan && has_run)
       check_fusion(*task.origin.plan, *capabilities[i], result);
@@ -64,14 +89,19 @@ void forget_comparisons(Judgement& judgement) {
   judgement.budget_used.reset();
 }
 
-std::vector<Result> run_case(const Case& problem, const Backends& backends, const RunOptions& options) {
+std::vector<Result> run_case(const Case& problem, const Backends& backends, const RunOptions& options,
+                             Rechecks* rechecks) {
   const Stopwatch stopwatch;
   const CaseInfo info = info_of(problem);
   const Task task = task_of(problem, options);
   const double generating = stopwatch.elapsed();
 
   std::vector<Backend*> called;
-  for (const std::unique_ptr<Backend>& backend : backends) called.push_back(backend.get());
+  std::vector<bool> was_used;
+  for (const std::unique_ptr<Backend>& backend : backends) {
+    called.push_back(backend.get());
+    was_used.push_back(backend->is_used());
+  }
   std::vector<Result> results;
   for (Response& response : call_and_judge(task, called, options)) {
     Backend& backend = *called[results.size()];
@@ -81,6 +111,11 @@ std::vector<Result> run_case(const Case& problem, const Backends& backends, cons
     result.seconds.generate += generating;
     if (result.status == Status::inconclusive) forget_comparisons(result);
     if (result.status != Status::fail) result.log.clear();
+    if (result.status == Status::fail && !response.failed_earlier && rechecks != nullptr) {
+      const Stopwatch rechecking;
+      rechecks->find_cause({task, backend, was_used[results.size() - 1], result}, options);
+      result.seconds.compare += rechecking.elapsed();
+    }
     backend.finish(problem);
   }
   return results;

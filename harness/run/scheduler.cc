@@ -80,7 +80,7 @@ class Scheduler {
         if (!index) break;
         activity = cases_[*index].id;
         if (interrupt_requested()) throw Interrupted();
-        report(*index, run_case(cases_[*index], backends, options_));
+        report(*index, run_case(cases_[*index], backends, options_, &rechecks_));
         queue_.finish(*index);
       }
     } catch (const Interrupted&) {
@@ -142,6 +142,7 @@ class Scheduler {
   const std::function<void(const Case&, Result&)>& on_result_;
   Run& run_;
   CaseQueue queue_;
+  Rechecks rechecks_;
   std::mutex mutex_;
   size_t jobs_ = 0;                           // Those that have not retired.
   std::vector<std::vector<Result>> results_;  // By case.

@@ -1,5 +1,7 @@
 #include "harness/suite/case.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -42,9 +44,7 @@ std::string describe_node(const Node& node, const Case& problem) {
   return fmt::format("{}: {} = {})", node.name, listed(outputs), call);
 }
 
-}  // namespace
-
-std::vector<std::string> describe(const Case& problem) {
+std::vector<std::string> describe_call(const Case& problem) {
   std::vector<std::string> lines;
   for (const TensorSpec& input : problem.inputs) {
     if (lines.size() == kMostListed) {
@@ -53,8 +53,9 @@ std::vector<std::string> describe(const Case& problem) {
     }
     const std::string offset =
         input.offset != 0 ? fmt::format(" offset {}", stored_offset(input.desc.dtype, input.offset)) : "";
-    lines.push_back(
-        fmt::format("{}: {}{}, {}", input.name, to_string(input.desc), offset, describe_values(input)));
+    const std::string storage = input.storage.empty() ? "" : fmt::format(" in storage '{}'", input.storage);
+    lines.push_back(fmt::format("{}: {}{}{}, {}", input.name, to_string(input.desc), offset, storage,
+                                describe_values(input)));
   }
   for (const Node& node : problem.graph.nodes) lines.push_back(describe_node(node, problem));
   const std::vector<std::string>& names = problem.graph.value_names;
@@ -64,13 +65,32 @@ std::vector<std::string> describe(const Case& problem) {
   return lines;
 }
 
+}  // namespace
+
+std::vector<std::string> describe(const Case& problem) {
+  std::vector<std::string> lines = describe_call(problem);
+  if (!problem.after) return lines;
+  std::vector<std::string> earlier = describe_call(*problem.after);
+  std::erase_if(earlier, [&](const std::string& line) { return std::ranges::count(lines, line) > 0; });
+  if (earlier.empty()) lines.emplace_back("just after the same call");
+  for (const std::string& line : earlier) lines.push_back("in the call just before, " + line);
+  return lines;
+}
+
 CaseSize size_of(const Case& problem) {
-  CaseSize size;
+  CaseSize size = problem.after ? size_of(*problem.after) : CaseSize{};
+  std::map<std::string_view, int64_t> storages;  // The span of each so far.
   for (size_t value = 0; value < problem.inference.values.size(); ++value) {
     const TensorDesc& desc = problem.inference.values[value].desc;
-    const int64_t offset = value < problem.inputs.size() ? problem.inputs[value].offset : 0;
-    size.span = checked_add(size.span,
-                            checked_multiply(checked_add(storage_count(desc), offset), size_of(desc.dtype)));
+    const TensorSpec* input = value < problem.inputs.size() ? &problem.inputs[value] : nullptr;
+    const int64_t offset = input != nullptr ? input->offset : 0;
+    int64_t span = checked_multiply(checked_add(storage_count(desc), offset), size_of(desc.dtype));
+    if (input != nullptr && !input->storage.empty()) {
+      int64_t& counted = storages[input->storage];
+      span = std::max<int64_t>(span - counted, 0);
+      counted += span;
+    }
+    size.span = checked_add(size.span, span);
     size.dense = checked_add(size.dense, checked_multiply(desc.count(), size_of(desc.dtype)));
   }
   return size;

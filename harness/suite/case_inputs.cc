@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "harness/suite/inputs/generate.h"
+#include "harness/suite/storage.h"
+#include "harness/suite/strict_tags.h"
 #include "references/formula/formula.h"
 #include "references/formula/mistakes.h"
 
@@ -49,6 +51,22 @@ const Operator* operator_with_unused(const Case& problem) {
              : nullptr;
 }
 
+// By position among the inputs.
+std::map<size_t, StagedTensor> make_shared_inputs(const Case& problem, uint64_t key, int64_t guard_bytes) {
+  std::map<size_t, StagedTensor> inputs;
+  for (const std::vector<size_t>& members : storages_of(problem)) {
+    std::vector<SharingTensor> tensors;
+    for (const size_t member : members) {
+      const TensorSpec& spec = problem.inputs[member];
+      tensors.push_back(
+          {spec.desc, spec.offset, [&spec, key](std::byte* first) { generate_elements(spec, key, first); }});
+    }
+    const std::vector<StagedTensor> staged = StagedTensor::together(tensors, guard_bytes);
+    for (size_t i = 0; i < members.size(); ++i) inputs.emplace(members[i], staged[i]);
+  }
+  return inputs;
+}
+
 }  // namespace
 
 StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_bytes) {
@@ -59,8 +77,13 @@ StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_byte
 std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t guard_bytes,
                                       std::span<const StagedTensor> earlier) {
   const Operator* op = operator_with_unused(problem);
+  const std::map<size_t, StagedTensor> shared = make_shared_inputs(problem, key, guard_bytes);
   std::vector<StagedTensor> inputs;
   for (const TensorSpec& spec : problem.inputs) {
+    if (!spec.storage.empty()) {
+      inputs.push_back(shared.at(inputs.size()));
+      continue;
+    }
     const bool is_same = !earlier.empty() && op == nullptr && !depends_on_key(spec);
     inputs.push_back(is_same ? earlier[inputs.size()] : make_input(spec, key, guard_bytes));
   }
@@ -76,7 +99,8 @@ std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t
     const std::optional<ValueId>& id = node.inputs[i];
     if (!id || !op->inputs[i].unused || std::ranges::count(node.inputs, id) > 1) continue;
     const TensorSpec& spec = problem.inputs[*id];
-    if (spec.literal || may_overlap(spec.desc)) continue;
+    // An element that is unused here may be used under another index or name.
+    if (spec.literal || may_overlap(spec.desc) || !spec.storage.empty()) continue;
     inputs[*id] = {
         spec.desc, spec.offset, guard_bytes, [&](std::byte* first) {
           copy_elements(operands[i]->view, {spec.desc, first});
@@ -93,12 +117,14 @@ Problem problem_of(const Case& problem, uint64_t seed, const ToleranceTable& tol
   const uint64_t key = stream_key(seed, problem.stream);
   Problem made{problem.graph, problem.inference, make_inputs(problem, key, guard_bytes),
                tolerances.with(problem.rounding), problem.tolerance};
+  made.tolerances.keeps_nan_payloads = is_tagged(problem, kNanPayloadTag);
   // A user's formula may multiply them by zero. A stock one never reads them, so a mutation that does is a
   // cause.
   const Operator* op = operator_with_unused(problem);
   for (size_t i = 0; op != nullptr && !op->is_stock && i < op->inputs.size(); ++i) {
     const std::optional<ValueId>& id = problem.graph.nodes[0].inputs[i];
-    if (id && op->inputs[i].unused && std::ranges::count(op->updates, i) == 0)
+    if (id && op->inputs[i].unused && std::ranges::count(op->updates, i) == 0 &&
+        !made.inputs[*id].is_shared())
       made.unpoisoned[*id] = make_input(problem.inputs[*id], key).operand();
   }
   return made;

@@ -8,6 +8,7 @@
 
 namespace conform {
 
+// In an allocation of its own, whatever its `storage`.
 StagedTensor make_input(const TensorSpec& spec, uint64_t key, int64_t guard_bytes = 0);
 
 // With poison in the generated elements that the operator calls `unused`. Those of `earlier`, the inputs

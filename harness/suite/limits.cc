@@ -42,6 +42,7 @@ void require_few_values(const YamlNode& entry, int64_t values) {
 }  // namespace
 
 void require_within_limits(const Case& problem) {
+  if (problem.after) require_within_limits(*problem.after);
   try {
     const CaseSize size = size_of(problem);
     require<TooLarge>(size.dense <= kMostDenseBytes, "its tensors hold {} GiB, past the limit of {} GiB",
@@ -85,6 +86,7 @@ void SuiteLimits::count_values(const YamlNode& entry, const Bindings& bindings) 
 
 void SuiteLimits::count_tensors(const Case& problem) {
   tensors_ += problem.graph.value_names.size();
+  if (problem.after) tensors_ += problem.after->graph.value_names.size();
   if (tensors_ > kMostTensors)
     problem.location.fail(fmt::format("the cases up to here are past the limit of {} tensors", kMostTensors));
 }

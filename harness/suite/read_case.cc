@@ -7,10 +7,12 @@
 
 #include "harness/suite/derive/choice.h"
 #include "harness/suite/in_place.h"
+#include "harness/suite/read_after.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_graph.h"
 #include "harness/suite/read_tensor.h"
 #include "harness/suite/read_tolerance.h"
+#include "harness/suite/storage.h"
 #include "harness/system/errors.h"
 #include "reports/wording.h"
 
@@ -174,7 +176,8 @@ void apply_declared_fills(const Field& inputs, Case& problem) {
   }
 }
 
-void read_problem(const Field& entry, TensorFiles& files, Case& problem) {
+// Returns where each node is written.
+std::vector<Location> read_problem(const Field& entry, Case& problem) {
   require_at_most_one(entry, {"op", "graph"});
   require_at_most_one(entry, {"op", "outputs"});
   require_at_most_one(entry, {"graph", "attrs"});
@@ -204,8 +207,30 @@ void read_problem(const Field& entry, TensorFiles& files, Case& problem) {
   if (const std::optional<InPlaceFault> fault = in_place_fault(problem.graph, problem.inference))
     (in_place && fault->is_chosen ? in_place->location() : located.node_locations[fault->node])
         .fail(fault->reason);
-  read_expect(entry.find("expect"), located.node_locations, files, problem);
+  if (const std::optional<StorageFault> fault = find_storage_fault(problem))
+    entry.at("inputs").at(problem.inputs[fault->input].name).at("storage").fail(fault->reason);
+  return std::move(located.node_locations);
 }
+
+Case read_earlier_call(const Field& entry, Bindings& bindings, TensorFiles& files, const Case& problem) {
+  const Field after = entry.at("after");
+  const YamlNode node = entry_of_earlier_call(entry, after);
+  const Field earlier_entry(node, &bindings, "`after`");
+  Case earlier{.location = after.location(), .operators = problem.operators};
+  try {
+    read_inputs(earlier_entry, bindings, files, earlier);
+    read_problem(earlier_entry, earlier);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} (in the call under `after`)", error.what()));
+  }
+  if (const std::optional<Refusal>& refusal = earlier.inference.refusal) {
+    after.fail(fmt::format("the call under `after` must be valid, and this one of {} is not: {}",
+                           earlier.graph.nodes[refusal->node].op->name, refusal->reason));
+  }
+  return earlier;
+}
+
+}  // namespace
 
 Case read_point(const YamlNode& node, Bindings& bindings,
                 const std::shared_ptr<const OwnOperators>& operators, TensorFiles& files) {
@@ -224,16 +249,20 @@ Case read_point(const YamlNode& node, Bindings& bindings,
   if (const auto rounding = entry.find("rounding"))
     problem.rounding = static_cast<RoundingRule>(rounding->one_of("rounding", rounding_names()));
   read_inputs(entry, bindings, files, problem);
-  read_problem(entry, files, problem);
+  const std::vector<Location> node_locations = read_problem(entry, problem);
+  read_expect(entry.find("expect"), node_locations, files, problem);
+  if (entry.find("after")) {
+    problem.after = std::make_shared<Case>(read_earlier_call(entry, bindings, files, problem));
+    require_within_limits(problem);
+  }
   return problem;
 }
-
-}  // namespace
 
 Matrix read_matrix(const YamlNode& entry) {
   const Field plain(entry, nullptr, "the case");
   plain.allow_keys({"name", "about", "tags", "tier", "op", "graph", "outputs", "dtype", "matrix", "cross",
-                    "inputs", "attrs", "in_place", "expect", "tolerance", "rounding", "stream"});
+                    "inputs", "attrs", "in_place", "expect", "tolerance", "rounding", "stream", "vary",
+                    "after"});
   if (plain.at("name").text().empty()) plain.at("name").fail("the name is empty");
   return Matrix(plain);
 }

@@ -223,7 +223,7 @@ void require_file_for_key(const Field& tensor) {
 TensorSpec read_tensor(const std::string& name, const Field& field, std::optional<DType> case_dtype,
                        TensorFiles& files) {
   field.allow_keys({"shape", "dtype", "fill", "overwrite", "values", "file", "key", "offset", "strides",
-                    "view", "layout", "ld"});
+                    "view", "layout", "ld", "storage"});
   require_at_most_one(field, {"fill", "values", "file"});
   require_at_most_one(field, {"overwrite", "values", "file"});
   require_file_for_key(field);
@@ -231,6 +231,10 @@ TensorSpec read_tensor(const std::string& name, const Field& field, std::optiona
   const std::optional<Field> file = field.find("file");
 
   TensorSpec spec{.name = name};
+  if (const auto storage = field.find("storage")) {
+    spec.storage = storage->text();
+    if (spec.storage.empty()) storage->fail("the name of the storage is empty");
+  }
   if (const auto offset = field.find("offset")) {
     spec.offset = offset->non_negative();
     if (is_packed(dtype) && spec.offset % 2 != 0)

@@ -104,21 +104,28 @@ std::vector<std::vector<size_t>> storages_of(const Case& problem) {
   return storages;
 }
 
-std::optional<std::string> storage_fault(const Case& problem) {
+std::optional<StorageFault> find_storage_fault(const Case& problem) {
   for (const std::vector<size_t>& members : storages_of(problem)) {
     const TensorSpec& first = problem.inputs[members[0]];
     if (members.size() == 1) {
-      return fmt::format("only '{}' lies in the storage '{}'. Give that name to each input that shares it",
-                         first.name, first.storage);
+      return StorageFault{
+          members[0],
+          fmt::format("only '{}' lies in the storage '{}'. Give that name to each input that shares it",
+                      first.name, first.storage)};
     }
     for (const size_t index : members) {
       if (const std::optional<std::string> reason = member_fault(problem, index, first)) {
-        return fmt::format("'{}' cannot lie in the storage '{}': {}", problem.inputs[index].name,
-                           first.storage, *reason);
+        return StorageFault{index, fmt::format("'{}' cannot lie in the storage '{}': {}",
+                                               problem.inputs[index].name, first.storage, *reason)};
       }
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> storage_fault(const Case& problem) {
+  const std::optional<StorageFault> fault = find_storage_fault(problem);
+  return fault ? std::optional(fault->reason) : std::nullopt;
 }
 
 std::string describe_sharing(const TensorSpec& a, const TensorSpec& b) {

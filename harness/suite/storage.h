@@ -12,7 +12,13 @@ namespace conform {
 // For each storage, the positions of its inputs, rising.
 std::vector<std::vector<size_t>> storages_of(const Case& problem);
 
-// Why the inputs cannot share memory as the case says, if so. Precondition: its graph is inferred.
+struct StorageFault {
+  size_t input;
+  std::string reason;
+};
+
+// Why the inputs cannot share memory as the case says, if so. Precondition: size_of does not throw.
+std::optional<StorageFault> find_storage_fault(const Case& problem);
 std::optional<std::string> storage_fault(const Case& problem);
 
 // How two inputs of one storage lie, such as "a and b are the same tensor".

@@ -23,18 +23,28 @@ std::string yaml_names(const std::vector<ValueId>& values, const Graph& graph) {
   return yaml_list(values, [&](ValueId value) { return yaml_text(graph.value_names[value]); });
 }
 
-// Empty if each has its default.
-std::string yaml_attributes(const Node& node) {
+// A map's keys and values, as YAML.
+using YamlEntries = std::vector<std::pair<std::string, std::string>>;
+
+// Empty if there are none.
+std::string yaml_map(const YamlEntries& entries) {
   std::vector<std::string> parts;
+  for (const auto& [key, value] : entries) parts.push_back(fmt::format("{}: {}", key, value));
+  return parts.empty() ? "" : fmt::format("{{{}}}", fmt::join(parts, ", "));
+}
+
+// Those that differ from their defaults.
+YamlEntries attribute_entries(const Node& node) {
+  YamlEntries entries;
   for (const AttrSpec& spec : node.op->attrs) {
     const AttrValue& value = node.attrs.at(spec.name);
     if (value == spec.default_value) continue;
     std::string text = to_string(value);
     if (const auto* real = std::get_if<double>(&value)) text = yaml_number(*real);
     if (const auto* word = std::get_if<std::string>(&value)) text = yaml_text(*word);
-    parts.push_back(fmt::format("{}: {}", yaml_text(spec.name), text));
+    entries.emplace_back(yaml_text(spec.name), text);
   }
-  return parts.empty() ? "" : fmt::format("{{{}}}", fmt::join(parts, ", "));
+  return entries;
 }
 
 std::string yaml_node(const Node& node, const Graph& graph) {
@@ -43,7 +53,7 @@ std::string yaml_node(const Node& node, const Graph& graph) {
   const auto spell = [&](const std::optional<ValueId>& input) {
     return input ? yaml_text(graph.value_names[*input]) : "null";
   };
-  const std::string attrs = yaml_attributes(node);
+  const std::string attrs = yaml_map(attribute_entries(node));
   return fmt::format("{{name: {}, op: {}, inputs: {}, outputs: {}{}}}", yaml_text(node.name),
                      yaml_text(node.op->name), yaml_list(inputs, spell), yaml_names(node.outputs, graph),
                      attrs.empty() ? "" : ", attrs: " + attrs);
@@ -74,35 +84,98 @@ std::string expect_lines(const Case& problem) {
   return lines.empty() ? "" : "    expect:\n" + lines;
 }
 
+// The keys that say what is called, on what.
+struct YamlCall {
+  std::string op;
+  std::string dtype;
+  YamlEntries inputs;
+  std::vector<std::string> nodes;
+  std::string outputs;
+  YamlEntries attrs;
+  YamlEntries in_place;
+};
+
+YamlCall yaml_call(const Case& problem) {
+  const Graph& graph = problem.graph;
+  YamlCall call{.dtype = std::string(name_of(problem.dtype))};
+  for (const TensorSpec& input : problem.inputs)
+    call.inputs.emplace_back(yaml_text(input.name), yaml_tensor(input, problem.dtype));
+  if (problem.is_graph) {
+    for (const Node& node : graph.nodes) call.nodes.push_back(yaml_node(node, graph));
+    call.outputs = yaml_names(graph.outputs, graph);
+  } else {
+    call.op = yaml_text(problem.op_name());
+    call.attrs = attribute_entries(graph.nodes[0]);
+  }
+  for (const auto& [output, input] : chosen_in_place(graph))
+    call.in_place.emplace_back(std::to_string(output), yaml_text(graph.value_names[input]));
+  return call;
+}
+
+// What turns `base` into `wanted` when merged by name.
+YamlEntries changed_entries(const YamlEntries& base, YamlEntries wanted) {
+  const auto name_at = &YamlEntries::value_type::first;
+  YamlEntries removed = base;
+  std::erase_if(removed,
+                [&](const auto& entry) { return std::ranges::count(wanted, entry.first, name_at) > 0; });
+  const auto place_in_base = [&](const auto& entry) { return std::ranges::find(base, entry.first, name_at); };
+  if (std::ranges::is_sorted(wanted, {}, place_in_base))
+    std::erase_if(wanted, [&](const auto& entry) { return std::ranges::count(base, entry) > 0; });
+  for (const auto& [key, value] : removed) wanted.emplace_back(key, "null");
+  return wanted;
+}
+
+YamlCall changed_keys(const YamlCall& base, YamlCall wanted) {
+  if (wanted.op == base.op) wanted.op.clear();
+  if (wanted.dtype == base.dtype) wanted.dtype.clear();
+  if (wanted.outputs == base.outputs) wanted.outputs.clear();
+  wanted.inputs = changed_entries(base.inputs, wanted.inputs);
+  if (wanted.nodes.empty()) wanted.attrs = changed_entries(base.attrs, wanted.attrs);
+  wanted.in_place = changed_entries(base.in_place, wanted.in_place);
+  if (wanted.nodes == base.nodes) wanted.nodes.clear();
+  return wanted;
+}
+
+// Leaves out the keys that are empty.
+std::string call_lines(const YamlCall& call, std::string_view indent) {
+  std::string text;
+  const auto add = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{}{}: {}\n", indent, key, value);
+  };
+  add("op", call.op);
+  add("dtype", call.dtype);
+  if (!call.inputs.empty()) text += fmt::format("{}inputs:\n", indent);
+  for (const auto& [name, tensor] : call.inputs) add("  " + name, tensor);
+  if (!call.nodes.empty()) text += fmt::format("{}graph:\n", indent);
+  for (const std::string& node : call.nodes) text += fmt::format("{}  - {}\n", indent, node);
+  add("outputs", call.outputs);
+  add("attrs", yaml_map(call.attrs));
+  add("in_place", yaml_map(call.in_place));
+  return text;
+}
+
+bool has_fills(const Case& problem) {
+  return std::ranges::any_of(problem.inputs, [](const TensorSpec& input) { return !input.literal; }) ||
+         (problem.after && has_fills(*problem.after));
+}
+
 std::string case_lines(const Case& problem) {
   std::string text = fmt::format("  - name: {}\n", yaml_text(problem.id));
   const auto add = [&](bool needed, std::string_view key, std::string_view value) {
     if (needed) text += fmt::format("    {}:{}{}\n", key, value.empty() ? "" : " ", value);
   };
-  const Graph& graph = problem.graph;
   add(!problem.about.empty(), "about", yaml_text(problem.about));
   add(!problem.tags.empty(), "tags", yaml_list(problem.tags, yaml_text));
   add(problem.tier != Tier::full, "tier", tier_names()[static_cast<size_t>(problem.tier)]);
-  const bool has_fills =
-      std::ranges::any_of(problem.inputs, [](const TensorSpec& in) { return !in.literal; });
-  add(has_fills && problem.stream != problem.id, "stream", yaml_text(problem.stream));
-  add(!problem.is_graph, "op", yaml_text(problem.op_name()));
-  add(true, "dtype", name_of(problem.dtype));
-  add(true, "inputs", problem.inputs.empty() ? "{}" : "");
-  for (const TensorSpec& input : problem.inputs)
-    text += fmt::format("      {}: {}\n", yaml_text(input.name), yaml_tensor(input, problem.dtype));
-  if (problem.is_graph) {
-    add(true, "graph", "");
-    for (const Node& node : graph.nodes) text += fmt::format("      - {}\n", yaml_node(node, graph));
-    add(true, "outputs", yaml_names(graph.outputs, graph));
-  } else {
-    const std::string attrs = yaml_attributes(graph.nodes[0]);
-    add(!attrs.empty(), "attrs", attrs);
+  add(has_fills(problem) && problem.stream != problem.id, "stream", yaml_text(problem.stream));
+  const YamlCall call = yaml_call(problem);
+  text += call_lines(call, "    ");
+  add(call.inputs.empty(), "inputs", "{}");
+  if (problem.after) {
+    const std::string changes = call_lines(changed_keys(call, yaml_call(*problem.after)), "      ");
+    add(true, "after", changes.empty() ? "{}" : "");
+    text += changes;
   }
-  std::vector<std::string> pairs;
-  for (const auto& [output, input] : chosen_in_place(graph))
-    pairs.push_back(fmt::format("{}: {}", output, yaml_text(graph.value_names[input])));
-  add(!pairs.empty(), "in_place", fmt::format("{{{}}}", fmt::join(pairs, ", ")));
   if (problem.rounding)
     text += fmt::format("    rounding: {}\n", rounding_names()[static_cast<size_t>(*problem.rounding)]);
   if (problem.tolerance) {
@@ -113,8 +186,11 @@ std::string case_lines(const Case& problem) {
 }
 
 std::string operator_lines(std::span<const Case> cases) {
-  std::vector<const Graph*> graphs(cases.size());
-  std::ranges::transform(cases, graphs.begin(), [](const Case& problem) { return &problem.graph; });
+  std::vector<const Graph*> graphs;
+  for (const Case& problem : cases) {
+    graphs.push_back(&problem.graph);
+    if (problem.after) graphs.push_back(&problem.after->graph);
+  }
   std::string text;
   for (const Operator* op : own_operators_in(graphs)) {
     text += text.empty() ? "operators:\n  - " : "  - ";

@@ -187,6 +187,7 @@ std::string yaml_tensor(const TensorSpec& spec, DType case_dtype) {
   // A bool file would not take the case's dtype.
   if (spec.desc.dtype != case_dtype || !spec.file.empty())
     text += fmt::format(", dtype: {}", name_of(spec.desc.dtype));
+  if (!spec.storage.empty()) text += ", storage: " + yaml_text(spec.storage);
   text += yaml_placement(spec.desc);
   if (spec.offset != 0) text += fmt::format(", offset: {}", stored_offset(spec.desc.dtype, spec.offset));
   return text + yaml_contents(spec) + "}";

@@ -26,6 +26,7 @@ cases:
     dtype: f32
     inputs: {x: {shape: [1], view: padded, fill: normal, overwrite: [{at: [0], fill: {constant: 1}}]}}
     attrs: {dim: 0}
+    after: {dtype: f16, inputs: {x: {shape: [2]}}, attrs: {dim: null}}
     tolerance: {atol: 1}
     expect: {outputs: [{shape: [1], values: [1]}]}
   - name: graph

@@ -27,7 +27,7 @@ class LaterAdd : public testing::Test {
 
   Node& node() { return problem.graph.nodes[0]; }
   [[nodiscard]] CallNode sent() const {
-    return make_call(problem.graph, problem.inference, {}, false, 0).nodes[0];
+    return make_call({{problem.graph, problem.inference}, problem, false}, false, 0).nodes[0];
   }
   [[nodiscard]] std::optional<std::string> undeclared(const Capabilities& backend) const {
     return first_undeclared(problem.graph, problem.inference, backend, {.kind = BackendSpec::Kind::plugin});

@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <set>
 
 #include "harness/formats/npy.h"
+#include "harness/gate/fingerprint.h"
 #include "harness/suite/inputs/generate.h"
 #include "harness/suite/load/load_suite.h"
 #include "harness/system/files.h"
@@ -23,20 +25,15 @@ void expect_same_inputs(const Case& a, const Case& b) {
   for (size_t i = 0; i < a.inputs.size(); ++i) {
     const TensorSpec& x = a.inputs[i];
     const TensorSpec& y = b.inputs[i];
-    ASSERT_TRUE(x.name == y.name && x.desc == y.desc && x.offset == y.offset);
+    ASSERT_TRUE(x.name == y.name && x.desc == y.desc && x.offset == y.offset && x.storage == y.storage);
     if (storage_count(x.desc) > 1 << 14) continue;
     EXPECT_TRUE(elements_of(x, a) == elements_of(y, b)) << x.name;
   }
 }
 
-void expect_round_trip(const Case& a) {
-  const std::string text = write_case(a);
-  SCOPED_TRACE(text);
-  const Case b = parse_suite(text, "elsewhere/written.yaml").at(0);
+void expect_same_call(const Case& a, const Case& b) {
   expect_same_inputs(a, b);
-  EXPECT_TRUE(a.id == b.id && a.about == b.about && a.tags == b.tags && a.tier == b.tier &&
-              a.dtype == b.dtype);
-  EXPECT_TRUE(a.tolerance == b.tolerance && a.is_graph == b.is_graph);
+  EXPECT_TRUE(a.dtype == b.dtype && a.is_graph == b.is_graph);
   EXPECT_EQ(a.inference.refusal.value_or(Refusal{}).reason, b.inference.refusal.value_or(Refusal{}).reason);
   ASSERT_EQ(a.graph.nodes.size(), b.graph.nodes.size());
   for (size_t i = 0; i < a.graph.nodes.size(); ++i) {
@@ -46,6 +43,22 @@ void expect_round_trip(const Case& a) {
                 x.attrs.values == y.attrs.values && x.in_place == y.in_place);
   }
   EXPECT_EQ(a.graph.outputs, b.graph.outputs);
+}
+
+void expect_round_trip(const Case& a) {
+  const std::string text = write_case(a);
+  SCOPED_TRACE(text);
+  const Case b = parse_suite(text, "elsewhere/written.yaml").at(0);
+  expect_same_call(a, b);
+  EXPECT_TRUE(a.id == b.id && a.about == b.about && a.tags == b.tags && a.tier == b.tier &&
+              a.tolerance == b.tolerance);
+  ASSERT_EQ(a.after == nullptr, b.after == nullptr);
+  if (a.after) {
+    // Its inputs are seeded by the case's stream.
+    Case earlier = *a.after;
+    earlier.stream = b.after->stream;
+    expect_same_call(earlier, *b.after);
+  }
   const PlanExpectation x = a.plan.value_or(PlanExpectation{});
   const PlanExpectation y = b.plan.value_or(PlanExpectation{});
   EXPECT_TRUE(x.eliminated == y.eliminated && x.kept == y.kept && x.needs == y.needs);
@@ -100,6 +113,34 @@ TEST(WriteCase, KeepsWideNumbersIndexFillsAndOutputsInPlace) {
       e: {shape: [9], fill: {permutation: [3, 40]}}, f: {shape: [9], fill: {offsets: [0, 70]}}}})"));
   expect_round_trip(loaded_case(R"({name: n, op: add, dtype: f64, in_place: {0: b}, inputs: {
       a: {shape: [2], values: [1.0000000000000002, 5e-324]}, b: {shape: [2], fill: {normal: [0, 1e300]}}}})"));
+}
+
+TEST(WriteCase, KeepsStorageAndWhatAnEarlierCallChanges) {
+  const auto with = [](const std::string& after) {
+    return loaded_case(
+        R"({name: n, op: cat, dtype: f32, attrs: {dim: 1}, inputs: {a: {shape: [2, 2], storage: s},
+        b: {shape: [2, 2], storage: s, offset: 1}, c: {shape: [2, 2]}}, after: )" +
+        after + "}");
+  };
+  std::set<std::string> hashes = {hash_of_suite({with("null")})};
+  for (const char* after :
+       {"{}", "{dtype: f16}", "{attrs: {dim: null}}", "{inputs: {c: null}}", "{inputs: {d: {shape: [2, 5]}}}",
+        "{inputs: {a: {shape: [2, 2]}, b: {shape: [2, 2], offset: 1}}}",
+        "{inputs: {c: {shape: [2, 2]}, a: {shape: [2, 2]}, b: {shape: [2, 2]}}}",
+        "{op: add, inputs: {a: {shape: [2]}, b: {shape: [2]}, c: null}, attrs: {dim: null}, in_place: {0: "
+        "a}}",
+        "{graph: [{name: n, op: cat, inputs: [c, a, b], outputs: [y]}], outputs: [y]}"}) {
+    const Case problem = with(after);
+    ASSERT_NE(problem.after, nullptr);
+    expect_round_trip(problem);
+    Case reversed = *problem.after;
+    reversed.id = reversed.stream = "reversed";
+    reversed.after = std::make_shared<Case>(with("null"));
+    expect_round_trip(reversed);
+    EXPECT_TRUE(hashes.insert(hash_of_suite({problem})).second) << after;
+  }
+  EXPECT_EQ(size_of(with("null")).span, (5 + 4 + 12) * 4);
+  EXPECT_EQ(size_of(with("{}")).span, 2 * (5 + 4 + 12) * 4);
 }
 
 TEST(WriteCase, NamesAFileOnlyIfValuesCannotSpellIt) {

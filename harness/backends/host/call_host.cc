@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include "harness/backends/host/abi_structs.h"
@@ -41,11 +42,7 @@ class CallHost {
 
   Answer run() {
     try {
-      for (const PlacedTensor& input : call_.inputs) {
-        const Allocation allocation = plan_allocation(input.desc, input.offset, call_.guard_bytes);
-        inputs_.push_back(expose(input.desc, allocation,
-                                 mirror_.upload(arena_.at(input.position, allocation.bytes), allocation)));
-      }
+      expose_inputs();
       const Stopwatch stopwatch;
       const ConformStatus status = call_.as_graph ? run_graph() : run_op();
       const char* error = backend_.synchronize != nullptr ? backend_.synchronize(backend_.self) : nullptr;
@@ -70,9 +67,17 @@ class CallHost {
     return std::move(answer_);
   }
 
- private:
   static CallHost& of(const ConformHost* host) { return *static_cast<CallHost*>(host->context); }
 
+  void add_overlap(size_t output, uintptr_t input, size_t other) {
+    const auto found = std::ranges::find(
+        inputs_, input, [](const ConformTensor* each) { return reinterpret_cast<uintptr_t>(each); });
+    const bool is_input = found != inputs_.end();
+    answer_.overlaps.push_back(
+        {output, is_input, is_input ? static_cast<size_t>(found - inputs_.begin()) : other});
+  }
+
+ private:
   [[nodiscard]] ConformHost callbacks() {
     return {.context = this,
             .output =
@@ -95,6 +100,28 @@ class CallHost {
 
   static std::string clipped(const char* text) {
     return text == nullptr ? "" : std::string(std::string_view(text).substr(0, kLongestText));
+  }
+
+  // Inputs at one position share their allocation, which reaches the device once.
+  void expose_inputs() {
+    std::map<int64_t, std::vector<size_t>> by_position;
+    for (size_t i = 0; i < call_.inputs.size(); ++i) by_position[call_.inputs[i].position].push_back(i);
+    inputs_.resize(call_.inputs.size());
+    for (const auto& [position, members] : by_position) {
+      std::vector<Allocation> plans;
+      for (const size_t i : members)
+        plans.push_back(plan_allocation(call_.inputs[i].desc, call_.inputs[i].offset, call_.guard_bytes));
+      if (plans.size() > 1) join_allocations(plans);
+      std::byte* memory = mirror_.upload(arena_.at(position, plans[0].bytes), plans[0]);
+      for (size_t k = 0; k < members.size(); ++k) {
+        const PlacedTensor& input = call_.inputs[members[k]];
+        // The same tensor twice is one object too, since code tests for it with `q is k`.
+        const size_t first = *std::ranges::find_if(members, [&](size_t other) {
+          return call_.inputs[other].desc == input.desc && call_.inputs[other].offset == input.offset;
+        });
+        inputs_[members[k]] = first < members[k] ? inputs_[first] : expose(input.desc, plans[k], memory);
+      }
+    }
   }
 
   ConformStatus run_op() {
@@ -176,7 +203,7 @@ class CallHost {
             to_string(desc));
     const Allocation allocation = plan_allocation(desc, 0, call_.guard_bytes);
     const int64_t position = answer_.free_position;
-    std::byte* memory = allocate(allocation, poison_pattern(call_.output_poison, desc.dtype));
+    std::byte* memory = allocate(allocation, call_.output_pattern(desc.dtype));
     answer_.outputs.push_back({index, {desc, 0, position}});
     return expose(desc, allocation, memory);
   }
@@ -224,6 +251,10 @@ class CallHost {
 };
 
 }  // namespace
+
+void report_overlap(const ConformHost* host, size_t output, uintptr_t input, size_t other) {
+  CallHost::of(host).add_overlap(output, input, other);
+}
 
 Answer run_call(const ConformBackend& backend, const Call& call, Arena& arena, DeviceMirror& mirror) {
   arena.reset();

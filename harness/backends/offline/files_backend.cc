@@ -30,6 +30,7 @@ class FilesBackend : public Backend {
   [[nodiscard]] std::unique_ptr<Backend> clone() const override {
     return std::make_unique<FilesBackend>(*this);
   }
+  [[nodiscard]] bool is_live() const override { return false; }
 
   const Capabilities& start() override { return capabilities_; }
   Response run(const Task& task, const RunOptions& /*options*/) override {

@@ -7,6 +7,7 @@
 #include "harness/search/shrink/search.h"
 #include "harness/suite/in_place.h"
 #include "harness/suite/inputs/fill.h"
+#include "harness/suite/storage.h"
 #include "harness/suite/write_tensor.h"
 
 namespace conform {
@@ -131,7 +132,10 @@ bool settle(Case& problem) {
   } catch (const TooLarge&) {
     return false;
   }
-  if (in_place_fault(problem.graph, problem.inference)) return false;
+  for (const std::vector<size_t>& members : storages_of(problem)) {
+    if (members.size() == 1) problem.inputs[members[0]].storage.clear();
+  }
+  if (in_place_fault(problem.graph, problem.inference) || storage_fault(problem)) return false;
   for (const TensorSpec& input : problem.inputs) {
     const auto fits = [&](const Fill& fill) { return !misfit(fill, input.desc); };
     if (!input.literal &&

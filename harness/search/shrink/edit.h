@@ -16,6 +16,11 @@ namespace conform {
 // axes that these name change. False if that cannot be. Precondition: both cases are settled.
 [[nodiscard]] bool keep_declared_values(const Case& before, Case& candidate);
 
+// Makes the same change to the candidate's earlier call wherever the two calls agreed, so that they go on
+// differing only as they did. Leaves that call alone if it would not be valid. Precondition: both are
+// settled.
+void follow_in_earlier_call(const Case& before, Case& candidate);
+
 // Removes the nodes and inputs that no output depends on. Call settle afterwards.
 void prune(Case& problem);
 

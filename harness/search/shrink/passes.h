@@ -6,6 +6,8 @@
 
 namespace conform {
 
+// No earlier call.
+void shrink_earlier_call(Search& search);
 // Fewer nodes, outputs and inputs.
 void shrink_nodes(Search& search);
 // Smaller axes, by their names in the operator's definition.
@@ -14,7 +16,7 @@ void shrink_named_axes(Search& search);
 void shrink_extents(Search& search);
 // Fewer axes, and shorter lists in attributes.
 void shrink_axes(Search& search);
-// Plainer strides, layouts and offsets.
+// Plainer strides, layouts and offsets, and no shared storage.
 void shrink_placements(Search& search);
 // Attributes at their defaults, and the commonest dtypes.
 void shrink_options(Search& search);

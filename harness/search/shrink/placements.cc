@@ -42,6 +42,9 @@ void shrink_placements(Search& search) {
   const auto count = [&] { return search.best().inputs.size(); };
   for_each_range(count, [&](size_t begin, size_t end) {
     search.attempt_edit([&](Case& problem) {
+      for (TensorSpec& input : std::span(problem.inputs).subspan(begin, end - begin)) input.storage.clear();
+    });
+    search.attempt_edit([&](Case& problem) {
       for (TensorSpec& input : std::span(problem.inputs).subspan(begin, end - begin)) {
         input.desc = make_desc(input.desc.dtype, input.desc.shape);
         input.offset = 0;

@@ -62,6 +62,7 @@ bool Search::attempt(Case candidate) {
       candidate.inference.values.size() > std::max(best_.inference.values.size(), kFreeValues)) {
     return false;
   }
+  follow_in_earlier_call(best_, candidate);
   if (!tried_.insert(hash_of(candidate)).second || !still_fails_(candidate)) return false;
   best_ = std::move(candidate);
   ++steps_;

@@ -35,6 +35,7 @@ void crop_values(Search& search, uint64_t seed) {
 }
 
 void run_passes(Search& search, uint64_t seed) {
+  shrink_earlier_call(search);
   // An expected fusion is right only for the graph, shapes and strides that it was written for.
   const bool may_restructure = !search.best().plan;
   if (may_restructure) shrink_structure(search);
@@ -81,8 +82,10 @@ class Shrinker {
   }
 
   bool takes_step(const Case& candidate) {
-    if (!fails(candidate, {.explains = !symptom_.causes.empty(), .is_fresh = false})) return false;
-    if (start_.depends_on_history && !fails(candidate, {})) return false;
+    // While the fault may need the earlier call, what other tests left in a cache would hide or fake it.
+    const bool is_fresh = best_.problem.after != nullptr;
+    if (!fails(candidate, {.explains = !symptom_.causes.empty(), .is_fresh = is_fresh})) return false;
+    if (start_.depends_on_history && !is_fresh && !fails(candidate, {})) return false;
     best_.problem = candidate;
     if (settings_.on_step) settings_.on_step(candidate);
     return true;
@@ -122,7 +125,8 @@ Tester tester_of(const Backend& backend, const RunOptions& options) {
     if (clones->empty()) clones->push_back(backend.clone());
     RunOptions chosen = options;
     if (!mode.explains) chosen.explain_seconds = 0;
-    return run_case(problem, *clones, chosen).at(0);
+    Rechecks rechecks;
+    return run_case(problem, *clones, chosen, mode.is_fresh ? &rechecks : nullptr).at(0);
   };
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "harness/run/node_by_node.h"
+#include "harness/run/recheck.h"
 #include "references/tensor/dtype.h"
 
 namespace conform {
@@ -23,7 +24,7 @@ std::set<std::string> causes_in(std::string_view cause_id) {
   std::set<std::string> causes;
   while (!cause_id.empty()) {
     const std::string_view cause = cause_id.substr(0, cause_id.find('|'));
-    if (!cause.starts_with("pattern/")) causes.emplace(cause);
+    if (!cause.starts_with("pattern/") && !is_found_by_recheck(cause)) causes.emplace(cause);
     cause_id.remove_prefix(std::min(cause.size() + 1, cause_id.size()));
   }
   return causes;

@@ -81,6 +81,8 @@ bool pin_values(Search& search, uint64_t seed, int64_t most_elements) {
   return search.attempt_edit([&](Case& problem) {
     for (TensorSpec& input : problem.inputs) {
       const int64_t count = input.desc.count();
+      // Its own fill does not give the elements that a later input of its storage overwrites.
+      if (!input.storage.empty()) continue;
       if (!input.literal && count > 0 && count <= most_elements && storage_count(input.desc) <= kLongestSpan)
         pin(input, stream_key(seed, problem.stream));
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from conform.worker.layouts import Placement
-from conform.worker.memory import read_tensor
+from conform.worker.memory import read_tensors
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def read_node(node: dict[str, Any], index: int, reads: Sequence[str | None], mak
 def read_operator(call: dict[str, Any]) -> Graph:
     """A single operator, as a graph of one node that names no output. Its inputs are Guarded."""
     reads = [str(i) if tensor else None for i, tensor in enumerate(call["inputs"])]
-    inputs = {name: read_tensor(tensor) for name, tensor in zip(reads, call["inputs"], strict=True) if name}
+    inputs = read_tensors({name: tensor for name, tensor in zip(reads, call["inputs"], strict=True) if name})
     return Graph(inputs, [read_node(call["node"], 0, reads, [])], [])
 
 
@@ -125,5 +125,5 @@ def read_graph(graph: dict[str, Any]) -> Graph:
     for index, node in enumerate(graph["nodes"]):
         reads = [None if value < 0 else names[value] for value in node["inputs"]]
         nodes.append(read_node(node, index, reads, [names[value] for value in node["outputs"]]))
-    inputs = {names[i]: read_tensor(tensor) for i, tensor in enumerate(graph["inputs"])}
+    inputs = read_tensors({names[i]: tensor for i, tensor in enumerate(graph["inputs"])})
     return Graph(inputs, nodes, [names[value] for value in graph["outputs"]])

@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,12 +114,19 @@ def as_array(result: Any) -> Array | None:
     return np.from_dlpack(result) if hasattr(result, "__dlpack__") else None
 
 
-def read_tensor(tensor: dict[str, Any]) -> Guarded:
-    allocation = Allocation(
-        bytes_at(tensor["allocation"], tensor["allocation_bytes"]),
-        [slice(*part) for part in tensor["live"]],
-        tensor["base"],
-    )
+def read_allocation(tensor: dict[str, Any]) -> Allocation:
+    memory = bytes_at(tensor["allocation"], tensor["allocation_bytes"])
+    return Allocation(memory, [slice(*part) for part in tensor["live"]], tensor["base"])
+
+
+def read_tensors(tensors: Mapping[str, dict[str, Any]]) -> dict[str, Guarded]:
+    """Those that share storage get the same Allocation, so that it moves to a device once."""
+    allocations = {tensor["allocation"]: read_allocation(tensor) for tensor in tensors.values()}
+    return {name: read_tensor(tensor, allocations[tensor["allocation"]]) for name, tensor in tensors.items()}
+
+
+def read_tensor(tensor: dict[str, Any], allocation: Allocation | None = None) -> Guarded:
+    allocation = allocation or read_allocation(tensor)
     dtype, shape = from_dlpack(*tensor["dtype"]), tuple(tensor["shape"])
     layout, ld, strides = tensor["layout"], tensor["ld"], tensor["strides"]
     extents, is_tiled = shape, strides is None

@@ -29,6 +29,7 @@ class TorchMirror:
     def __init__(self, device: Any) -> None:
         self._device = torch.device(device)
         self._buffers: dict[Allocation, torch.Tensor] = {}
+        self._storages: dict[Allocation, torch.UntypedStorage] = {}
 
     @property
     def is_in_place(self) -> bool:
@@ -42,7 +43,10 @@ class TorchMirror:
         if self._device.type not in ("cpu", "cuda"):
             # Other devices need not have storage that can be sliced, so the offset includes the guard.
             return buffer.view(element).as_strided(shape, strides, first // dtype.size)
-        storage = buffer.untyped_storage()[allocation.base :]
+        if allocation not in self._storages:
+            # Each slice is another storage to PyTorch, which would then see no overlap between inputs.
+            self._storages[allocation] = buffer.untyped_storage()[allocation.base :]
+        storage = self._storages[allocation]
         offset = (first - allocation.base) // dtype.size
         return torch.empty(0, dtype=element, device=self._device).set_(storage, offset, shape, strides)
 
