@@ -53,6 +53,7 @@ std::vector<ProblemSource> int8_gemm_problems();
 std::vector<ProblemSource> matmul_problems();
 std::vector<ProblemSource> packing_problems();
 std::vector<ProblemSource> reshaping_problems();
+std::vector<ProblemSource> rewrite_problems();
 std::vector<ProblemSource> softmax_problems();
 std::vector<ProblemSource> split_cat_problems();
 std::vector<ProblemSource> weight_norm_problems();

@@ -50,7 +50,7 @@ std::span<const ProblemSource> all_problem_sources() {
     // The order decides which graph a seed draws.
     for (const auto family :
          {weight_norm_problems, split_cat_problems, matmul_problems, attention_problems, int8_gemm_problems,
-          packing_problems, reshaping_problems, elementwise_problems, softmax_problems})
+          packing_problems, reshaping_problems, elementwise_problems, softmax_problems, rewrite_problems})
       std::ranges::copy(family(), std::back_inserter(sources));
     return sources;
   }();
