@@ -74,6 +74,17 @@ failures:
     kind: rejected_valid
     cases: graph_ops/extreme-extents@*,call=no-repeats
 
+  - reason: The optimiser loses a Transpose before a product with a vector.
+    kind: mismatch
+    cases:
+      - rewrites/permute-matmul-vector@side=a,x=4x4,dims=1x0
+      - rewrites/permute-matmul-vector@side=a,x=4x4x4,dims=0x2x1
+      - rewrites/permute-matmul-vector@side=a,x=2x3x4x4,dims=0x1x3x2
+
+  - reason: The optimiser loses the axes of the 1 in 1 / x * w.
+    kind: shape
+    cases: rewrites/neutral-constants@step=1-over,constant=higher-rank
+
   - reason: Sigmoid loses its negative tail.
     kind: mismatch
     cases:
@@ -106,7 +117,7 @@ failures:
 
   - reason: Where runs f16 in f32, which changes a NaN's bits.
     kind: mismatch
-    cases: where/views@dtype=f16,*
+    cases: where/nan-payloads@dtype=f16
 
   - reason: TopK of no rows divides by zero.
     kind: crash
@@ -168,6 +179,8 @@ supported:
     quantize/blocks: [block=-1x-1, block=-1x1, block=1x-1]
     quantize/int4: all
     repeat_interleave/axes: [all, not dtype=bf16]
+    rewrites/neutral-constants: all
+    rewrites/permute-matmul-vector: all
     rms_norm/options: [dtype=f16, dtype=f32]
     rope/invalid: all
     rope/styles: [dtype=f16, dtype=f32]
@@ -180,4 +193,5 @@ supported:
     topk/basic: [dtype=f16, dtype=f32]
     topk/empty: all
     where/invalid: all
+    where/nan-payloads: [dtype=f16, dtype=f32]
     where/views: all

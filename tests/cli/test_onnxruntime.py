@@ -15,6 +15,7 @@ FINDINGS = {
     "attention/causal-anchors@dtype=f32,sq=1,sk=70,causal=top_left,h=3,g=1,d=8": "mismatch",
     "attention/mean-of-ones@dtype=f16,sq=1,dv=1": "mismatch",
     "attention/softcap@dtype=f32,mask=bias,causal=bottom_right,softcap=0.6,scale=0.4": "rejected_valid",
+    "rewrites/neutral-constants@step=1-over,constant=higher-rank": "shape",
     "matmul/empty@dtype=f32,a=3x0,b=0": "unwritten",
 }
 # Stands in for a build with CUDA, whose sessions run on the CPU and say that they have these providers.

@@ -66,6 +66,8 @@ class OnnxRuntimeBackend:
     @staticmethod
     def _inputs(graph: Graph, model: Model) -> dict[str, Value]:
         weights = {name for node in graph.nodes for name in weights_of(node, graph)}
+        # In a graph, only its name tells that an operand of add or mul is one.
+        weights |= {name for name in graph.inputs if name.partition("_")[0] in WEIGHTS}
         for tensor in graph.inputs.values():
             expressible(not tensor.is_tiled, f"ONNX has no layout {tensor.layout}")
         return {
