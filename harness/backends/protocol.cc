@@ -28,14 +28,15 @@ auto members(CallNode& x) {
 }
 auto members(Call& x) {
   return std::tie(x.as_graph, x.value_names, x.inputs, x.nodes, x.outputs, x.in_place, x.free_position,
-                  x.guard_bytes, x.output_poison, x.scratch_pattern, x.ready_until, x.ready_pattern,
-                  x.output_limit, x.scratch_limit);
+                  x.guard_bytes, x.output_poison, x.has_output_fill, x.output_fill, x.scratch_pattern,
+                  x.ready_until, x.ready_pattern, x.output_limit, x.scratch_limit);
 }
 auto members(PlacedOutput& x) { return std::tie(x.index, x.tensor); }
 auto members(PlacedScratch& x) { return std::tie(x.node, x.bytes, x.position); }
+auto members(Overlap& x) { return std::tie(x.output, x.is_with_input, x.other); }
 auto members(Answer& x) {
-  return std::tie(x.reply, x.message, x.note, x.seconds, x.outputs, x.scratch, x.launched, x.free_position,
-                  x.denial, x.denial_message);
+  return std::tie(x.reply, x.message, x.note, x.seconds, x.outputs, x.scratch, x.launched, x.overlaps,
+                  x.free_position, x.denial, x.denial_message);
 }
 
 template <class T>

@@ -134,6 +134,10 @@ void bind_judge(nb::module_& module) {
                outputs.emplace_back(name_of(desc.dtype), desc.shape);
              return outputs;
            })
+      .def("view_sources",
+           [](const Reference& self, const Names& names, const MaybeInputs& inputs) {
+             return self.view_sources({names, or_null(inputs)});
+           })
       .def(
           "judge",
           [](const Reference& self, const Names& names, const MaybeInputs& inputs, const MaybeInputs& warmup,

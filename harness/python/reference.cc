@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/judge/view_sources.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_definition.h"
 #include "harness/suite/stock_operators.h"
@@ -85,6 +86,11 @@ std::vector<TensorDesc> Reference::infer(const NamedInputs& inputs) const {
   outputs.reserve(graph.outputs.size());
   for (const ValueId output : graph.outputs) outputs.push_back(inference.values[output].desc);
   return outputs;
+}
+
+std::vector<size_t> Reference::view_sources(const NamedInputs& inputs) const {
+  const auto [graph, inference] = graph_of(inputs);
+  return conform::view_sources(graph, inference);
 }
 
 std::vector<Judgement> Reference::judge(const NamedInputs& inputs, const Inputs& warmup,

@@ -28,8 +28,9 @@ class Reference {
 
   [[nodiscard]] const Operator& op() const { return *op_; }
 
-  // These two throw InputError for a call that the operator does not define or must reject.
+  // These three throw InputError for a call that the operator does not define or must reject.
   [[nodiscard]] std::vector<TensorDesc> infer(const NamedInputs& inputs) const;
+  [[nodiscard]] std::vector<size_t> view_sources(const NamedInputs& inputs) const;
   // A judgement for each kernel, or with none, one whose status says whether the inputs can be judged.
   // `warmup` may be empty.
   [[nodiscard]] std::vector<Judgement> judge(const NamedInputs& inputs, const Inputs& warmup,

@@ -46,6 +46,7 @@ class Reference:
     def infer(
         self, names: Sequence[str], inputs: Sequence[Staged | None], /
     ) -> list[tuple[str, list[int]]]: ...
+    def view_sources(self, names: Sequence[str], inputs: Sequence[Staged | None], /) -> list[int]: ...
     def judge(
         self,
         names: Sequence[str],

@@ -14,6 +14,7 @@ from conform.arguments import Arguments, flattened, keys_of
 from conform.errors import KernelFault
 from conform.precision import switches_on, turned_off
 from conform.tensors import Bits, Inputs
+from conform.worker.overlaps import overlaps
 
 # The delay must outlast the call, even on a busy host.
 SHORTEST_DELAY, LONGEST_DELAY = 0.02, 0.1
@@ -42,6 +43,7 @@ class Request(NamedTuple):
     warmup: Inputs  # Other values for an earlier call, if there is to be one.
     repeats: bool
     switches: str = ""  # Settings of PyTorch's to turn off meanwhile, with spaces between them.
+    fill: int | None = None  # Four bytes that new memory starts as, in place of poison.
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Outcome:
     is_poisoned: bool = False
     was_delayed: bool = False  # The second call was queued behind other work.
     seconds: float = 0
+    # A returned output's name, to that of an input or an earlier output whose memory it shares.
+    overlaps: dict[str, str] = field(default_factory=dict)
 
 
 class Kernel(Protocol):
@@ -184,7 +188,7 @@ class LocalKernel:
         if was_delayed:
             self._delay(device, inputs, delay)
         start = time.perf_counter()
-        with device.watching_outputs(delay > 0) as check_guard:
+        with device.watching_outputs(delay > 0, request.fill) as check_guard:
             outputs, snapshots = self._run(signature, tensors)
         seconds = time.perf_counter() - start
         device.synchronize()
@@ -210,7 +214,12 @@ class LocalKernel:
                 )
         owners = [as_output(*pair)[0] for pair in zip(outputs, signature.outputs, strict=True)]
         spent = [(owner, owner.storage_of(output)) for owner, output in zip(owners, outputs, strict=True)]
-        return Outcome(bits, is_poisoned=bool(check_guard), was_delayed=was_delayed, seconds=seconds), spent
+        kept = {name: each for name, each in tensors.items() if name not in request.may_overwrite}
+        shared = dict(overlaps(dict(zip(signature.returned, outputs, strict=False)), kept))
+        is_poisoned = bool(check_guard) and request.fill is None
+        return Outcome(
+            bits, is_poisoned=is_poisoned, was_delayed=was_delayed, seconds=seconds, overlaps=shared
+        ), spent
 
     def _run(self, signature: Signature, tensors: dict[str, Any]) -> tuple[list[Any], list[Any]]:
         """The outputs, and copies of them as the current stream saw them when they were returned."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from conform import _core, variations
+from conform.aliasing import aliasing_failure
 from conform.calls import Kernel, Outcome, Request
 from conform.errors import KernelFault, UnsupportedReference
 from conform.references import Expect, Expected, Part, as_yaml
@@ -202,7 +203,7 @@ class Checker:
     def batch(self) -> int:
         return next((each.layout.shape[0] for each in self.inputs.values() if each.layout.shape), 0)
 
-    def attempt(self, variation: Variation, switch: str = "") -> Attempt | None:
+    def attempt(self, variation: Variation, switch: str = "", fill: int | None = None) -> Attempt | None:
         inputs = self.inputs_for(variation)
         if inputs is None:
             return None
@@ -215,7 +216,7 @@ class Checker:
         is_repeated = not self.attempts and (is_cheap or self.kernel.is_asynchronous)
         warmup = {name: variations.shuffled(inputs[name]) for name in options.warmed if is_repeated}
         overwritten = {*options.overwritten, *(expected.incoming if options.overwrites_gradients else ())}
-        request = Request(expected.signature, inputs, overwritten, warmup, is_repeated, switch)
+        request = Request(expected.signature, inputs, overwritten, warmup, is_repeated, switch, fill)
         is_same = [each.layout for each in self._last.values()] == [each.layout for each in inputs.values()]
         earlier = inputs | warmup if warmup else self._last if is_same else {}
         attempt = Attempt(
@@ -279,6 +280,7 @@ class Checker:
         loosest = max(records, key=lambda each: float(each.get("sharpness", 0)))
         attempt.record = merged([records.pop(attempt.part), *records])
         attempt.record |= {key: loosest[key] for key in ("sharpness", "sharpness_text") if key in loosest}
+        attempt.record |= aliasing_failure(attempt.expected, attempt.inputs, attempt.outcome.overlaps) or {}
 
     def _excuse_error(self, attempt: Attempt) -> None:
         """An error on a try counts only if the reference is finite on its inputs."""

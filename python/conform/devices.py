@@ -64,8 +64,8 @@ class Device:
         pass
 
     @contextmanager
-    def watching_outputs(self, is_repeat: bool) -> Iterator[Any]:
-        """Poisons new memory, if it can. Gives a function that checks the guard bytes of an output."""
+    def watching_outputs(self, is_repeat: bool, fill: int | None = None) -> Iterator[Any]:
+        """Poisons or fills new memory, if it can. Gives a function that checks an output's guard bytes."""
         yield None
 
     def capture(self, array: Any, name: str) -> Input:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from conform.calls import are_equal
 from conform.checker import BATCH, EXPLAIN_SECONDS, Attempt, Checker, elements_of
+from conform.early_reads import blame_early_read
 from conform.precision import PRODUCTS, SHORTCUTS, SWITCHES
 from conform.variations import Variation
 
@@ -161,7 +162,10 @@ def _blame_missing_update(failure: Attempt) -> bool:
 def diagnose(checker: Checker, first: Attempt) -> Attempt:
     """The simplest failure like it, with its cause."""
     failure = _with_fewer_changes(checker, _with_fewer_rows(checker, first))
-    if failure.outcome and not (
+    is_open = (
+        failure.outcome and failure.record["kind"] != "aliased" and not blame_early_read(checker, failure)
+    )
+    if is_open and not (
         failure.record["kind"] == "mismatch"
         and (_blame_missing_update(failure) or _blame_precision(checker, failure))
     ):

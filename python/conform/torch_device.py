@@ -30,12 +30,13 @@ def bytes_of(tensor: torch.Tensor) -> torch.Tensor:
 class PoisonedAllocations:
     """Fills what `torch.empty` and its relatives hand out, and adds guard bytes after it."""
 
-    def __init__(self, is_repeat: bool) -> None:
+    def __init__(self, is_repeat: bool, fill: int | None) -> None:
         self._is_repeat = is_repeat
+        self._fill = fill
         self._sizes: dict[int, int] = {}
 
-    def _pattern(self, tensor: torch.Tensor) -> int:
-        return int(np.uint32(_core.poison(NAMES.get(tensor.dtype, "f32"), self._is_repeat)).view(np.int32))
+    def _pattern(self, dtype: str) -> int:
+        return _core.poison(dtype, self._is_repeat) if self._fill is None else self._fill
 
     def allocate(self, op: Any, keys: Any, *args: Any, **kwargs: Any) -> Any:
         with torch._C._ExcludeDispatchKeyGuard(keys):
@@ -47,7 +48,8 @@ class PoisonedAllocations:
             if size := storage.nbytes():
                 storage.resize_(0)  # Or the next line would copy it.
                 storage.resize_(-(-size // 4) * 4 + GUARD_BYTES)
-                bytes_of(made).view(torch.int32).fill_(self._pattern(made))
+                pattern = np.uint32(self._pattern(NAMES.get(made.dtype, "f32")))
+                bytes_of(made).view(torch.int32).fill_(int(pattern.view(np.int32)))
                 self._sizes[storage.data_ptr()] = size
             return made
 
@@ -62,7 +64,7 @@ class PoisonedAllocations:
             return
         guard = bytes_of(output)[size // 4 * 4 :].cpu().numpy()
         # A view may have another dtype than the allocation, whose pattern repeats every four bytes.
-        patterns = {_core.poison(dtype.name, self._is_repeat) for dtype in ARRAY_DTYPES}
+        patterns = {self._pattern(dtype.name) for dtype in ARRAY_DTYPES}
         changes = [
             np.flatnonzero((guard != np.full(guard.size // 4, each, np.uint32).view(np.uint8))[size % 4 :])
             for each in patterns
@@ -144,8 +146,10 @@ class TorchDevice(Device):
             self.synchronize()
 
     @contextmanager
-    def watching_outputs(self, is_repeat: bool) -> Iterator[Callable[[Any, str], None]]:
-        allocations = PoisonedAllocations(is_repeat)
+    def watching_outputs(
+        self, is_repeat: bool, fill: int | None = None
+    ) -> Iterator[Callable[[Any, str], None]]:
+        allocations = PoisonedAllocations(is_repeat, fill)
         key = torch._C._dispatch_key_parse(KEY)
         with REGISTERING:
             others, own = torch.library.Library("_", "IMPL"), torch.library.Library("aten", "IMPL")

@@ -9,6 +9,10 @@
 
 namespace conform {
 
+// For Python backends, which alone can return memory of their own choice. `output` overlaps the input whose
+// ConformTensor has that address, or if it is 0, the output `other`.
+void report_overlap(const ConformHost* host, size_t output, uintptr_t input, size_t other);
+
 // When this returns, the arena holds all that the backend wrote.
 Answer run_call(const ConformBackend& backend, const Call& call, Arena& arena, DeviceMirror& mirror);
 

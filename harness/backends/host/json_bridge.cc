@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/backends/host/call_host.h"
 #include "harness/backends/host/serve.h"
 
 namespace conform {
@@ -154,6 +155,7 @@ const char* ask_host(const ConformHost* host, std::string_view name, const Json&
   if (name == "scratch") {
     if (const void* memory = host->scratch(host, request.at(1), request.at(2))) answer = address_of(memory);
   }
+  if (name == "overlap") report_overlap(host, request.at(1), request.at(2), request.at(3));
   if (name == "launched") host->launched(host, request.at(1));
   if (name == "message") host->message(host, c_string(request.at(1)));
   if (name == "note") host->note(host, c_string(request.at(1)));

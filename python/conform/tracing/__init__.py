@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.overrides import TorchFunctionMode
 
@@ -144,6 +145,11 @@ class Trace:
         names = ["output"] if len(kept) == 1 else [f"output {label}" for label in labels]
         outputs = [*kept, *(tensors[name] for name in updated)]
         self._groups = [dict(zip([*names, *updated], map(tracer.value_of, outputs), strict=True))]
+        # As `Reference.view_sources` numbers them, but by what PyTorch itself returned.
+        storages = {StorageWeakRef(each.untyped_storage()): 0 for each in tensors.values()}
+        self.view_sources = [
+            storages.setdefault(StorageWeakRef(each.untyped_storage()), i + 1) for i, each in enumerate(kept)
+        ]
         roots = {
             i: f"grad_{name}".replace(" ", "_")
             for i, name in enumerate([*names, *updated])

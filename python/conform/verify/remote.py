@@ -109,7 +109,12 @@ class RemoteKernel:
     def call(self, request: Request) -> Outcome:
         with self._talking():
             self._channel.send(
-                {"signature": request.signature, "repeats": request.repeats, "switches": request.switches}
+                {
+                    "signature": request.signature,
+                    "repeats": request.repeats,
+                    "switches": request.switches,
+                    "fill": request.fill,
+                }
             )
             self._channel.send_inputs(self._renamed(request.inputs))
             self._channel.send_inputs(request.warmup)

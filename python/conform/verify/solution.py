@@ -60,7 +60,13 @@ def serve(request: dict[str, Any]) -> int:
             with torch.no_grad():
                 outcome = kernel.call(
                     Request(
-                        Signature(*call["signature"]), inputs, (), warmup, call["repeats"], call["switches"]
+                        Signature(*call["signature"]),
+                        inputs,
+                        (),
+                        warmup,
+                        call["repeats"],
+                        call["switches"],
+                        call["fill"],
                     )
                 )
         except KernelFault as fault:

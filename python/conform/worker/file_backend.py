@@ -22,7 +22,7 @@ from conform.worker.graph import Graph, Node, keywords_for, named_keywords
 from conform.worker.host import Host
 from conform.worker.layouts import STRIDED, TILES
 from conform.worker.options import read_options
-from conform.worker.results import deliver
+from conform.worker.results import deliver, report_overlaps
 from conform.worker.serving import Backend
 
 FUSIONS = ("split_into_cat", "cancel_pair", "split_into_matmul")
@@ -116,17 +116,20 @@ class FileBackend:
             raise NotImplementedError(f"the file has no function {node.op}")
         keywords = keywords_for(function, node)
         ctx = Context(host, self._options, self._device)
-        arguments = {"ctx": ctx} | node.arguments(self._inputs(graph, ctx))
+        inputs = self._inputs(graph, ctx)
+        arguments = {"ctx": ctx} | node.arguments(inputs)
         with self._finishing():
             returned = function(**{keyword: arguments[keyword] for keyword in keywords})
+        report_overlaps(returned, inputs, graph, host)
         deliver(ctx.finish(returned), graph, host)
 
     def run_graph(self, graph: Graph, host: Host) -> None:
         ctx = Context(host, self._options, self._device)
         function = self._module.run_graph
         keywords = {"ctx": ctx} if "ctx" in inspect.signature(function).parameters else {}
+        inputs = self._inputs(graph, ctx)
         with self._finishing():
-            returned = function(replace(graph, inputs=self._inputs(graph, ctx)), **keywords)
+            returned = function(replace(graph, inputs=dict(inputs)), **keywords)
         is_pair = isinstance(returned, tuple | list) and len(returned) == 2
         if not is_pair or not isinstance(returned[1], list | tuple | set | frozenset):
             raise MisuseError("run_graph must return its outputs, and a list of the nodes that it launched")
@@ -137,6 +140,7 @@ class FileBackend:
             if missing := [name for name in graph.outputs if name not in outputs]:
                 raise MisuseError(f"run_graph returned no output '{missing[0]}'")
             outputs = [outputs[name] for name in graph.outputs]
+        report_overlaps(outputs, inputs, graph, host)
         deliver(ctx.finish(outputs), graph, host)
 
     def _finishing(self) -> AbstractContextManager[None]:

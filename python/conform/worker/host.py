@@ -62,6 +62,10 @@ class Host:
     def launched(self, node: int) -> None:
         self._ask("launched", operator.index(node))
 
+    def overlap(self, output: int, other: Guarded | int) -> None:
+        """The result shares memory with that input, or with the result of that index."""
+        self._ask("overlap", output, *((other.handle, 0) if isinstance(other, Guarded) else (0, other)))
+
     def message(self, text: str) -> None:
         self._ask("message", str(text))
 

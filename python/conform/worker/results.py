@@ -1,7 +1,7 @@
 """From what a backend's function returned to conform's outputs. Nothing is cast, reshaped or reordered."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from conform.worker.graph import Graph
 from conform.worker.host import Host, copy_bits
 from conform.worker.layouts import TILES, Placement, panels_of
 from conform.worker.memory import Array, Guarded, Packed, Tensor, Tiled, as_array, elements_of, halved
+from conform.worker.overlaps import overlaps
 
 
 def as_packed(result: Packed, index: int) -> Packed:
@@ -92,6 +93,15 @@ def note_copied_updates(results: Sequence[Tensor], graph: Graph, host: Host) -> 
         name = node.in_place[index]
         if index < len(results) and not is_in_place(results[index], graph.inputs[name]):
             host.note(f"result {index} is not the input {keywords[name]}, which must be changed in place")
+
+
+def report_overlaps(returned: Any, inputs: Mapping[str, Any], graph: Graph, host: Host) -> None:
+    """Copying the results would hide these. `inputs` are as the backend got them, and conform decides."""
+    listed = returned if isinstance(returned, list | tuple) else [returned]
+    in_place = graph.in_place()
+    results: dict[Any, Any] = {index: each for index, each in enumerate(listed) if index not in in_place}
+    for index, other in overlaps(results, inputs):
+        host.overlap(index, graph.inputs.get(other, other))
 
 
 def deliver(returned: Any, graph: Graph, host: Host) -> None:

@@ -77,6 +77,9 @@ bool corrupt(const std::string& fault, const ConformTensor& input, const Conform
     memset(out, 0, bytes);
   } else if (fault == "unwritten") {
     memcpy(out + bytes - size, plugin.poison.data() + bytes - size, size);
+  } else if (fault == "accumulates") {
+    const auto* old = reinterpret_cast<const float*>(plugin.poison.data());
+    for (int64_t i = 0; i < bytes / size; ++i) reinterpret_cast<float*>(out)[i] += old[i];
   } else if (fault == "before" || fault == "after") {
     memset(fault == "before" ? out - size : out + bytes, 0, size);
   } else if (fault == "in_gap") {

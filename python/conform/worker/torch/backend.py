@@ -19,7 +19,7 @@ from conform.worker.layouts import Placement
 from conform.worker.memory import Guarded, Packed, Tiled, element_strides, elements_of
 from conform.worker.options import read_library_options
 from conform.worker.program import build_program, noting_compositions, operators_in
-from conform.worker.results import as_packed, fill
+from conform.worker.results import as_packed, fill, report_overlaps
 from conform.worker.serving import Backend
 from conform.worker.torch import attention, caches, convolution, gguf, norms, operators, quantized, routing
 from conform.worker.torch.compiler import Compiler, compiler_named
@@ -131,6 +131,7 @@ class TorchBackend:
             if (device := elements_of(result).device).type != self._device.type:
                 host.note(f"fallback: output {index} was made on {device}")
             copy_out(result, index, graph, host)
+        report_overlaps(results, inputs, graph, host)
         poison(map(elements_of, results), map(elements_of, inputs.values()))
 
     @staticmethod
