@@ -7,6 +7,7 @@
 #include "harness/run/scheduler.h"
 #include "harness/search/shrink/search.h"
 #include "harness/search/shrink/shrink.h"
+#include "harness/suite/strict_tags.h"
 #include "harness/system/files.h"
 #include "harness/system/interrupts.h"
 #include "reports/text.h"
@@ -41,7 +42,7 @@ Case labelled(Shrunk shrunk, const ShrinkCommand& command) {
                               needs_seed ? fmt::format(" with --seed {}", seed) : "");
   // Another name, so that it can join the suite that it came from.
   problem.id = problem.name + "/shrunk";
-  problem.tags.clear();
+  keep_only_strict_tags(problem);
   problem.tier = Tier::full;
   return problem;
 }

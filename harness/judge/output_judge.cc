@@ -19,6 +19,8 @@ namespace {
 constexpr size_t kMostWorst = 8;
 constexpr size_t kMostOutputsShown = 4;
 constexpr size_t kStep = 2048;
+constexpr std::string_view kOtherNans =
+    "a NaN came back with another sign or payload, which fails only in a case with the tag nan_payload";
 
 double distance_between(double a, double b) { return std::isnan(a - b) ? INFINITY : std::abs(a - b); }
 
@@ -57,6 +59,7 @@ void OutputJudge::Tally::merge(const Tally& other) {
   wrong += other.wrong;
   unwritten += other.unwritten;
   unbounded += other.unbounded;
+  other_nans += other.other_nans;
   has_bounds = has_bounds || other.has_bounds;
   ratio = std::max(ratio, other.ratio);
   for (const Wrong& element : other.worst) add_wrong(element);
@@ -104,6 +107,11 @@ void OutputJudge::bits(int64_t first, int64_t count, const std::byte* expected) 
     const WrongElement element{.expected = load_scalar(dtype_, expected),
                                .actual = load_scalar(dtype_, got),
                                .unwritten = is_poison(got)};
+    if (!rule_.keeps_nan_payloads && std::isnan(element.expected) && std::isnan(element.actual) &&
+        !element.unwritten) {
+      ++tally.other_nans;
+      continue;
+    }
     ++tally.wrong;
     tally.unwritten += element.unwritten ? 1 : 0;
     tally.add_wrong({first + i, INFINITY, distance_between(element.actual, element.expected), element});
@@ -208,6 +216,9 @@ void OutputJudge::add_to(Judgement& judgement) const {
   judgement.elements_unjudged += total_.unbounded;
   if (total_.has_bounds) judgement.budget_used = std::max(judgement.budget_used.value_or(0), total_.ratio);
   if (total_.seen > 0) add_check(judgement, total_.has_bounds ? "values" : "exact");
+
+  if (total_.other_nans > 0 && std::ranges::count(judgement.remarks, kOtherNans) == 0)
+    judgement.remarks.emplace_back(kOtherNans);
 
   const std::string message = total_.wrong > 0 ? describe_wrong() : whole_ ? whole_->test(judgement) : "";
   if (message.empty()) return;

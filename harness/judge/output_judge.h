@@ -20,6 +20,7 @@ namespace conform {
 struct OutputRule {
   Tolerance tolerance;
   bool loosens_bits = false;  // The tolerance also applies where data is only moved.
+  bool keeps_nan_payloads = true;
 };
 
 // The blocks may come from several threads, and the result does not depend on their order.
@@ -52,6 +53,7 @@ class OutputJudge {
     int64_t wrong = 0;
     int64_t unwritten = 0;
     int64_t unbounded = 0;
+    int64_t other_nans = 0;  // They pass, with another sign or payload.
     bool has_bounds = false;
     double ratio = 0;
     std::vector<Wrong> worst;

@@ -50,7 +50,9 @@ ReferencePass::ReferencePass(const Problem& problem)
 void ReferencePass::add_call(std::span<const TensorView> tensors, std::optional<Poison> poison) {
   for (size_t i = 0; i < tensors.size(); ++i) {
     judges_[i].emplace_back(problem_.graph.value_names[problem_.graph.outputs[i]], tensors[i],
-                            OutputRule{tolerances_[i], problem_.case_tolerance.has_value()}, poison);
+                            OutputRule{tolerances_[i], problem_.case_tolerance.has_value(),
+                                       problem_.tolerances.keeps_nan_payloads},
+                            poison);
   }
 }
 

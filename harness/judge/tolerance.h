@@ -53,6 +53,7 @@ struct ToleranceTable {
   std::map<std::pair<std::string, DType>, Tolerance> entries;
   RoundingRule rounding = RoundingRule::anywhere;
   bool is_from_file = false;
+  bool keeps_nan_payloads = false;  // Otherwise any NaN will do for a NaN that is only moved.
 };
 
 }  // namespace conform

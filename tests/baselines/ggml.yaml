@@ -85,7 +85,7 @@ failures:
 
   - reason: A NaN's bits change on the way through f32.
     kind: mismatch
-    cases: embedding/basic@dtype=f16,v=11,*
+    cases: embedding/nan-payloads@dtype=*16
 
   - reason: A window may be larger than the input, and its padding over half of it.
     kind: accepted_invalid
@@ -127,6 +127,7 @@ supported:
     conv_transpose/batches: [n=1, problem=2d]
     cumsum/axes: all
     embedding/basic: index=s32
+    embedding/nan-payloads: all
     expand/shapes: [all, not dtype=bool, not x=2x2x1x5x8, not view=broadcast_first]
     gguf_dequantize/bytes: all
     gguf_dequantize/sizes: all

@@ -50,7 +50,7 @@ failures:
   - reason: Moving bf16 data changes the payloads of NaNs, on some CPUs or in some versions.
     kind: mismatch
     may_pass: true
-    cases: cat/edges@dtype=bf16,n=255,place=last
+    tags: nan_payload
 
   - reason: A fully masked row is the mean of all the values.
     kind: mismatch
@@ -88,6 +88,7 @@ supported:
     cast/saturating-types: to=s4,deviation=8,dtype=f32,far=infx-infx1e+30x-1e+30
     cast/views: view=pitched,offset=0,dtype=f16,to=f8e4m3,overflow=nonfinite
     cat/edges: dtype=bf16,n=255,place=last
+    cat/nan-payloads: dtype=bf16,dim=1
     cat/special-values: dtype=u8,dim=1
     conv/channels: c=6,o=15,each=2,groups=3,layout=channels_last
     conv/windows: window=stride-over-window,layout=channels_last

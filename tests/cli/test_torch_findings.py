@@ -50,7 +50,6 @@ EXPLAINED = [
     "attention_backward/invalid@*values-than-keys",
     "conv_transpose/16-bit-sums",
     "conv_transpose/invalid@*zero-dilation",
-    "gather/dtypes@dtype=*16,*",
     "group_norm_backward/empty",
     "int8_gemm/*k=1,*",
     "int8_gemm/crossed-untiled@size=*x1,*",
