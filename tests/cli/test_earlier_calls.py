@@ -3,7 +3,6 @@
 import pytest
 import yaml
 from file_backends import run_file, verdicts
-from interpreters import SYSTEM
 
 # It keeps how to read b, under a key that omits b's strides.
 KEEPS_STRIDES = """
@@ -24,9 +23,8 @@ def run(conform, source, cases, *arguments, **options):
     return run_file(conform, source, conform.cases(cases), *arguments, **options)
 
 
-@pytest.mark.parametrize("options", [[], ["--single-call"]])
-def test_a_cache_whose_key_omits_strides_is_caught_and_named(conform, options):
-    outcome = run(conform, KEEPS_STRIDES, PLAIN + AFTER, *options)
+def test_a_cache_whose_key_omits_strides_is_caught_and_named(conform):
+    outcome = run(conform, KEEPS_STRIDES, PLAIN + AFTER)
     assert verdicts(outcome) == ["pass", "mismatch"]
     result = outcome.result("after")
     assert result["cause_id"] == "history/strides:b"
@@ -118,21 +116,3 @@ def test_a_bad_earlier_call_does_not_load(conform, after, said):
     case = f"- {{name: n, op: add, dtype: f32, inputs: {inputs}, after: {after}}}"
     outcome = conform("check", conform.cases(case))
     assert outcome.status == 2 and said in outcome.err and "cases.yaml:3:" in outcome.err, outcome.err
-
-
-def shrunk(conform, source, case):
-    conform.write("backend.py", source)
-    outcome = conform(
-        "shrink", conform.cases(case), "--backend", "python:backend.py", "--output", "small.yaml", env=SYSTEM
-    )
-    assert outcome.status == 0, outcome.err
-    return yaml.safe_load((conform.folder / "small.yaml").read_text())["cases"][0]
-
-
-def test_shrinking_drops_an_earlier_call_that_the_fault_does_not_need(conform):
-    assert "after" not in shrunk(conform, "def add(a, b): return a - b", AFTER)
-
-
-def test_shrinking_keeps_the_two_calls_alike(conform):
-    small = shrunk(conform, KEEPS_STRIDES, AFTER)
-    assert small["inputs"]["b"]["shape"] == small["after"]["inputs"]["b"]["shape"] == [2, 2]

@@ -1,9 +1,8 @@
 """Inputs that lie in one allocation."""
 
 import pytest
-import yaml
 from file_backends import run_file, verdicts
-from interpreters import SYSTEM, WITH_TORCH, needs_torch
+from interpreters import WITH_TORCH, needs_torch
 
 CASES = """
     - {name: plain, op: add, dtype: f32, inputs: {a: {shape: [7, 7]}, b: {shape: [7, 7], view: transposed}}}
@@ -115,7 +114,6 @@ def test_a_device_gets_one_copy(conform, misbehaving):
     ("a", "b", "more", "said"),
     [
         ("", "storage: t", "", "only 'a' lies in the storage 's'"),
-        ("", "storage: s, dtype: s32", "expect: {error: true}", "it is s32, but 'a' is f32"),
         ("", "storage: s", "in_place: {0: b}", "'b' cannot lie in the storage 's': an output takes"),
         ("values: [1, 2]", "storage: s, offset: 1", "", "would overwrite the given values of 'a'"),
         ("values: [1, 2]", "storage: s, offset: 1, values: [3, 4]", "", "would overwrite the given values"),
@@ -134,20 +132,16 @@ def test_what_cannot_be_shared_does_not_load(conform, a, b, more, said):
 
 
 @pytest.mark.parametrize(
-    ("source", "storage"), [(TAKES_POINTER_FOR_TENSOR, "s"), ("def add(a, b): return a - b", None)]
+    ("a", "b", "said"),
+    [
+        ("f32", "f16", "it is f16, but 'a' is f32"),
+        ("s4", "s4", "packed"),
+        ("s8", "s8, layout: col32", "tiled"),
+    ],
 )
-def test_shrinking_keeps_a_storage_only_if_the_fault_needs_it(conform, source, storage):
-    conform.write("backend.py", source)
-    options = [
-        "--filter",
-        "shared@how=transposed",
-        "--backend",
-        "python:backend.py",
-        "--output",
-        "small.yaml",
-    ]
-    outcome = conform("shrink", conform.cases(CASES), *options, env=SYSTEM)
-    assert outcome.status == 0, outcome.err
-    (small,) = yaml.safe_load((conform.folder / "small.yaml").read_text())["cases"]
-    assert [tensor.get("storage") for tensor in small["inputs"].values()] == [storage, storage]
-    assert max(small["inputs"]["a"]["shape"], default=1) <= 2
+def test_a_storage_holds_plain_elements_of_one_dtype(conform, a, b, said):
+    inputs = f"a: {{shape: [2, 2], storage: s, dtype: {a}}}, b: {{shape: [2, 2], storage: s, dtype: {b}}}"
+    nodes = "{name: n, op: cat, inputs: [a], outputs: [x]}, {name: m, op: cat, inputs: [b], outputs: [y]}"
+    case = f"- {{name: n, inputs: {{{inputs}}}, graph: [{nodes}], outputs: [x, y]}}"
+    outcome = conform("check", conform.cases(case))
+    assert outcome.status == 2 and said in outcome.err, outcome.err

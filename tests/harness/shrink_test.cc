@@ -60,6 +60,40 @@ bool has_operand(const Case& problem, std::string_view op, size_t index,
   });
 }
 
+TEST(Shrink, KeepsAStorageOnlyIfTheFaultNeedsIt) {
+  const Case problem = case_of(
+      "op: attention, inputs: {q: {shape: [1, 2, 9, 8], storage: s}, k: {shape: [1, 2, 9, 8], storage: s, "
+      "offset: 3},"
+      " v: {shape: [1, 2, 9, 8], storage: s, offset: 200}}");
+  const auto shares = [](const Case& candidate) {
+    expect_loadable(candidate);
+    return !candidate.inputs[1].storage.empty() && !candidate.inputs[2].storage.empty();
+  };
+  const Case kept = shrunk_under(problem, shares);
+  EXPECT_EQ(kept.inputs[0].storage, "");
+  EXPECT_EQ(element_total(kept), 4);
+  for (const TensorSpec& input : shrunk_under(problem, [](const Case&) { return true; }).inputs)
+    EXPECT_EQ(input.storage, "");
+}
+
+TEST(Shrink, ShrinksAnEarlierCallAlongOrDropsIt) {
+  const Case problem = case_of(
+      "op: matmul, inputs: {a: {shape: [33, 40]}, b: {shape: [40, 56]}},"
+      " after: {inputs: {b: {shape: [40, 56], view: transposed}}}");
+  const auto reuses_strides = [](const Case& candidate) {
+    expect_loadable(candidate);
+    if (!candidate.after) return false;
+    const auto has_same_key = [](const TensorSpec& a, const TensorSpec& b) {
+      return a.desc.shape == b.desc.shape && a.desc.dtype == b.desc.dtype;
+    };
+    return std::ranges::equal(candidate.inputs, candidate.after->inputs, has_same_key) &&
+           !ElementMap(candidate.after->inputs[1].desc).is_contiguous();
+  };
+  const Case kept = shrunk_under(problem, reuses_strides);
+  EXPECT_EQ(kept.inputs[1].desc, make_desc(DType::f32, {2, 2}));
+  EXPECT_EQ(shrunk_under(problem, [](const Case&) { return true; }).after, nullptr);
+}
+
 struct LongAxis {
   const char* op;
   size_t operand;
