@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "reports/common_traits.h"
+#include "reports/triggers/across_cases.h"
 #include "reports/wording.h"
 
 namespace conform {
@@ -46,10 +46,6 @@ std::string without_details(std::string_view text) {
   return words;
 }
 
-bool is_about_elements(const Result& result) {
-  return result.kind == FailureKind::mismatch || result.kind == FailureKind::unwritten;
-}
-
 std::string_view headline(const Result& result) {
   const std::string_view text = result.cause.empty() ? result.message : result.cause;
   return text.substr(0, text.find('\n'));
@@ -58,7 +54,7 @@ std::string_view headline(const Result& result) {
 // Failures of one operator and kind belong together if this is equal.
 std::string signature_of(const Result& result) {
   if (!result.cause_id.empty()) return result.cause_id;
-  if (result.cause.empty() && is_about_elements(result)) return {};
+  if (result.cause.empty() && is_about_elements(result.kind)) return {};
   return without_details(headline(result));
 }
 
@@ -129,37 +125,7 @@ void put_best_first(std::vector<size_t>& results, const Run& run) {
   std::rotate(results.begin(), best, best + 1);
 }
 
-bool expects_rejection(const Result& result) { return std::ranges::count(result.checks, "refusal") > 0; }
-
-// Sets each group against the passes of its backend and operator. A pass that compared nothing, such as an
-// invalid call or an empty output, is no evidence about values.
-void find_what_is_common(std::vector<FailureGroup>& groups, const Run& run) {
-  enum class Peers : uint8_t { invalid, valid, compared };
-  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> passes;
-  for (const Result& result : run.results) {
-    if (has_passed(result)) passes[{result.backend, result.op}].push_back(&result);
-  }
-  std::map<std::tuple<std::string, std::string, Peers>, TraitIndex> indexes;
-  for (FailureGroup& group : groups) {
-    std::vector<const Result*> failures;
-    for (const size_t index : group.results) failures.push_back(&run.results[index]);
-    Peers peers = is_about_elements(*failures.front()) ? Peers::compared : Peers::valid;
-    if (std::ranges::all_of(failures, [](const Result* result) { return expects_rejection(*result); }))
-      peers = Peers::invalid;
-    auto index = indexes.find({group.backend, group.op, peers});
-    if (index == indexes.end()) {
-      std::vector<const Result*> chosen = passes[{group.backend, group.op}];
-      std::erase_if(chosen, [&](const Result* pass) {
-        return expects_rejection(*pass) != (peers == Peers::invalid) ||
-               (peers == Peers::compared && pass->elements_compared == 0);
-      });
-      index = indexes.try_emplace({group.backend, group.op, peers}, chosen).first;
-    }
-    group.in_common = index->second.in_common(failures);
-  }
-}
-
-std::vector<FailureGroup> groups_of(const Run& run, bool (*belongs)(const Result&)) {
+std::vector<FailureGroup> groups_by_cause(const Run& run, bool (*belongs)(const Result&)) {
   std::map<GroupKey, std::vector<size_t>> members;
   for (size_t i = 0; i < run.results.size(); ++i) {
     const Result& result = run.results[i];
@@ -178,8 +144,12 @@ std::vector<FailureGroup> groups_of(const Run& run, bool (*belongs)(const Result
     const bool convention =
         std::ranges::all_of(results, [&](size_t i) { return is_convention(run.results[i]); });
     groups.push_back({key.backend, key.op, key.status, key.kind, key.known, convention,
-                      title_of(run.results[results.front()]), "", results});
+                      title_of(run.results[results.front()]), results});
   }
+  return groups;
+}
+
+std::vector<FailureGroup> largest_first(std::vector<FailureGroup> groups) {
   std::ranges::sort(groups, {}, [](const FailureGroup& group) {
     return std::tuple(group.known, -std::ssize(group.results), group.results.front());
   });
@@ -189,17 +159,34 @@ std::vector<FailureGroup> groups_of(const Run& run, bool (*belongs)(const Result
 }  // namespace
 
 std::vector<FailureGroup> group_failures(const Run& run) {
-  std::vector<FailureGroup> groups = groups_of(run, has_failed);
-  find_what_is_common(groups, run);
-  return groups;
+  return largest_first(triggers::compare_across_cases(groups_by_cause(run, has_failed), run));
 }
 
 std::vector<FailureGroup> group_inconclusive(const Run& run) {
-  return groups_of(run, [](const Result& result) { return result.status == Status::inconclusive; });
+  return largest_first(
+      groups_by_cause(run, [](const Result& result) { return result.status == Status::inconclusive; }));
 }
 
 std::vector<FailureGroup> group_baseline_changes(const Run& run) {
-  return groups_of(run, [](const Result& result) { return is_unexpected(result) && !has_failed(result); });
+  return largest_first(groups_by_cause(
+      run, [](const Result& result) { return is_unexpected(result) && !has_failed(result); }));
+}
+
+std::string GroupNote::sentence() const {
+  std::string line = fmt::format("{}: {}", label, text);
+  line.front() = static_cast<char>(std::toupper(line.front()));
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+std::vector<GroupNote> notes_of(const FailureGroup& group) {
+  std::vector<GroupNote> notes = {{"occurs", group.in_common},
+                                  {"this run cannot tell", group.undecided},
+                                  {"also seen", group.other_symptoms},
+                                  {"only a convention", group.convention ? kWhatConventionMeans : ""},
+                                  {"passes", group.near_passes}};
+  std::erase_if(notes, [](const GroupNote& note) { return note.text.empty(); });
+  return notes;
 }
 
 std::string describe(const FailureGroup& group) {

@@ -93,10 +93,9 @@ std::string summary_of_groups(const Run& run) {
   std::string items;
   for (const FailureGroup& group : std::span(groups).first(std::min(groups.size(), kMostGroupsInSummary))) {
     items += "<li>" + text_element("h3", group.title) +
-             text_element("p", describe(group) + (group.known ? " (known to the baseline)" : "")) +
-             text_element("p", group.in_common.empty() ? "" : "Occurs: " + group.in_common) +
-             text_element("p", group.convention ? kWhatConventionMeans : "") +
-             text_element("p", "Example: " + run.results[group.results.front()].case_id) +
+             text_element("p", describe(group) + (group.known ? " (known to the baseline)" : ""));
+    for (const GroupNote& note : notes_of(group)) items += text_element("p", note.sentence());
+    items += text_element("p", "Example: " + run.results[group.results.front()].case_id) +
              text_element("pre", run.results[group.results.front()].rerun) + "</li>\n";
   }
   if (groups.size() <= kMostGroupsInSummary) return items;

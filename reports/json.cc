@@ -82,6 +82,9 @@ Json encode_group(const FailureGroup& group) {
   if (group.convention) object["convention"] = true;
   object["title"] = group.title;
   if (!group.in_common.empty()) object["in_common"] = group.in_common;
+  if (!group.undecided.empty()) object["undecided"] = group.undecided;
+  if (!group.other_symptoms.empty()) object["other_symptoms"] = group.other_symptoms;
+  if (!group.near_passes.empty()) object["near_passes"] = group.near_passes;
   object["results"] = group.results;
   return object;
 }

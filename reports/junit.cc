@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include "reports/failure_groups.h"
 #include "reports/tally.h"
 #include "reports/terminal.h"
 #include "reports/terminal/layout.h"
@@ -73,7 +74,22 @@ std::string skip_message(const Result& result) {
   return message;
 }
 
+// What the result's group adds to it.
+std::string group_lines(const FailureGroup* group) {
+  if (group == nullptr || group->results.size() < 2) return "";
+  std::string lines =
+      fmt::format("  one of {}, grouped as: {}\n", counted(std::ssize(group->results), "case"),
+                  terminal::one_line(group->title));
+  if (!group->in_common.empty()) lines += "  occurs: " + terminal::one_line(group->in_common) + "\n";
+  return lines;
+}
+
 std::map<std::string, std::vector<JunitTest>> tests_by_backend(const Run& run) {
+  const std::vector<FailureGroup> groups = group_failures(run);
+  std::vector<const FailureGroup*> group_of(run.results.size());
+  for (const FailureGroup& group : groups) {
+    for (const size_t index : group.results) group_of[index] = &group;
+  }
   std::map<std::string, std::vector<JunitTest>> tests;
   for (const BackendInfo& backend : run.backends) tests.try_emplace(backend.label);
   size_t details_bytes = 0;
@@ -88,7 +104,8 @@ std::map<std::string, std::vector<JunitTest>> tests_by_backend(const Run& run) {
       test.outcome = "failure";
       test.type = failure_type(result);
       test.message = failure_message(result);
-      if (details_bytes < kMostDetails) test.details = clipped(render_result(result), kLongestDetails);
+      if (details_bytes < kMostDetails)
+        test.details = clipped(render_result(result) + group_lines(group_of[i]), kLongestDetails);
       details_bytes += boost::property_tree::xml_parser::encode_char_entities(test.details).size();
     } else if (result.status != Status::pass) {
       test.outcome = "skipped";

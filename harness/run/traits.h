@@ -8,7 +8,8 @@
 
 namespace conform {
 
-// None is repeated, nor is any number's subject.
+// None is repeated, nor is any number's subject. Of two that say the same, the reports show the earlier.
+// Each reads well with "not" before its value.
 std::vector<CaseTrait> traits_of(const Case& problem);
 
 }  // namespace conform

@@ -54,8 +54,7 @@ std::string render_backends(const Run& run) {
 
 std::string render_group(const Run& run, const FailureGroup& group) {
   std::string text = fmt::format("#### {}\n\n{}\n\n", prose(group.title), prose(describe(group)));
-  if (!group.in_common.empty()) text += "Occurs: " + prose(group.in_common) + "\n\n";
-  if (group.convention) text += "Only a convention: " + prose(kWhatConventionMeans) + "\n\n";
+  for (const GroupNote& note : notes_of(group)) text += prose(note.sentence()) + "\n\n";
   std::string details = markdown::code_block(render_result(run.results.at(group.results.front())), kShare);
   std::vector<std::string> others;
   for (size_t i = 1; i < group.results.size(); ++i)

@@ -26,7 +26,8 @@ function resultRow(result, state, gist) {
 }
 
 // A group has a `title` and `results`. One of failures may also have the other keys of the JSON's `groups`.
-function groupCard({ title, in_common: inCommon, convention, results }, state) {
+function groupCard({ title, convention, results, ...group }, state) {
+  const note = (label, text) => text && span("common", `${label}: ${text}`);
   const [first] = results;
   const ops = namesText([...new Set(results.map((result) => result.op))]);
   const summary = element(
@@ -36,8 +37,11 @@ function groupCard({ title, in_common: inCommon, convention, results }, state) {
     span(
       "title",
       span("headline", title),
-      inCommon && span("common", `Occurs: ${inCommon}`),
+      note("Occurs", group.in_common),
+      note("This run cannot tell", group.undecided),
+      note("Also seen", group.other_symptoms),
       convention && span("common", element("strong", {}, "Only a convention: "), WORDS.convention),
+      note("Passes", group.near_passes),
       baselineReasons(results),
       span(
         "where",

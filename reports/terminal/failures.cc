@@ -119,8 +119,9 @@ std::string render_group(const FailureGroup& group, const Run& run, bool in_full
   const Result& example = run.results[group.results.front()];
   const std::string title = terminal::abridged(group.title, kLongestTitle);
   std::string text = terminal::status_word(group.status, style) + " " + paint(title, Tone::strong, style) +
-                     "\n" + indented(describe(group), 2) + labelled("occurs:", group.in_common, style);
-  if (group.convention) text += labelled("only a convention:", kWhatConventionMeans, style);
+                     "\n" + indented(describe(group), 2);
+  for (const GroupNote& note : notes_of(group))
+    text += labelled(fmt::format("{}:", note.label), note.text, style);
   text += labelled("example:", example.case_id, style);
   if (in_full) text += render_details(example, title, style);
   text += labelled("rerun:", example.rerun, style);

@@ -226,4 +226,4 @@ def test_failures_of_one_bug_read_as_one_with_what_they_share(conform):
     out = run(conform, source, cases).out
     assert out.count("FAIL matmul ignores the strides of b") == 1
     assert "6 cases of matmul on " in out
-    assert "occurs: only in f16, and only when b is " in out
+    assert "occurs: only when dtype is f16, and b is " in out

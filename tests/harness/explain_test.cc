@@ -8,7 +8,6 @@
 #include <set>
 
 #include "harness/judge/explain/hypotheses.h"
-#include "harness/run/traits.h"
 #include "harness/suite/case_inputs.h"
 #include "harness/suite/load/load_suite.h"
 #include "references/formula/evaluate_graph.h"
@@ -140,24 +139,6 @@ TEST(Explain, NamesEachMistakeAndTakesNoneForAnother) {
   for (const auto& [op, ids] : expected) {
     for (const std::string& id : ids) EXPECT_TRUE(named.contains(op + "/" + id)) << op << "/" << id;
   }
-}
-
-TEST(Traits, AreWhatKernelsDispatchOn) {
-  const std::vector<Case> cases = parse_suite(kCases, "cases.yaml");
-  const auto texts_of = [](const Case& one) {
-    std::vector<std::string> texts;
-    for (const CaseTrait& trait : traits_of(one)) texts.push_back(trait.text());
-    return texts;
-  };
-  EXPECT_THAT(texts_of(cases[0]),
-              testing::IsSupersetOf({"dtype is f32", "the number of query heads per KV head is 3",
-                                     "the query length is greater than the key length", "k is misaligned",
-                                     "mask is bool", "scale is given"}));
-  EXPECT_THAT(texts_of(cases[0]),
-              testing::Contains(testing::StartsWith("causal is \"bottom_right\" (causal: none means")));
-  EXPECT_THAT(texts_of(cases[0]), testing::Not(testing::Contains("k is strided")));
-  EXPECT_THAT(texts_of(cases[1]), testing::Contains("k is strided"));
-  EXPECT_THAT(texts_of(cases.back()), testing::Contains("split is in the graph"));
 }
 
 }  // namespace

@@ -2,9 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <functional>
-
-#include "reports/json.h"
 #include "tests/reports/samples.h"
 
 namespace conform::samples {
@@ -30,23 +27,6 @@ std::vector<std::vector<size_t>> members_of(const std::vector<Result>& results) 
   std::vector<std::vector<size_t>> members;
   for (const FailureGroup& group : group_failures(run_of(results))) members.push_back(group.results);
   return members;
-}
-
-// Every dtype, with k strided or not, for K from 1 to 40.
-std::string in_common_if(const std::function<bool(const std::string& dtype, bool strided, int k)>& fails) {
-  std::vector<Result> results;
-  for (const std::string dtype : {"f16", "bf16", "f32"}) {
-    for (int i = 0; i < 80; ++i) {
-      Result& result = results.emplace_back(fails(dtype, i % 2 == 1, i / 2 + 1) ? failed() : passed());
-      result.traits = {{"dtype", dtype}, {"K", std::to_string(i / 2 + 1)}, {"rank", "2"}};
-      if (i % 2 == 1) result.traits.push_back({"k", "strided"});
-    }
-  }
-  std::string in_common = group_failures(run_of(results)).at(0).in_common;
-  // A results file has each trait as text.
-  for (Result& result : results) result = parse_result_line(render_result_line(result), "");
-  EXPECT_EQ(group_failures(run_of(results)).at(0).in_common, in_common);
-  return in_common;
 }
 
 TEST(Groups, PutNewFailuresAndLargeGroupsFirst) {
@@ -88,32 +68,6 @@ TEST(Groups, AreAConventionOnlyIfEveryCaseIsOneAndNoneCrashed) {
   EXPECT_TRUE(is_convention({tagged, tagged}));
   EXPECT_FALSE(is_convention({tagged, failed()}));
   EXPECT_FALSE(is_convention({crash}));
-}
-
-TEST(InCommon, IsTheRuleThatTheFailuresFollow) {
-  EXPECT_EQ(in_common_if([](auto& dtype, bool strided, int) { return dtype == "f16" && strided; }),
-            "only in f16, and only when k is strided");
-  EXPECT_EQ(in_common_if([](auto& dtype, bool, int) { return dtype != "f32"; }), "never in f32");
-  EXPECT_EQ(in_common_if([](auto&, bool, int k) { return k % 8 != 0; }),
-            "only when K is not a multiple of 8");
-  EXPECT_EQ(in_common_if([](auto&, bool, int k) { return k > 32; }), "only when K is at least 33");
-  EXPECT_EQ(in_common_if([](auto&, bool strided, int k) { return k == 1 && !strided; }),
-            "only when K is 1, and never when k is strided");
-}
-
-TEST(InCommon, CountsThePassesThatBreakTheRule) {
-  EXPECT_EQ(in_common_if([](auto& dtype, bool, int k) { return dtype == "f16" && k != 7; }),
-            "only in f16; but 2 cases passed under the same conditions");
-}
-
-TEST(InCommon, IsEmptyWithoutARuleOrEnoughFailures) {
-  EXPECT_EQ(
-      in_common_if([](auto& dtype, bool strided, int k) { return (k * k + dtype[1] + strided) % 3 == 0; }),
-      "");
-  EXPECT_EQ(in_common_if([](auto& dtype, bool, int k) { return dtype == "f16" && k == 7; }), "");
-  EXPECT_EQ(in_common_if([](auto&, bool, int) { return true; }), "");
-  // The failures come from one matrix, whose K may be there for no reason.
-  EXPECT_EQ(in_common_if([](auto&, bool, int k) { return k == 21; }), "");
 }
 
 }  // namespace
