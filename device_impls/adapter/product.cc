@@ -85,6 +85,23 @@ Product int8_gemm_of(const ConformNode& node, const ConformTensor* const* inputs
 
 }  // namespace
 
+Product gemm_of(const ConformNode& node, const ConformTensor* const* inputs) {
+  const ConformAttr* alpha = conform_attr(&node, "alpha");
+  const ConformAttr* beta = conform_attr(&node, "beta");
+  if (node.num_inputs != 3 || alpha == nullptr || beta == nullptr) cannot_ask("this is not the stock gemm");
+  Product product{.a = view_of(*inputs[0]),
+                  .b = view_of(*inputs[1]),
+                  .c = view_of(*inputs[2]),
+                  .alpha = static_cast<float>(alpha->real),
+                  .beta = static_cast<float>(beta->real)};
+  for (const View* view : {&product.a, &product.b, &product.c}) {
+    if (view->rank() < 2 || product.c.rank() < 2 || batch_of(*view) != batch_of(product.c))
+      cannot_ask("the operands are not matrices with one batch shape");
+  }
+  product.output = planned_output(product.c.dtype, product.c.shape);
+  return product;
+}
+
 std::optional<Product> product_of(const ConformNode& node, const ConformTensor* const* inputs) {
   if (std::string_view(node.op) == "matmul") return matmul_of(node, inputs);
   if (std::string_view(node.op) == "int8_gemm") return int8_gemm_of(node, inputs);

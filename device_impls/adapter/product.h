@@ -1,4 +1,4 @@
-// matmul and int8_gemm in the form that libraries take. Nothing is validated: extents that disagree are
+// matmul, gemm and int8_gemm in the form that libraries take. Nothing is validated: extents that disagree are
 // passed on for the library to refuse.
 #pragma once
 
@@ -23,9 +23,14 @@ struct Product {
   std::optional<View> bias;
   std::optional<View> scale;
   int64_t out_zero_point = 0;
+
+  float alpha = 1;  // These two are gemm's, whose c is an input too.
+  float beta = 0;
 };
 
-// Nothing if the node is another operator.
+Product gemm_of(const ConformNode& node, const ConformTensor* const* inputs);
+
+// Of matmul or int8_gemm. Nothing if the node is another operator.
 std::optional<Product> product_of(const ConformNode& node, const ConformTensor* const* inputs);
 
 }  // namespace conform::adapter

@@ -103,7 +103,8 @@ class Gemm {
         d_(operand_of(product.c, product)),
         c_(d_),
         scales_by_integers_(product.is_int8 && product.c.is(kDLInt, 32) && !product.scale),
-        alpha_(scales_by_integers_ ? 1 : std::bit_cast<int32_t>(1.0F)) {
+        alpha_(scales_by_integers_ ? 1 : std::bit_cast<int32_t>(product.alpha)),
+        beta_(std::bit_cast<int32_t>(product.beta)) {
     if (product.a_zero_point || product.b_zero_point || product.out_zero_point != 0)
       cannot_ask("cuBLASLt has no zero points");
     b_.transposed = b_.transposed != product.b_is_transposed;
@@ -241,7 +242,7 @@ class Gemm {
   Operand c_;
   bool scales_by_integers_;
   int32_t alpha_;  // These two hold the bits of a float, unless the scales are integers.
-  int32_t beta_ = 0;
+  int32_t beta_;
   const void* alphas_ = nullptr;  // On the device, in place of alpha.
 };
 

@@ -11,7 +11,7 @@
 namespace conform::cublaslt {
 namespace {
 
-constexpr std::array<const char*, 2> kOperators{"scaled_mm", nullptr};
+constexpr std::array<const char*, 3> kOperators{"gemm", "scaled_mm", nullptr};
 
 struct Plugin {
   Library library;
@@ -27,10 +27,11 @@ ConformStatus run_op(void* self, const ConformNode* node, const ConformTensor* c
     if (op == "pack") return pack(library, *node, *inputs[0], *host);
     if (op == "unpack") return unpack(library, *node, *inputs[0], *host);
     if (op == "reorder") return reorder(library, *node, *inputs[0], *host);
+    if (op == "gemm") return multiply(library, adapter::gemm_of(*node, inputs), *host);
     if (op == "scaled_mm") return multiply_scaled(library, *node, inputs, *host);
     const std::optional<adapter::Product> product = adapter::product_of(*node, inputs);
     if (!product)
-      adapter::cannot_ask("it supports only matmul, int8_gemm, scaled_mm, pack, unpack and reorder");
+      adapter::cannot_ask("it supports only matmul, gemm, int8_gemm, scaled_mm, pack, unpack and reorder");
     multiply(library, *product, *host);
   });
 }

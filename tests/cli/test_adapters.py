@@ -138,6 +138,14 @@ def test_layouts_on_the_model(conform, model):
     assert {result["op"] for result in passed(outcome)} == {"pack", "unpack", "reorder"}
 
 
+def test_gemm_on_the_model(conform, model):
+    outcome = run_stock(
+        conform, model, "gemm/transposes@dtype=f32*", "gemm/batched@dtype=f32*", "gemm/invalid"
+    )
+    assert outcome.status == 0, outcome.out
+    assert len(passed(outcome)) > 0.8 * len(outcome.results)
+
+
 def test_each_form_of_scales_on_the_model(conform, model):
     assert len(passed(conform.run(conform.cases(SCALES), "--backend", model))) == 10
 

@@ -103,6 +103,21 @@ def matmul(file):
         file.add("matmul", f"full-width-{dtype}", inputs, [dtype])
 
 
+def gemm(file):
+    def add(name, batch=(), k=5, c=None, **attrs):
+        inputs = {"a": file.floats(*batch, 3, k), "b": file.floats(*batch, k, 2)}
+        file.add("gemm", name, inputs | {"c": file.floats(*batch, 3, 2) if c is None else c}, **attrs)
+
+    specials = exactly([[nan, inf], [-inf, 1], [2, nan]])
+    add("defaults")
+    add("batched", batch=(2,), alpha=0.75, beta=-1.5)
+    add("zero-beta-ignores-c", c=specials, alpha=-2.0, beta=0.0)
+    add("specials-in-c", c=specials, beta=0.5)
+    add("zero-alpha", alpha=0.0, beta=-2.0)
+    add("empty-sum", k=0, beta=0.25)
+    add("empty-sum-and-zero-beta", k=0, c=specials, beta=0.0)
+
+
 def attentions(file):
     def add(name, batch=1, heads=2, groups=1, queries=3, keys=4, mask=None, **attrs):
         inputs = {
@@ -281,6 +296,7 @@ def gqa_spellings(file):
 
 FAMILIES = {
     "attention": attentions,
+    "gemm": gemm,
     "gqa_spellings": gqa_spellings,
     "graph_operators": graph_operators,
     "graphs": graphs,

@@ -90,6 +90,7 @@ OPERATORS = {
     "cat": lambda *xs, dim=0: torch.cat(xs, dim),
     "div": torch.div,
     "expand": lambda x, shape: x.expand(shape),
+    "gemm": lambda a, b, c, **factors: (torch.addmm if c.dim() == 2 else torch.baddbmm)(c, a, b, **factors),
     "matmul": matmul,
     "mul": torch.mul,
     "pack": pack,
