@@ -70,3 +70,21 @@ cases:
     inputs: {x: {shape: [2, 4], values: [[3, 3, 3, 3], [7, -.inf, 7, -.inf]]}}
     attrs: {}
     expect: {outputs: [{shape: [2, 4], values: [[0.25, 0.25, 0.25, 0.25], [0.5, 0, 0.5, 0]]}]}
+
+  - name: softmax/scalar
+    about: A scalar counts as one element on one axis, as in PyTorch, so the result is 1. Catches an axis checked against rank 0.
+    op: softmax
+    dtype: [f16, f32]
+    matrix: {dim: [0, -1]}
+    inputs: {x: {shape: []}}
+    attrs: {dim: $dim}
+
+  - name: softmax/scalar-axis
+    about: A scalar has no other axis. Catches a shortcut for scalars that comes before the check of dim.
+    op: softmax
+    tags: [invalid]
+    dtype: f32
+    matrix: {dim: [1, -2]}
+    inputs: {x: {shape: []}}
+    attrs: {dim: $dim}
+    expect: {error: true}
