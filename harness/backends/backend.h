@@ -29,6 +29,8 @@ class Backend {
 
   // Does nothing if it is started. Throws BackendUnavailable, InputError or Interrupted.
   virtual const Capabilities& start() = 0;
+  // Why it will not be sent the case, if that is known without inputs. Precondition: started.
+  virtual std::optional<std::string> undeclared_in(const Case& /*problem*/) { return std::nullopt; }
   // Precondition: started, and it takes graphs or the task has one node.
   virtual Response run(const Task& task, const RunOptions& options) = 0;
   // The outputs of the case's tasks are no longer needed.

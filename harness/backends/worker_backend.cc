@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/backends/undeclared.h"
 #include "harness/backends/worker_calls.h"
 #include "harness/system/stopwatch.h"
 
@@ -61,6 +62,10 @@ class WorkerBackend : public Backend {
       std::this_thread::sleep_for(kPauseBeforeRetry);
     }
     throw BackendUnavailable(spec().label, abandoned_);
+  }
+
+  std::optional<std::string> undeclared_in(const Case& problem) override {
+    return first_undeclared(problem.graph, problem.inference, start(), worker_.spec());
   }
 
   Response run(const Task& task, const RunOptions& options) override {

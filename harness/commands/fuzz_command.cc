@@ -5,6 +5,7 @@
 #include "harness/search/fuzz/triage.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_tolerance.h"
+#include "harness/suite/strict_tags.h"
 #include "harness/suite/write_case.h"
 #include "harness/system/files.h"
 #include "harness/system/interrupts.h"
@@ -26,12 +27,6 @@ struct FuzzCommand {
   double shrink_seconds = 30;
   bool no_shrink = false;
 };
-
-void write_problems(const ProblemGenerator& generator, const FuzzCommand& command) {
-  std::vector<Case> cases;
-  for (int64_t index = 0; index < command.count; ++index) cases.push_back(generator.problem(index));
-  write_file(command.problems, write_cases(cases));
-}
 
 void print_counts(const Campaign& campaign) {
   constexpr auto kRow = "{:<24}{:>10}{:>26}{:>13}{:>10}\n";
@@ -57,7 +52,8 @@ void save_findings(const std::vector<FuzzFinding>& findings, const FuzzCommand& 
   std::vector<Case> cases;
   for (const FuzzFinding& finding : findings) {
     Case& problem = cases.emplace_back(finding.problem);
-    problem.tags = {"fuzz"};
+    keep_only_strict_tags(problem);
+    problem.tags.emplace_back("fuzz");
     problem.about = fmt::format("Found by conform fuzz: fails on {} ({}), as did {}.{}", command.backend,
                                 name_of(finding.symptom.kind), counted(finding.failures, "random case"),
                                 remark_on(finding));
@@ -127,10 +123,17 @@ ExitStatus fuzz_command(FuzzCommand command) {
   const std::unique_ptr<Backend> backend = open_live_backend(command.backend, generator.operators(), options);
   if (command.ops.empty() && command.files.empty())
     generator.keep_listed(backend->clone()->start().operators);
-  if (!command.problems.empty()) write_problems(generator, command);
   StatusLine status;
+  status.show("Drawing cases");
+  std::vector<Case> drawn;
+  const auto on_drawn = [&](const std::vector<Case>& batch) {
+    if (command.problems.empty()) return;
+    drawn.insert(drawn.end(), batch.begin(), batch.end());
+    if (is_kept_file(command.problems) || std::ssize(drawn) == command.count)
+      write_file(command.problems, write_cases(drawn));
+  };
   const Campaign campaign =
-      run_campaign(generator, command.count, *backend, options, [&](const Campaign& so_far) {
+      run_campaign(generator, command.count, *backend, options, on_drawn, [&](const Campaign& so_far) {
         status.show(fmt::format("[{}/{}] {} failed", with_commas(so_far.done), with_commas(command.count),
                                 with_commas(std::ssize(so_far.failures))));
       });

@@ -45,6 +45,21 @@ void make_earlier_call(const Task& earlier, Backend& backend, RunOptions options
   response.failed_earlier = true;
 }
 
+// Such a case needs no inputs.
+std::optional<std::vector<Result>> unsupported_by_all(const Case& problem, const CaseInfo& info,
+                                                      const Backends& backends) {
+  std::vector<Result> results;
+  for (const std::unique_ptr<Backend>& backend : backends) {
+    const std::optional<std::string> reason =
+        backend->is_used() && !problem.is_graph ? backend->undeclared_in(problem) : std::nullopt;
+    if (!reason) return std::nullopt;
+    Result& result = results.emplace_back(Response::unsupported(*reason).result);
+    static_cast<CaseInfo&>(result) = info;
+    result.backend = backend->spec().label;
+  }
+  return results;
+}
+
 }  // namespace
 
 std::vector<Response> call_and_judge(const Task& task, std::span<Backend* const> backends,
@@ -93,6 +108,8 @@ std::vector<Result> run_case(const Case& problem, const Backends& backends, cons
                              Rechecks* rechecks) {
   const Stopwatch stopwatch;
   const CaseInfo info = info_of(problem);
+  if (std::optional<std::vector<Result>> results = unsupported_by_all(problem, info, backends))
+    return *results;
   const Task task = task_of(problem, options);
   const double generating = stopwatch.elapsed();
 

@@ -95,18 +95,7 @@ std::vector<const YamlNode*> Matrix::values_at(size_t point) const {
 Bindings Matrix::bindings_at(size_t point) const {
   const std::vector<const YamlNode*> values = values_at(point);
   Bindings bindings;
-  const auto bind = [&](const std::string& name, const YamlNode& value) {
-    if (!bindings.values.emplace(name, &value).second) {
-      value.location.fail(fmt::format("two axes of the matrix both give ${}", name));
-    }
-  };
-  for (size_t i = 0; i < axes_.size(); ++i) {
-    const YamlNode& value = *values[i];
-    if (value.kind != YamlNode::Kind::map) bind(axes_[i].name, value);
-    for (size_t k = 0; k < value.keys.size(); ++k) {
-      if (value.keys[k]->text != "label") bind(value.keys[k]->text, *value.items[k]);
-    }
-  }
+  for (size_t i = 0; i < axes_.size(); ++i) bind_axis(axes_[i].name, *values[i], bindings);
   // An axis's own name stands for the whole map, as in `fill: [normal, {uniform: [0, 1]}]`.
   for (size_t i = 0; i < axes_.size(); ++i) bindings.values.emplace(axes_[i].name, values[i]);
   return bindings;
@@ -115,21 +104,36 @@ Bindings Matrix::bindings_at(size_t point) const {
 std::string Matrix::id_suffix(size_t point, Bindings& bindings) const {
   const std::vector<const YamlNode*> values = values_at(point);
   std::string suffix;
-  const auto add = [&](const std::string& name, const Field& value) {
-    suffix += (suffix.empty() ? "@" : ",") + name + "=" + spelling_of(value, bindings);
-    require_short(suffix, value);
-  };
   for (size_t i = 0; i < axes_.size(); ++i) {
-    const Field value(*values[i], &bindings);
-    if (!value.is_map()) {
-      add(axes_[i].name, value);
-    } else if (const auto label = value.find("label")) {
-      add(axes_[i].name, *label);
-    } else {
-      for (const auto& [name, item] : value.entries()) add(name.text(), item);
-    }
+    const std::string part = id_part(axes_[i].name, *values[i], bindings);
+    if (!part.empty()) suffix += (suffix.empty() ? "@" : ",") + part;
+    require_short(suffix, Field(*values[i], &bindings));
   }
   return suffix;
+}
+
+void bind_once(const std::string& name, const YamlNode& value, Bindings& bindings) {
+  if (!bindings.values.emplace(name, &value).second)
+    value.location.fail(fmt::format("two axes of the matrix both give ${}", name));
+}
+
+void bind_axis(const std::string& name, const YamlNode& value, Bindings& bindings) {
+  if (value.kind != YamlNode::Kind::map) bind_once(name, value, bindings);
+  for (size_t k = 0; k < value.keys.size(); ++k) {
+    if (value.keys[k]->text != "label") bind_once(value.keys[k]->text, *value.items[k], bindings);
+  }
+}
+
+std::string id_part(const std::string& name, const YamlNode& value, Bindings& bindings) {
+  const Field field(value, &bindings);
+  if (!field.is_map()) return name + "=" + spelling_of(field, bindings);
+  if (const auto label = field.find("label")) return name + "=" + spelling_of(*label, bindings);
+  std::string part;
+  for (const auto& [key, item] : field.entries()) {
+    part += (part.empty() ? "" : ",") + key.text() + "=" + spelling_of(item, bindings);
+    require_short(part, item);
+  }
+  return part;
 }
 
 }  // namespace conform

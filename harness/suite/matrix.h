@@ -36,4 +36,12 @@ class Matrix {
   Points chosen_;  // Empty if every combination is a point.
 };
 
+// Binds an axis's value by the axis's name, or a map's values by their keys. Both throw InputError if a name
+// is taken.
+void bind_axis(const std::string& name, const YamlNode& value, Bindings& bindings);
+void bind_once(const std::string& name, const YamlNode& value, Bindings& bindings);
+
+// "h=6,g=2". `bindings` are as for Matrix::id_suffix.
+std::string id_part(const std::string& name, const YamlNode& value, Bindings& bindings);
+
 }  // namespace conform

@@ -3,16 +3,19 @@
 #include <algorithm>
 
 #include "harness/run/scheduler.h"
+#include "harness/search/fuzz/steering.h"
 #include "harness/search/shrink/search.h"
 #include "harness/system/errors.h"
-#include "harness/system/interrupts.h"
 #include "references/tensor/parallel.h"
 
 namespace conform {
 namespace {
 
-// Only a batch's problems and results are held at once. Each batch starts its workers again.
-constexpr int64_t kBatch = 20'000;
+// Only a batch's problems and results are held at once. Each batch starts its workers again, and is steered
+// by those before it.
+constexpr int64_t kBatches = 4;
+constexpr int64_t kSmallestBatch = 500;
+constexpr int64_t kLargestBatch = 5'000;
 
 void record(const Case& problem, int64_t index, const Result& result, Campaign& campaign) {
   FuzzCounts& counts = campaign.counts[result.op];
@@ -31,37 +34,32 @@ void record(const Case& problem, int64_t index, const Result& result, Campaign& 
   }
 }
 
-// Throws Interrupted.
-std::vector<Case> draw_batch(const ProblemGenerator& generator, int64_t first, int64_t count, int jobs) {
-  const std::shared_ptr<void> limit = limit_threads(jobs);
-  std::vector<Case> cases(static_cast<size_t>(count));
-  parallel_chunks(count, 1, [&](int64_t i, int64_t /*count*/) {
-    if (interrupt_requested()) throw Interrupted();
-    cases[static_cast<size_t>(i)] = generator.problem(first + i);
-  });
-  return cases;
-}
-
 }  // namespace
 
 Campaign run_campaign(const ProblemGenerator& generator, int64_t count, const Backend& backend,
-                      const RunOptions& options, const std::function<void(const Campaign&)>& on_progress) {
+                      const RunOptions& options, const OnDrawn& on_drawn,
+                      const std::function<void(const Campaign&)>& on_progress) {
   Campaign campaign;
-  for (int64_t first = 0; first < count && campaign.stopped_early.empty(); first += kBatch) {
+  Steering steering(generator);
+  const int64_t batch = std::clamp(ceil_div(count, kBatches), kSmallestBatch, kLargestBatch);
+  for (int64_t first = 0; first < count && campaign.stopped_early.empty(); first += batch) {
     std::vector<Case> cases;
     try {
-      cases = draw_batch(generator, first, std::min(kBatch, count - first), options.jobs);
+      const std::shared_ptr<void> limit = limit_threads(options.jobs);
+      cases = steering.draw(first, std::min(batch, count - first));
     } catch (const Interrupted&) {
       campaign.stopped_early = "it was interrupted";
       break;
     }
     std::map<std::string, int64_t> indices;
     for (const Case& problem : cases) indices.emplace(problem.id, first + std::ssize(indices));
+    on_drawn(cases);
     Backends backends;
     backends.push_back(backend.clone());
     Run run;
     const auto on_result = [&](const Case& problem, Result& result) {
       record(problem, indices.at(problem.id), result, campaign);
+      steering.observe(indices.at(problem.id), result);
       on_progress(campaign);
     };
     run_cases(cases, std::move(backends), options, on_result, run);

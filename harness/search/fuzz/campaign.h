@@ -35,9 +35,13 @@ struct Campaign {
   std::string stopped_early;          // Why, or empty.
 };
 
+// Gets each batch before it runs.
+using OnDrawn = std::function<void(const std::vector<Case>&)>;
+
 // Runs the first `count` problems on clones of the backend. `on_progress` is called after each, one at a
 // time.
 Campaign run_campaign(const ProblemGenerator& generator, int64_t count, const Backend& backend,
-                      const RunOptions& options, const std::function<void(const Campaign&)>& on_progress);
+                      const RunOptions& options, const OnDrawn& on_drawn,
+                      const std::function<void(const Campaign&)>& on_progress);
 
 }  // namespace conform

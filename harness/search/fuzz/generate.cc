@@ -6,9 +6,10 @@
 #include "harness/search/fuzz/draw.h"
 #include "harness/suite/case_inputs.h"
 #include "harness/suite/derive/valid.h"
-#include "harness/suite/inputs/random.h"
 #include "harness/suite/read_call.h"
 #include "harness/suite/stock_operators.h"
+#include "harness/suite/strict_tags.h"
+#include "harness/suite/vary/mixer.h"
 #include "harness/system/errors.h"
 #include "references/operators/registry.h"
 #include "references/tensor/suggest.h"
@@ -82,22 +83,41 @@ std::vector<const Operator*> ProblemGenerator::operators() const {
   return operators;
 }
 
-Case ProblemGenerator::problem(int64_t index) const {
+bool ProblemGenerator::draws(std::string_view op) const {
+  return std::ranges::count(sources_, op, &Source::name) > 0;
+}
+
+ProblemGenerator::Slot ProblemGenerator::slot(int64_t index) const {
   const Turn& turn = round_[static_cast<size_t>(index) % round_.size()];
-  const Source& source = sources_[turn.source];
+  const std::string_view op = sources_[turn.source].name;
   const int64_t turns =
-      std::ranges::count(round_, source.name, [&](const Turn& other) { return sources_[other.source].name; });
-  const std::string id =
-      fmt::format("fuzz/{}/{}-{}", source.name, seed_, index / std::ssize(round_) * turns + turn.place);
-  Sampler rng(
-      [key = derive_key(0, id), drawn = uint64_t{0}]() mutable { return mix_bits(key + mix_bits(++drawn)); },
-      conventions_);
+      std::ranges::count(round_, op, [&](const Turn& other) { return sources_[other.source].name; });
+  const int64_t number = index / std::ssize(round_) * turns + turn.place;
+  return {op, number, fmt::format("fuzz/{}/{}-{}", op, seed_, number)};
+}
+
+void ProblemGenerator::set_name(const std::string& id, Case& problem) const {
+  problem.id = problem.name = problem.stream = id;
+  problem.location = {std::make_shared<std::string>("fuzz"), 1, 1};
+  problem.operators = own_.by_name;
+}
+
+bool ProblemGenerator::adopt(const Slot& slot, Case& problem) const {
+  if (!conventions_ && std::ranges::count(problem.tags, "convention") > 0) return false;
+  set_name(slot.id, problem);
+  // A stock case says itself which inputs may make an output infinite.
+  return is_conclusive(problem, std::ranges::count(problem.tags, "derived") > 0, 0, tolerances_);
+}
+
+Case ProblemGenerator::problem(int64_t index) const {
+  const Source& source = sources_[round_[static_cast<size_t>(index) % round_.size()].source];
+  const std::string id = slot(index).id;
+  Sampler rng = seeded_sampler(id, conventions_);
   for (int draws = 1;; ++draws) {
     Case problem = source.written != nullptr ? draw_written(*source.written, rng)
                                              : draw_derived(source.plain.get(), rng);
-    problem.id = problem.name = problem.stream = id;
-    problem.location = {std::make_shared<std::string>("fuzz"), 1, 1};
-    problem.operators = own_.by_name;
+    set_name(id, problem);
+    if (conventions_ && has_any_float_bits(problem)) problem.tags.emplace_back(kNanPayloadTag);
     if (draws == kMostDraws || problem.inference.refusal) return problem;
     if (source.written != nullptr ? !assess(problem_of(problem, 0, tolerances_)).inconclusive
                                   : is_conclusive(problem, source.plain.get()[0].is_finite, 0, tolerances_))

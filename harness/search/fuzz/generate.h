@@ -26,6 +26,17 @@ class ProblemGenerator {
   // Those that it draws alone.
   [[nodiscard]] std::vector<const Operator*> operators() const;
 
+  [[nodiscard]] bool draws(std::string_view op) const;
+
+  struct Slot {
+    std::string_view op;
+    int64_t number;  // Among its operator's problems.
+    std::string id;
+  };
+  [[nodiscard]] Slot slot(int64_t index) const;
+  // Gives a valid problem from elsewhere the slot's name. False if it should not be run.
+  [[nodiscard]] bool adopt(const Slot& slot, Case& problem) const;
+
   // The operators take turns. A problem is named "fuzz/OP/SEED-N", and the name, `conventions` and the
   // tolerances alone decide what it is, its inputs included. About one in ten is invalid. One that is
   // inconclusive is drawn again. Throws Interrupted.
@@ -47,6 +58,7 @@ class ProblemGenerator {
 
   void add_sources(std::string_view name);
   void plan_round();
+  void set_name(const std::string& id, Case& problem) const;
 
   FileOperators own_;
   ToleranceTable tolerances_;

@@ -69,14 +69,14 @@ void add_members(const Choice& choice, std::vector<TensorSpec>& tensors) {
 
 void infer_outputs(Case& problem) {
   Graph& graph = problem.graph;
-  graph.value_names.clear();
-  graph.outputs.clear();
   std::vector<TensorDesc> descs;
-  for (const TensorSpec& input : problem.inputs) {
-    graph.value_names.push_back(input.name);
-    descs.push_back(input.desc);
+  for (const TensorSpec& input : problem.inputs) descs.push_back(input.desc);
+  if (!problem.is_graph) {
+    graph.value_names.clear();
+    graph.outputs.clear();
+    for (const TensorSpec& input : problem.inputs) graph.value_names.push_back(input.name);
   }
-  problem.inference = name_outputs(graph, descs);
+  problem.inference = problem.is_graph ? infer_graph(graph, descs) : name_outputs(graph, descs);
   size_of(problem);
   if (const std::optional<InPlaceFault> fault = in_place_fault(graph, problem.inference))
     throw UnusableNode(0, fault->reason);

@@ -63,7 +63,7 @@ struct FormulaFailure {
 std::optional<FormulaFailure> formula_failure_of(const Choice& choice);
 std::string describe(const Operator& op, const FormulaFailure& failure);
 
-// Infers again after a change to the inputs or the operator of a problem_of. False if it is no longer a case.
+// Infers again after a change to the inputs or the operator of a case. False if it is no longer a case.
 [[nodiscard]] bool infer_again(Case& problem);
 
 // The attributes and axes of a node of the case. Nothing if its inputs do not fit their patterns.

@@ -11,6 +11,9 @@
 #include "harness/suite/derive/invalid.h"
 #include "harness/suite/derive/valid.h"
 #include "harness/suite/own_operators.h"
+#include "harness/suite/strict_tags.h"
+#include "harness/suite/vary/defined_call.h"
+#include "harness/suite/vary/variations.h"
 #include "harness/suite/views.h"
 #include "references/tensor/parallel.h"
 
@@ -91,6 +94,7 @@ class SuiteDeriver {
     add_views(plain);
     add_values(plain, "");
     add_other_integer_dtypes(plain);
+    add_nan_payloads(plain);
     // Sums go wrong in other ways once they are long.
     const auto inner = std::ranges::find_if(plain.variables->all, &Variable::is_innermost);
     if (inner == plain.variables->all.end()) return;
@@ -184,7 +188,7 @@ class SuiteDeriver {
   }
 
   bool is_new(const Case& problem) {
-    std::string text;
+    std::string text(is_tagged(problem, kNanPayloadTag) ? kNanPayloadTag : "");
     for (const std::string& line : describe(problem)) text += line + "\n";
     for (const TensorSpec& input : problem.inputs) text += to_string(input.desc) + describe_values(input);
     return !ids_.contains(problem.id) && texts_.insert(text).second && ids_.insert(problem.id).second;
@@ -239,6 +243,22 @@ class SuiteDeriver {
     set_identity(problem, plain, "plain", "");
     problem.tier = Tier::smoke;
     redraw(problem, plain.is_finite, 0);
+    if (is_new(problem)) cases_.push_back(std::move(problem));
+  }
+
+  // The other cases of random bits take any NaN for a NaN.
+  void add_nan_payloads(const Choice& plain) {
+    constexpr int64_t kBytesForSomeNans = 16384;
+    const auto found = std::ranges::find_if(cases_, [](const Case& each) {
+      return has_any_float_bits(each) && size_of(each).dense >= kBytesForSomeNans;
+    });
+    if (found == cases_.end()) return;
+    Case problem = *found;
+    set_identity(problem, plain, "values", "nan-payloads");
+    problem.about = fmt::format("{} on random bits, whose NaNs must keep their payloads.", plain.op().name);
+    problem.tags.emplace_back("convention");
+    problem.tags.emplace_back(kNanPayloadTag);
+    problem.tier = Tier::full;
     if (is_new(problem)) cases_.push_back(std::move(problem));
   }
 
@@ -369,6 +389,31 @@ class SuiteDeriver {
   std::vector<FormulaFailure> failures_;
 };
 
+// Removes the cases for which `goes` is true, unless that is all of them, and says how many.
+int64_t drop_cases(std::vector<Case>& cases, const std::function<bool(const Case&)>& goes,
+                   bool may_drop_all) {
+  std::vector<char> marks(cases.size());
+  parallel_chunks(std::ssize(cases), 1, [&](int64_t i, int64_t /*count*/) {
+    marks[static_cast<size_t>(i)] = static_cast<char>(goes(cases[static_cast<size_t>(i)]));
+  });
+  if (!may_drop_all && std::ranges::count(marks, 0) == 0) return 0;
+  const Case* first = cases.data();
+  return static_cast<int64_t>(std::erase_if(
+      cases, [&](const Case& problem) { return marks[static_cast<size_t>(&problem - first)] != 0; }));
+}
+
+// The rules try values that a formula may not take, so it is no news that some are left out.
+std::vector<Case> conclusive_variations(const std::vector<Choice>& plain, const Selection& selection) {
+  const std::optional<TypicalCall> call = typical_call_of(plain);
+  if (!call || !may_select_variations(selection, call->name)) return {};
+  std::vector<Case> cases = variations_of(*call);
+  const auto goes = [&](const Case& problem) {
+    return is_selected(selection, problem) && !is_conclusive(problem, plain.front().is_finite);
+  };
+  drop_cases(cases, goes, true);
+  return cases;
+}
+
 }  // namespace
 
 std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
@@ -384,7 +429,9 @@ std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
   deriver.note(failure);
   for (SuiteDeriver& part : parts) deriver.absorb(part);
   deriver.add_warnings(op, warnings);
-  return deriver.finish();
+  std::vector<Case> cases = deriver.finish();
+  std::ranges::move(conclusive_variations(choices, selection), std::back_inserter(cases));
+  return cases;
 }
 
 void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed) {
@@ -397,14 +444,11 @@ void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed) {
 }
 
 int64_t drop_inconclusive(std::vector<Case>& cases, uint64_t seed, const ToleranceTable& tolerances) {
-  std::set<std::string> loose;
-  for (const Case& problem : cases) {
-    const bool may_go = problem.is_derived && !problem.inference.refusal && !problem.name.ends_with("/plain");
-    if (may_go && !is_conclusive(problem, false, seed, tolerances)) loose.insert(problem.id);
-  }
-  if (loose.size() == cases.size()) return 0;
-  return static_cast<int64_t>(
-      std::erase_if(cases, [&](const Case& problem) { return loose.contains(problem.id); }));
+  const auto goes = [&](const Case& problem) {
+    return problem.is_derived && !problem.inference.refusal && !problem.name.ends_with("/plain") &&
+           !is_conclusive(problem, false, seed, tolerances);
+  };
+  return drop_cases(cases, goes, false);
 }
 
 }  // namespace conform

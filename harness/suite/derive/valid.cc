@@ -28,14 +28,13 @@ constexpr double kKeptDistance = 8;
 
 // What the formula does between a valid problem's inputs and its outputs.
 struct Steps {
-  explicit Steps(const Case& problem) {
-    const Node& node = problem.graph.nodes[0];
+  Steps(const Case& problem, const Node& node, int64_t products_per_element = kProductsPerElement) {
     formula::TracedCall call(*node.op, input_descs(node, problem.inference.values), node.attrs);
     std::vector<formula::Tensor> steps = call.outputs();
     std::set<formula::Tensor> seen;
     for (size_t i = 0; i < steps.size(); ++i) {
       const formula::Tensor step = steps[i];
-      const int64_t each = std::max<int64_t>(step->products / kProductsPerElement, 1);
+      const int64_t each = std::max<int64_t>(step->products / products_per_element, 1);
       most_elements = std::max(most_elements, std::min(step->count(), INT64_MAX / each) * each);
       only_move = only_move && (step->keeps_bits || !is_float(step->dtype));
       for (const formula::Tensor& operand : step->operands) {
@@ -49,15 +48,11 @@ struct Steps {
   bool only_move = true;  // They compute nothing but indices and conditions, and those from no float.
 };
 
-int64_t work_of(const Case& problem) {
-  int64_t total = 0;
-  for (const OutputDesc& value : problem.inference.values) total += value.desc.count();
-  return std::max(total, Steps(problem).most_elements);
-}
-
 bool may_hold_any_bits(const Case& problem) {
   const auto is_moved = [&](ValueId output) { return problem.inference.values[output].is_moved; };
-  return std::ranges::all_of(problem.graph.outputs, is_moved) && Steps(problem).only_move;
+  const auto only_moves = [&](const Node& node) { return Steps(problem, node).only_move; };
+  return std::ranges::all_of(problem.graph.outputs, is_moved) &&
+         std::ranges::all_of(problem.graph.nodes, only_moves);
 }
 
 // 0 for a valid problem. Else broken conditions count most, then any other refusal, then each doubling of
@@ -68,7 +63,8 @@ int penalty_of(const Choice& choice) {
   if (broken > 0) return (1 + broken) * kUnusable;
   const std::optional<Case> problem = try_problem_of(choice);
   if (!problem || problem->inference.refusal) return kUnusable;
-  return static_cast<int>(std::bit_width(static_cast<uint64_t>(work_of(*problem) / kMostWork)));
+  return static_cast<int>(
+      std::bit_width(static_cast<uint64_t>(work_of(*problem, kProductsPerElement) / kMostWork)));
 }
 
 // Of a number or a list of extents. 0 for anything else.
@@ -168,6 +164,14 @@ void check_optional_inputs(const Choice& plain) {
 }
 
 }  // namespace
+
+int64_t work_of(const Case& problem, int64_t products_per_element) {
+  int64_t work = 0;
+  for (const OutputDesc& value : problem.inference.values) work += value.desc.count();
+  for (const Node& node : problem.graph.nodes)
+    work = std::max(work, Steps(problem, node, products_per_element).most_elements);
+  return work;
+}
 
 std::optional<Choice> nearest_valid(Choice choice, const std::string& kept,
                                     std::optional<FormulaFailure>* failure) {

@@ -10,6 +10,10 @@
 
 namespace conform {
 
+// The elements of all its tensors, or of its largest step, where a product counts for this fraction of one.
+// Precondition: it is valid.
+int64_t work_of(const Case& problem, int64_t products_per_element);
+
 // The choice itself if its problem is valid and quick to check, else one near it. `kept` is the variable to
 // change last. `failure` gets the first problem on the way that only the formula stood against.
 std::optional<Choice> nearest_valid(Choice choice, const std::string& kept = "",
@@ -17,7 +21,7 @@ std::optional<Choice> nearest_valid(Choice choice, const std::string& kept = "",
 
 // Whether a pass on this problem, under this seed, would mean something. With `is_finite` its outputs must
 // also be finite, since kernels differ on what follows from a value outside a function's domain.
-// Precondition: it is valid, and of one node.
+// Precondition: it is valid.
 bool is_conclusive(const Case& problem, bool is_finite, uint64_t seed = 0,
                    const ToleranceTable& tolerances = {});
 

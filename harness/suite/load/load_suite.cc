@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <new>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -15,12 +16,17 @@
 #include "harness/suite/derive/suite.h"
 #include "harness/suite/own_operators.h"
 #include "harness/suite/read_case.h"
+#include "harness/suite/vary/read_vary.h"
+#include "harness/suite/vary/variations.h"
 #include "harness/system/errors.h"
+#include "references/tensor/parallel.h"
 
 namespace conform {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t kVariationsPerPoint = 200;  // As the limits count them.
 
 bool has_yaml_extension(const fs::path& path) {
   std::string extension = path.extension().string();
@@ -72,12 +78,26 @@ bool may_select(const Selection& selection, const Field& entry, const Matrix& ma
   if (tier != tiers.end() && static_cast<Tier>(tier - tiers.begin()) > selection.tier) return false;
   if (const std::string op = plain("op", "$"); !op.starts_with('$') && !fits(selection.ops, op)) return false;
   const std::string name = plain("name", "");
-  bool is_matched = fits(selection.filters, name);
+  bool is_matched =
+      fits(selection.filters, name) || (entry.find("vary") && may_select_variations(selection, name));
   for (size_t point = 0; point < matrix.size() && !is_matched; ++point) {
     Bindings bindings = matrix.bindings_at(point);
     is_matched = fits(selection.filters, name + matrix.id_suffix(point, bindings));
   }
   return is_matched;
+}
+
+// Variations take time to make, so where none is selected the typical calls stand for them.
+std::vector<Case> cases_of(const TypicalCall& call, const Selection& selection) {
+  std::vector<Case> cases;
+  for (size_t point = 0; point < call.points.size(); ++point) {
+    if (std::optional<Case> typical = call.case_of(call.typical(point))) cases.push_back(std::move(*typical));
+  }
+  const Selection by_operator{.ops = selection.ops, .tier = selection.tier};
+  const auto may_stay = [&](const Case& problem) { return is_selected(by_operator, problem); };
+  return may_select_variations(selection, call.name) && std::ranges::any_of(cases, may_stay)
+             ? variations_of(call)
+             : cases;
 }
 
 // Counts the cases of every file before it reads any.
@@ -109,6 +129,7 @@ class SuiteBuilder {
                            std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr) {
     std::vector<std::string> unread;
     std::vector<Case> cases;
+    std::vector<TypicalCall> calls;
     cases.reserve(count_);
     for (; !entries_.empty(); entries_.pop_front()) {
       const auto& [entry, matrix, operators] = entries_.front();
@@ -116,10 +137,22 @@ class SuiteBuilder {
         *skipped += static_cast<int64_t>(matrix.size());
         continue;
       }
+      if (Field(*entry).find("vary")) {
+        calls.push_back(read_typical_call(entry, matrix, operators, files));
+        continue;
+      }
       for (size_t point = 0; point < matrix.size(); ++point) {
         const Case& problem = cases.emplace_back(read_case(*entry, matrix, point, operators, files, limits_));
         if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
       }
+    }
+    std::vector<std::vector<Case>> varied(calls.size());
+    parallel_chunks(std::ssize(calls), 1, [&](int64_t i, int64_t /*count*/) {
+      varied[static_cast<size_t>(i)] = cases_of(calls[static_cast<size_t>(i)], selection);
+    });
+    for (Case& problem : std::views::join(varied)) {
+      if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
+      cases.push_back(std::move(problem));
     }
     for (const Subject& subject : subjects_) {
       for (Case& problem : derive_suite(*subject.op, selection, warnings != nullptr ? *warnings : unread)) {
@@ -130,6 +163,14 @@ class SuiteBuilder {
       }
     }
     return cases;
+  }
+
+  [[nodiscard]] std::vector<TypicalCall> typical_calls() const {
+    std::vector<TypicalCall> calls;
+    for (const auto& [entry, matrix, operators] : entries_) {
+      if (Field(*entry).find("vary")) calls.push_back(read_typical_call(entry, matrix, operators, {}));
+    }
+    return calls;
   }
 
  private:
@@ -150,7 +191,7 @@ class SuiteBuilder {
     Matrix matrix = read_matrix(*entry);
     const Field name = Field(*entry).at("name");
     claim(name.text(), name.location(), "the case name");
-    limits_.announce(*entry, matrix.size());
+    limits_.announce(*entry, matrix.size() * (Field(*entry).find("vary") ? kVariationsPerPoint : 1));
     count_ += matrix.size();
     entries_.push_back({entry, std::move(matrix), operators.by_name});
   }
@@ -190,6 +231,12 @@ std::vector<Case> load_suite(const std::vector<std::string>& paths, const Select
     throw InputError(
         fmt::format("{}: there is not enough memory to hold these cases", fmt::join(paths, ", ")));
   }
+}
+
+std::vector<TypicalCall> load_typical_calls(const std::string& folder) {
+  SuiteBuilder builder(/*may_import=*/false);
+  for (const std::string& file : files_under(folder)) builder.add_file(read_yaml_file(file), file);
+  return builder.typical_calls();
 }
 
 std::vector<Case> parse_suite(const std::string& text, const std::string& file_name, TensorFiles files) {

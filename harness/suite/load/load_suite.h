@@ -7,6 +7,7 @@
 #include "harness/suite/case.h"
 #include "harness/suite/selection.h"
 #include "harness/suite/tensor_files.h"
+#include "harness/suite/vary/typical_call.h"
 
 namespace conform {
 
@@ -16,6 +17,9 @@ namespace conform {
 // With `skipped`, entries that the selection plainly leaves out are only counted there, and not checked.
 std::vector<Case> load_suite(const std::vector<std::string>& paths, const Selection& selection = {},
                              std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr);
+
+// The cases with `vary` in a folder's files. Throws InputError.
+std::vector<TypicalCall> load_typical_calls(const std::string& folder);
 
 // The cases of a file's text, which may import nothing.
 std::vector<Case> parse_suite(const std::string& text, const std::string& file_name, TensorFiles files = {});

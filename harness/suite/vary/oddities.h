@@ -1,0 +1,13 @@
+// What can be odd about a call's tensors: where they lie, what they hold and what they share.
+#pragma once
+
+#include <vector>
+
+#include "harness/suite/vary/typical_call.h"
+
+namespace conform {
+
+// Those that may apply to this call, or to one like it of other sizes. Precondition: it is valid.
+std::vector<Oddity> oddities_of(const TypicalCall& call, const Case& problem);
+
+}  // namespace conform

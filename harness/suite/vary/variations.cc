@@ -1,0 +1,208 @@
+#include "harness/suite/vary/variations.h"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/suite/vary/mixer.h"
+#include "harness/suite/vary/oddities.h"
+#include "harness/suite/vary/sizes.h"
+
+namespace conform {
+namespace {
+
+constexpr int kLeastMixed = 30;
+constexpr int kMixedPerOption = 3;
+
+class VariationLister {
+ public:
+  explicit VariationLister(const TypicalCall& call) : call_(call) {
+    for (size_t point = 0; point < call.points.size(); ++point)
+      typical_.push_back(call.make(call.typical(point)));
+  }
+
+  std::vector<Case> list() {
+    add_at_every_point(call_.typical());
+    add_options();
+    add_sizes();
+    add_oddities();
+    add_sequences();
+    add_mixed();
+    return std::move(cases_);
+  }
+
+ private:
+  bool keep(std::optional<Case> problem) {
+    if (problem && ids_.insert(problem->id).second) cases_.push_back(std::move(*problem));
+    return problem.has_value();
+  }
+
+  bool add(const Variation& variation) {
+    const Variation typical = call_.typical();
+    const bool is_made = variation.sizes == typical.sizes && variation.options == typical.options;
+    return keep(call_.case_of(variation, is_made ? &typical_[variation.point] : nullptr));
+  }
+
+  void add_at_every_point(Variation variation) {
+    for (variation.point = 0; variation.point < call_.points.size(); ++variation.point) add(variation);
+  }
+
+  // Most faults need no particular dtype, so the points take turns.
+  size_t next_point() { return turn_++ % call_.points.size(); }
+
+  bool add_at_next_point(Variation variation) {
+    variation.point = next_point();
+    return add(variation);
+  }
+
+  template <class Visit>
+  void for_each_option(const Visit& visit) const {
+    for (size_t option = 0; option < call_.options.size(); ++option) {
+      Variation variation = call_.typical();
+      while (++variation.options[option] < call_.options[option].size()) visit(variation);
+    }
+  }
+
+  std::optional<Sized> add_size(Variation variation, size_t axis, const SizeClass& wanted) {
+    variation.point = next_point();
+    std::optional<Sized> sized = with_size(call_, variation, axis, wanted);
+    if (sized) keep(call_.case_of(sized->variation, &sized->made));
+    return sized;
+  }
+
+  // Each also meets a long axis, where the work is split and an epilogue must be applied once.
+  void add_options() {
+    size_t turn = 0;
+    for_each_option([&](const Variation& variation) {
+      add_at_every_point(variation);
+      for (size_t axis = 0; axis < call_.sizes.size(); ++axis) {
+        if (call_.sizes[axis].typical >= 16)
+          add_size(variation, axis, {turn++ % 3 == 0 ? 2055 : 2048, kUsualWork});
+      }
+    });
+  }
+
+  void add_sizes() {
+    for (size_t axis = 0; axis < call_.sizes.size(); ++axis) {
+      const bool is_tiled = call_.sizes[axis].typical >= 16;
+      for (const SizeClass& wanted : kSizeClasses) {
+        // An axis such as a batch has no tiles, and only counts blocks.
+        if (!is_tiled && wanted.size > 8 && wanted.size != 65 && wanted.size != 1031 && wanted.size != 65'600)
+          continue;
+        const std::optional<Sized> sized = add_size(call_.typical(), axis, wanted);
+        if (!sized || !is_tiled) continue;
+        if (sized->work <= kUsualWork) add_at_every_point(sized->variation);
+        if (wanted.size == 4104 || wanted.size == 32'777) add_hard_values(*sized, axis);
+      }
+    }
+    add_at_every_point(squared());
+  }
+
+  // In the inputs that have the long axis.
+  void add_hard_values(const Sized& sized, size_t axis) {
+    for (const Oddity& oddity : oddities_of(call_, sized.made)) {
+      const auto input = std::ranges::find(sized.made.inputs, oddity.input, &TensorSpec::name);
+      const bool is_hard = oddity.label.starts_with("masked") || oddity.label == "uneven";
+      const bool is_summed = oddity.label == "shifted" || oddity.label == "extreme";
+      if (oddity.kind != Oddity::Kind::values || !(is_hard || is_summed)) continue;
+      if (input == sized.made.inputs.end() ? !is_summed : is_summed && sized.made.inputs.size() > 1) continue;
+      if (input != sized.made.inputs.end() &&
+          std::ranges::max(input->desc.shape) < sized.variation.sizes[axis])
+        continue;
+      Variation variation = sized.variation;
+      variation.oddities = {oddity};
+      if (oddity.label.starts_with("masked") || sized.variation.sizes[axis] < 8192)
+        add_at_next_point(variation);
+    }
+  }
+
+  // Equal sizes hide a mix-up of axes, but let one tensor be two operands.
+  [[nodiscard]] Variation squared() const {
+    Variation variation = call_.typical();
+    std::ranges::replace_if(variation.sizes, [](int64_t size) { return size >= 16; }, 64);
+    return variation;
+  }
+
+  void add_oddities() {
+    for (auto& [variation, oddity] : oddities_with_options(call_)) {
+      variation.oddities = {oddity};
+      if (oddity.kind == Oddity::Kind::view && oddity.input != "all") {
+        add_at_every_point(variation);
+      } else if (oddity.kind == Oddity::Kind::far_offsets) {
+        add(variation);
+      } else {
+        add_at_next_point(variation);
+      }
+      variation.sizes = squared().sizes;
+      if (oddity.kind == Oddity::Kind::storage) add_at_next_point(variation);
+      if (oddity.label == "transposed" || oddity.label == "pitched") views_.push_back(oddity);
+    }
+  }
+
+  void add_after(Variation variation, Variation earlier) {
+    variation.point = earlier.point = next_point();
+    variation.after = std::make_shared<Variation>(std::move(earlier));
+    add(variation);
+  }
+
+  // Each pair has the same key in a cache that forgets one thing.
+  void add_sequences() {
+    const Variation typical = call_.typical();
+    for (size_t axis = 0; axis < typical.sizes.size(); ++axis) {
+      Variation other = typical;
+      other.sizes[axis] *= 2;
+      add_after(other, typical);
+      add_after(typical, other);
+      // The same number of elements.
+      int64_t& next = other.sizes[(axis + 1) % typical.sizes.size()];
+      next /= 2;
+      if (next > 0 && other.sizes != typical.sizes) add_after(other, typical);
+    }
+    for_each_option([&](const Variation& variation) { add_after(variation, typical); });
+    for (const Oddity& view : views_) {
+      Variation other = typical;
+      other.oddities = {view};
+      if (view.input != "all") add_after(other, typical);
+    }
+    for (size_t point = 1; point < call_.points.size(); ++point) {
+      Variation other = call_.typical(point);
+      other.after = std::make_shared<Variation>(call_.typical(point - 1));
+      add(other);
+    }
+  }
+
+  void add_mixed() {
+    int count = kLeastMixed;
+    for_each_option([&](const Variation& /*variation*/) { count += kMixedPerOption; });
+    Mixer mixer(call_, /*is_fuzzing=*/false);
+    Sampler rng = seeded_sampler(call_.name, false);
+    for (; count > 0; --count) {
+      if (std::optional<Mixer::Mixed> mixed = mixer.draw(rng)) keep(std::move(mixed->problem));
+    }
+  }
+
+  const TypicalCall& call_;
+  std::vector<Case> typical_;  // By point.
+  std::vector<Oddity> views_;  // Those that sequences use.
+  std::vector<Case> cases_;
+  std::set<std::string> ids_;
+  size_t turn_ = 0;
+};
+
+}  // namespace
+
+std::vector<Case> variations_of(const TypicalCall& call) { return VariationLister(call).list(); }
+
+bool may_select_variations(const Selection& selection, const std::string& name) {
+  const auto may_match = [&](const std::string& glob) {
+    const size_t wild = glob.find_first_of("*?[\\");
+    const std::string start = glob.substr(0, wild);
+    return glob == name || start.starts_with(name + "@") ||
+           (wild != std::string::npos && name.starts_with(start));
+  };
+  const auto excludes = [&](const std::string& glob) { return glob_matches(glob, name); };
+  return selection.tier > Tier::smoke && std::ranges::count(selection.excluded_tags, kVariedTag) == 0 &&
+         std::ranges::none_of(selection.excludes, excludes) &&
+         (selection.filters.empty() || std::ranges::any_of(selection.filters, may_match));
+}
+
+}  // namespace conform
