@@ -23,9 +23,9 @@ def test_each_rewrite_meets_its_own_pattern_and_a_near_miss(conform):
         assert outcomes[rewrite] - {"pass"} in ({"mismatch"}, {"shape"}, {"mismatch", "shape"}), rewrite
 
 
-def test_fuzz_finds_a_permute_that_is_no_transpose(conform):
-    backend = f"python:{COMPILER},only=permute_is_a_transpose"
+def test_fuzz_finds_a_graph_that_only_resembles_attention(conform):
+    backend = f"python:{COMPILER},only=softmax_between_matmuls_is_attention"
     options = ["--op", "graph", "--count", 800, "--jobs", 1, "--output", "found.yaml"]
     outcome = conform("fuzz", "--backend", backend, *options, env=SYSTEM)
     assert outcome.status == 1, outcome.out
-    assert set(re.findall(r"op: (\w+)", (conform.folder / "found.yaml").read_text())) == {"permute", "matmul"}
+    assert set(re.findall(r"op: (\w+)", (conform.folder / "found.yaml").read_text())) == {"softmax", "matmul"}

@@ -21,7 +21,7 @@ class ChainBuilder {
     std::ranges::generate(shape, [&] { return draw_extent(); });
     Value last = add_input("x", shape, "normal");
     const bool is_elementwise = rng_.chance(10);
-    for (int64_t steps = is_elementwise ? rng_.between(6, 14) : rng_.between(2, 5); steps > 0; --steps) {
+    for (int64_t steps = is_elementwise ? rng_.between(6, 14) : rng_.between(3, 8); steps > 0; --steps) {
       const Value x = rng_.chance(85) ? last : values_[rng_.index(values_.size())];
       last = is_elementwise ? combine(x) : any_step(x);
     }
@@ -29,7 +29,7 @@ class ChainBuilder {
       const auto reads_it = [&](const RandomNode& other) {
         return std::ranges::count(other.inputs, node.outputs[0]) > 0;
       };
-      if (std::ranges::none_of(drawn_.nodes, reads_it) || rng_.chance(10))
+      if (std::ranges::none_of(drawn_.nodes, reads_it) || rng_.chance(15))
         drawn_.outputs.push_back(node.outputs[0]);
     }
     return std::move(drawn_);
@@ -59,8 +59,9 @@ class ChainBuilder {
 
   // An earlier value of this shape, or a new input, which may be permuted into it.
   Value operand(const Shape& shape) {
-    Value earlier = values_[rng_.index(values_.size())];
-    if (earlier.shape == shape && rng_.chance(60)) return earlier;
+    for (const Value& earlier : values_) {
+      if (earlier.shape == shape && rng_.chance(25)) return earlier;
+    }
     if (shape.size() < 2 || rng_.chance(65)) return add_input("x", shape, "normal");
     const Shape dims = draw_dims(shape.size());
     Shape before(shape.size());
