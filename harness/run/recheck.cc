@@ -27,9 +27,11 @@ Result run_again(const Task& task, Backend& backend, RunOptions options) {
   return std::move(call_and_judge(task, std::array{&backend}, options).front().result);
 }
 
-// What was found before still describes the wrong output, so it stays as a second sentence.
+// What was found before still describes the wrong output, but as a cause it would mislead.
 void set_cause(Result& result, std::string id, const std::string& sentence) {
-  result.cause = result.cause_id.empty() ? sentence : sentence + " " + result.cause;
+  if (!result.cause_id.empty()) result.remarks.push_back("the output alone suggests: " + result.cause);
+  result.cause = sentence;
+  result.cause_line.clear();
   result.cause_id = std::move(id);
 }
 
