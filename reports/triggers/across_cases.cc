@@ -38,7 +38,11 @@ std::string describe_symptoms(std::span<const SameCause> causes, const Run& run)
 FailureGroup group_of(const OneFault& fault, std::span<const FailureGroup> by_cause, const Run& run) {
   FailureGroup group = *std::ranges::find(by_cause, fault.front(), &FailureGroup::results);
   const auto others = std::span(fault).subspan(1);
-  for (const SameCause& cause : others) group.results.insert(group.results.end(), cause.begin(), cause.end());
+  for (const SameCause& cause : others) {
+    group.results.insert(group.results.end(), cause.begin(), cause.end());
+    group.convention =
+        group.convention && std::ranges::find(by_cause, cause, &FailureGroup::results)->convention;
+  }
   std::sort(group.results.begin() + 1, group.results.end());
   group.other_symptoms = describe_symptoms(others, run);
   return group;
@@ -48,9 +52,9 @@ FailureGroup group_of(const OneFault& fault, std::span<const FailureGroup> by_ca
 std::vector<FailureGroup> joined_by_fault(std::vector<FailureGroup> groups, const Run& run,
                                           const Peers& peers) {
   std::vector<FailureGroup> joined;
-  std::map<std::tuple<Status, std::optional<FailureKind>, bool, bool>, std::vector<FailureGroup>> alike;
+  std::map<std::tuple<Status, std::optional<FailureKind>, bool>, std::vector<FailureGroup>> alike;
   for (FailureGroup& group : groups) {
-    const auto key = std::tuple(group.status, group.kind, group.known, group.convention);
+    const auto key = std::tuple(group.status, group.kind, group.known);
     (is_about_elements(group.kind) ? alike[key] : joined).push_back(std::move(group));
   }
   for (const auto& [key, members] : alike) {

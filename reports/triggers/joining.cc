@@ -12,7 +12,8 @@ namespace conform::triggers {
 namespace {
 
 constexpr size_t kMostHomesTried = 4;
-constexpr size_t kMostPassesEach = 3;  // That meet a trigger, for each failure.
+// That meet a joint trigger, for each failure. Under a mistake, which claims more, it is one.
+constexpr size_t kMostPassesEach = 10;
 // A mistake is taken for chance if this many times as many cases speak against it.
 constexpr size_t kOutvoted = 5;
 
@@ -90,7 +91,8 @@ class FaultJoiner {
     const std::optional<Trigger> trigger = peers_.trigger_of(all);
     if (!trigger) return false;
     const size_t passing = trigger->passes_meeting().count();
-    if (passing == 0 || passing > kMostPassesEach * all.size()) return passing == 0;
+    if (passing == 0) return true;
+    if (passing > all.size() * (is_named(causes.front()) ? 1 : kMostPassesEach)) return false;
     // Two faults would each have a narrower trigger.
     const std::vector<size_t> others = all_of(causes.subspan(1));
     return peers_.bits_to_tell(all) < peers_.bits_to_tell(causes.front()) + peers_.bits_to_tell(others);
@@ -112,8 +114,21 @@ class FaultJoiner {
     return repeats * 2 >= std::ssize(cause);
   }
 
+  // Neither has a mistake or a trigger of its own, and no case comes of a matrix that the fault spares.
+  [[nodiscard]] bool is_more_of_the_same(const SameCause& cause, const OneFault& fault) const {
+    if (is_named(fault.front())) return false;
+    const std::vector<size_t> all = all_of(fault);
+    std::set<std::string_view> names;
+    for (const size_t index : all) names.insert(name_part(run_.results[index].case_id));
+    const auto is_among = [&](size_t index) {
+      return names.contains(name_part(run_.results[index].case_id));
+    };
+    return std::ranges::all_of(cause, is_among) && !peers_.trigger_of(cause) && !peers_.trigger_of(all);
+  }
+
   [[nodiscard]] bool belongs_with(const SameCause& cause, OneFault fault) const {
-    if (!is_named(cause) && repeats_cases_of(cause, fault)) return true;
+    if (!is_named(cause) && (repeats_cases_of(cause, fault) || is_more_of_the_same(cause, fault)))
+      return true;
     fault.push_back(cause);
     return is_one_fault(fault);
   }

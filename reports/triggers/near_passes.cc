@@ -11,6 +11,7 @@
 #include <fmt/ranges.h>
 
 #include "reports/triggers/case_ids.h"
+#include "reports/triggers/trait_words.h"
 
 namespace conform::triggers {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 constexpr size_t kMostFailuresTried = 16;
 constexpr size_t kMostValuesTold = 3;
 constexpr size_t kMostChangesTold = 5;
-constexpr size_t kMostTraitsApart = 5;
+constexpr size_t kMostTraitsApart = 4;
 
 std::optional<std::string_view> only_differing_key(const IdParts& one, const IdParts& other) {
   std::vector<IdParts::value_type> apart;
@@ -62,21 +63,29 @@ std::string changes_that_pass(const Result& failure, std::span<const Result* con
   return fmt::format("{}", fmt::join(changes, "; "));
 }
 
+// Others already say what it does.
+bool is_repetition(const CaseTrait& trait) {
+  return is_product(trait.subject) || trait.subject == kAnyInputSubject;
+}
+
+// Whether `pass` has another value in its place, which says that it lacks this one.
+bool is_replaced(const CaseTrait& trait, const Result& pass) {
+  const bool is_exclusive = trait.subject == kDtypeSubject || trait.value.starts_with(kEstimate) ||
+                            trait.value == "true" || trait.value == "false" ||
+                            trait.value.find_first_of("0123456789-\"[") == 0;
+  return is_exclusive && std::ranges::count(pass.traits, trait.subject, &CaseTrait::subject) > 0;
+}
+
 // How `pass` differs. It stops once there are more than `most`.
 std::vector<std::string> trait_changes(const Result& failure, const Result& pass, size_t most) {
   std::vector<std::string> changes;
-  std::vector<std::string_view> changed;
   for (const CaseTrait& trait : pass.traits) {
-    if (std::ranges::count(failure.traits, trait) > 0) continue;
-    changes.push_back(trait.text());
+    if (std::ranges::count(failure.traits, trait) == 0 && !is_repetition(trait))
+      changes.push_back(trait.text());
     if (changes.size() > most) return changes;
-    // Its new value says that it has lost the old one.
-    if (std::ranges::count(failure.traits, trait.subject, &CaseTrait::subject) == 1 &&
-        std::ranges::count(pass.traits, trait.subject, &CaseTrait::subject) == 1)
-      changed.push_back(trait.subject);
   }
   for (const CaseTrait& trait : failure.traits) {
-    if (std::ranges::count(pass.traits, trait) == 0 && std::ranges::count(changed, trait.subject) == 0)
+    if (std::ranges::count(pass.traits, trait) == 0 && !is_repetition(trait) && !is_replaced(trait, pass))
       changes.push_back(CaseTrait{trait.subject, "not " + trait.value}.text());
   }
   return changes;
@@ -100,7 +109,8 @@ std::string describe_nearest_pass(const Result& failure, std::span<const Result*
   for (const Result* pass : passes) {
     const std::vector<std::string> changes = trait_changes(failure, *pass, most);
     if (changes.empty() || changes.size() > most) continue;
-    text = fmt::format("{}, which is like the example but that {}", pass->case_id, fmt::join(changes, ", "));
+    text =
+        fmt::format("{}, which differs from the example in that {}", pass->case_id, fmt::join(changes, ", "));
     most = changes.size() - 1;
   }
   return text;

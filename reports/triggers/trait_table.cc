@@ -51,9 +51,7 @@ bool is_multiple(double value, int64_t tile) { return (static_cast<int64_t>(valu
 double cost_of_subject(std::string_view subject) {
   if (subject == kDtypeSubject) return kDtypeCost;
   if (subject == kAnyInputSubject) return kAnyInputCost;
-  const bool is_product = subject.starts_with(kProductSubject) || subject.starts_with(kBytesSubject) ||
-                          subject == kOutputSizeSubject;
-  return is_product ? kProductCost : 0;
+  return is_product(subject) ? kProductCost : 0;
 }
 
 // Collects the conditions on one subject.

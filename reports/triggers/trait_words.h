@@ -15,6 +15,10 @@ inline constexpr std::string_view kEmptyValue = "empty";
 inline constexpr std::string_view kProductSubject = "the product of ";
 inline constexpr std::string_view kBytesSubject = "the number of bytes in ";
 inline constexpr std::string_view kOutputSizeSubject = "the output's size";
+inline bool is_product(std::string_view subject) {
+  return subject.starts_with(kProductSubject) || subject.starts_with(kBytesSubject) ||
+         subject == kOutputSizeSubject;
+}
 // Comes before a number that is only an estimate.
 inline constexpr std::string_view kEstimate = "about ";
 

@@ -51,10 +51,10 @@ std::string part_text(const Trigger& trigger, const Trigger::Part& part) {
 std::string describe(const Trigger& trigger) {
   const auto failing = static_cast<int64_t>(trigger.failures.count());
   const auto passing = static_cast<int64_t>(trigger.passes_meeting().count());
+  if (trigger.parts.empty() && passing == 0) return "in every comparable case";
   if (trigger.parts.empty())
-    return "under no particular conditions: " +
-           (passing == 0 ? "no comparable case passes"
-                         : "only " + counted(passing, "comparable case passes", "comparable cases pass"));
+    return fmt::format("in {} of the {} comparable cases", with_commas(failing),
+                       with_commas(failing + passing));
   std::vector<CaseTrait> clauses;
   for (const Trigger::Part& part : trigger.parts) {
     const std::string& subject = part.condition.trait.subject;

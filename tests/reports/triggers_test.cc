@@ -73,8 +73,7 @@ TEST(Triggers, AreTheRuleThatTheFailuresFollow) {
 TEST(Triggers, CountThePassesThatMeetThem) {
   EXPECT_EQ(in_common_if([](const Call& c) { return c.dtype == "f16" && c.k != 28; }),
             "only when dtype is f16; then 78 cases fail and 2 pass");
-  EXPECT_EQ(in_common_if([](const Call&) { return true; }),
-            "under no particular conditions: no comparable case passes");
+  EXPECT_EQ(in_common_if([](const Call&) { return true; }), "in every comparable case");
 }
 
 TEST(Triggers, NameWhatTheRunCannotTellApart) {
@@ -142,7 +141,7 @@ TEST(NearPasses, AreFoundByTraitsWhereIdsSayNothing) {
   near.traits = {{"dtype", "f16"}, {"K", "9"}};
   far.traits = {{"dtype", "f32"}, {"K", "9"}};
   EXPECT_EQ(group_failures(run_of({far, failure, near})).at(0).near_passes,
-            "near, which is like the example but that K is 9, b is not strided");
+            "near, which differs from the example in that K is 9, b is not strided");
 }
 
 Outcome one_fault_in_three_guises(const Call& c) {
