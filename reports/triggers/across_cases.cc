@@ -80,7 +80,8 @@ Proof proof_for(const FailureGroup& group, std::span<const FailureGroup> all, co
 }
 
 void set_against_passes(FailureGroup& group, const Run& run, const Peers& peers, Proof proof) {
-  const std::optional<Trigger> trigger = peers.trigger_of(group.results, proof);
+  std::optional<Trigger> trigger = peers.trigger_of(group.results, proof);
+  if (!trigger && proof == Proof::usual) trigger = peers.trigger_of_most(group.results);
   std::vector<const Result*> failures;
   for (const size_t index : group.results) failures.push_back(&run.results[index]);
   if (trigger) {

@@ -46,7 +46,14 @@ Rows Peers::passes_beside(const Rows& failures) const {
 
 std::optional<Trigger> Peers::trigger_of(std::span<const size_t> failures, Proof proof) const {
   const Rows rows = rows_of(failures);
-  return find_trigger(table_, rows, passes_beside(rows), proof);
+  const auto [found, is_new] = found_.try_emplace({rows, proof});
+  if (is_new) found->second = find_trigger(table_, rows, passes_beside(rows), proof);
+  return found->second;
+}
+
+std::optional<Trigger> Peers::trigger_of_most(std::span<const size_t> failures) const {
+  const Rows rows = rows_of(failures);
+  return find_trigger_of_most(table_, rows, passes_beside(rows));
 }
 
 double Peers::bits_to_tell(std::span<const size_t> failures) const {

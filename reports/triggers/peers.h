@@ -1,6 +1,7 @@
 // The results of one backend for one operator, against which its failures are set.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,6 +18,7 @@ class Peers {
 
   [[nodiscard]] std::optional<Trigger> trigger_of(std::span<const size_t> failures,
                                                   Proof proof = Proof::usual) const;
+  [[nodiscard]] std::optional<Trigger> trigger_of_most(std::span<const size_t> failures) const;
   [[nodiscard]] double bits_to_tell(std::span<const size_t> failures) const;
   // Those that could have failed as these did: no refusal is evidence about a valid call, nor an empty
   // output about a full one. It leaves out any that meet the trigger, in which the fault just does not show.
@@ -34,6 +36,7 @@ class Peers {
   Rows passes_;
   Rows invalid_;
   Rows idle_;  // Valid, with no element to compare.
+  mutable std::map<std::pair<Rows, Proof>, std::optional<Trigger>> found_;  // Joining asks many times.
 };
 
 }  // namespace conform::triggers

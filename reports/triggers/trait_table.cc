@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -19,6 +18,7 @@ namespace {
 
 constexpr const char* kKernelSubject = "the kernel";
 constexpr int64_t kLargestTile = 1024;
+constexpr int64_t kLeastTileWithATail = 8;
 constexpr size_t kMostWordsListed = 3;
 constexpr double kLargestWhole = 1e15;
 
@@ -47,6 +47,17 @@ bool is_whole_number(double value) { return std::abs(value) < kLargestWhole && v
 
 // Precondition: it is whole, and the tile a power of two.
 bool is_multiple(double value, int64_t tile) { return (static_cast<int64_t>(value) & (tile - 1)) == 0; }
+
+std::vector<Rows> partition_by(const Rows& rows, const auto& key_of) {
+  std::map<decltype(key_of(0)), size_t> places;
+  std::vector<Rows> parts;
+  for_each_row(rows, [&](size_t row) {
+    const auto [place, is_new] = places.try_emplace(key_of(row), parts.size());
+    if (is_new) parts.emplace_back(rows.size());
+    parts[place->second].set(row);
+  });
+  return parts;
+}
 
 double cost_of_subject(std::string_view subject) {
   if (subject == kDtypeSubject) return kDtypeCost;
@@ -119,6 +130,17 @@ struct SubjectConditions {
     for (int64_t tile = kLargestTile; tile >= 2; tile /= 2) {
       const std::string text = tile == 2 ? "even" : "a multiple of " + with_commas(tile);
       if (add(text, Condition::Form::multiple, tile)) break;
+    }
+    // A last tile of one element is a path of its own.
+    for (int64_t tile = kLargestTile; tile >= kLeastTileWithATail; tile /= 2) {
+      const Condition condition{.trait = {"", "one more than a multiple of " + with_commas(tile)},
+                                .cost = cost + 1,
+                                .form = Condition::Form::multiple,
+                                .number = static_cast<double>(tile),
+                                .remainder = 1};
+      if (add_test(column, values, condition,
+                   [&](double value) { return value > 1 && is_multiple(value - 1, tile); }))
+        break;
     }
     add_test(column, values, {.trait = {"", "not a power of two"}, .cost = cost + 1},
              [](double value) { return !std::has_single_bit(static_cast<uint64_t>(value)); });
@@ -200,18 +222,15 @@ Rows TraitTable::having(const CaseTrait& trait) const {
   return word == subjects_[place->second].words.end() ? Rows(size()) : word->second;
 }
 
-size_t TraitTable::calls_among(const Rows& rows) const {
-  std::set<std::string> calls;
-  size_t others = 0;
-  for_each_row(rows, [&](size_t row) {
+std::vector<Rows> TraitTable::by_call(const Rows& rows) const {
+  return partition_by(rows, [&](size_t row) {
     const std::string call = id_but_for_dtype(results_[row]->case_id);
-    if (call.empty()) {
-      ++others;
-    } else {
-      calls.insert(call);
-    }
+    return std::pair(call, call.empty() ? row : 0);
   });
-  return calls.size() + others;
+}
+
+std::vector<Rows> TraitTable::by_name(const Rows& rows) const {
+  return partition_by(rows, [&](size_t row) { return name_of_[row]; });
 }
 
 std::vector<Condition> TraitTable::conditions_of(const Rows& failures, const Rows& passes) const {

@@ -38,6 +38,7 @@ struct Condition {
   Form form = Form::plain;
   const NumberColumn* column = nullptr;  // Set for all forms but the plain one.
   double number = 0;                     // The bound or the divisor.
+  double remainder = 0;                  // That the divisor leaves.
   bool is_about_kernel = false;          // Made of the backend's note, and not of the call.
 };
 
@@ -53,8 +54,9 @@ class TraitTable {
   [[nodiscard]] size_t names() const { return names_; }
 
   [[nodiscard]] Rows having(const CaseTrait& trait) const;
-  // How many calls they are, counting as one those that differ only in dtype.
-  [[nodiscard]] size_t calls_among(const Rows& rows) const;
+  // Results that differ only in dtype are one call.
+  [[nodiscard]] std::vector<Rows> by_call(const Rows& rows) const;
+  [[nodiscard]] std::vector<Rows> by_name(const Rows& rows) const;
   // Those that all the failures meet and some pass does not. Precondition: there is a failure.
   [[nodiscard]] std::vector<Condition> conditions_of(const Rows& failures, const Rows& passes) const;
 

@@ -15,6 +15,8 @@ constexpr size_t kFewestFailures = 3;
 constexpr size_t kFewestCalls = 2;
 constexpr size_t kFewestToSayAlways = 8;
 constexpr size_t kMostParts = 5;
+constexpr size_t kMostLeftOutInTurn = 6;
+constexpr size_t kFailuresForEachStray = 5;
 constexpr size_t kSetsKept = 8;
 constexpr double kUsualBitsSaved = 8;
 constexpr double kStrictBitsSaved = 14;
@@ -41,7 +43,10 @@ class TriggerSearch {
  public:
   TriggerSearch(const TraitTable& table, const Rows& failures, const Rows& passes,
                 std::vector<Condition> conditions)
-      : table_(table), conditions_(std::move(conditions)), failures_by_name_(table.names()) {
+      : table_(table),
+        conditions_(std::move(conditions)),
+        failures_by_name_(table.names()),
+        failing_(static_cast<double>(failures.count())) {
     for_each_row(failures, [&](size_t row) { ++failures_by_name_[table.name_of(row)]; });
     none_ = {.passes = passes, .bits = bits_left_by(passes)};
   }
@@ -122,6 +127,12 @@ class TriggerSearch {
     return bits + bits_to_pick(failing_names, passing_names) + std::log2(1 + passes.count());
   }
 
+  // Much quicker, as it knows no names.
+  [[nodiscard]] double rough_bits_left_by(const Rows& passes) const {
+    const auto passing = static_cast<double>(passes.count());
+    return bits_to_pick(failing_, passing) + std::log2(1 + passing);
+  }
+
   [[nodiscard]] ConditionSet extended(ConditionSet set, const Condition& condition) const {
     set.conditions.push_back(&condition);
     set.passes &= condition.rows;
@@ -135,8 +146,10 @@ class TriggerSearch {
                                                           double bits_to_beat) const {
     std::vector<ConditionSet> longer;
     for (const ConditionSet& set : sets) {
+      const double before = rough_bits_left_by(set.passes);
       for (const Condition& condition : conditions_) {
-        if (set.cost + condition.cost < bits_to_beat && !set.passes.is_subset_of(condition.rows))
+        if (set.cost + condition.cost >= bits_to_beat) continue;
+        if (before - rough_bits_left_by(set.passes & condition.rows) > condition.cost / 2)
           longer.push_back(extended(set, condition));
       }
     }
@@ -152,6 +165,7 @@ class TriggerSearch {
   const TraitTable& table_;
   std::vector<Condition> conditions_;
   std::vector<int> failures_by_name_;
+  double failing_;
   ConditionSet none_;
 };
 
@@ -173,13 +187,29 @@ Rows Trigger::passes_meeting(const Part* skipped) const {
 std::optional<Trigger> find_trigger(const TraitTable& table, const Rows& failures, const Rows& passes,
                                     Proof proof) {
   const size_t failing = failures.count();
-  if (failing < kFewestFailures || table.calls_among(failures) < kFewestCalls) return std::nullopt;
+  if (failing < kFewestFailures || table.by_call(failures).size() < kFewestCalls) return std::nullopt;
   const std::vector<Condition> conditions = table.conditions_of(failures, passes);
   auto parts = TriggerSearch(table, failures, passes, about_the_call(conditions)).parts(failing, proof);
   if (!parts && std::ranges::any_of(conditions, &Condition::is_about_kernel))
     parts = TriggerSearch(table, failures, passes, conditions).parts(failing, proof);
   if (!parts && failing >= kFewestToSayAlways && passes.count() * 4 <= failing) parts.emplace();
   return parts ? std::optional(Trigger{*parts, failures, passes}) : std::nullopt;
+}
+
+std::optional<Trigger> find_trigger_of_most(const TraitTable& table, const Rows& failures,
+                                            const Rows& passes) {
+  std::vector<Rows> suspects = table.by_call(failures);
+  if (suspects.size() > kMostLeftOutInTurn) suspects = table.by_name(failures);
+  std::ranges::stable_sort(suspects, {}, &Rows::count);
+  suspects.resize(std::min(suspects.size(), kMostLeftOutInTurn));
+  for (const Rows& strays : suspects) {
+    if (strays.count() * kFailuresForEachStray > failures.count()) break;
+    std::optional<Trigger> trigger = find_trigger(table, failures - strays, passes, Proof::strict);
+    if (!trigger || trigger->parts.empty() || trigger->passes_meeting().count() > strays.count()) continue;
+    trigger->strays = strays.count();
+    return trigger;
+  }
+  return std::nullopt;
 }
 
 double bits_to_tell(const TraitTable& table, const Rows& failures, const Rows& passes) {

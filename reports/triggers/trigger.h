@@ -9,7 +9,7 @@
 
 namespace conform::triggers {
 
-// Every failure meets every condition.
+// Each of `failures` meets every condition.
 struct Trigger {
   struct Part {
     Condition condition;
@@ -19,6 +19,7 @@ struct Trigger {
   std::vector<Part> parts;  // None if nearly every case fails.
   Rows failures;
   Rows passes;
+  size_t strays = 0;  // Further failures, which it leaves out.
 
   // The passes that meet all the parts, but for `skipped`.
   [[nodiscard]] Rows passes_meeting(const Part* skipped = nullptr) const;
@@ -31,6 +32,11 @@ enum class Proof : uint8_t { usual, strict };
 // kernel that ran only if none about the call will do.
 std::optional<Trigger> find_trigger(const TraitTable& table, const Rows& failures, const Rows& passes,
                                     Proof proof);
+
+// The same for all but a few, which may come of another fault or of a trait that is not recorded. It leaves
+// out one call or one name, and needs strict proof.
+std::optional<Trigger> find_trigger_of_most(const TraitTable& table, const Rows& failures,
+                                            const Rows& passes);
 
 // The fewest in which the call's traits can say which cases failed, whether or not that makes a trigger.
 double bits_to_tell(const TraitTable& table, const Rows& failures, const Rows& passes);

@@ -25,7 +25,7 @@ std::string bracket_of(const Condition& condition, const std::vector<double>& va
   const double step = condition.form == Form::multiple ? 0.5 : 2;
   const auto rules_out_all = [&](double tile) {
     return tile >= 2 && tile <= 1024 && std::ranges::all_of(values, [&](double value) {
-             return (std::fmod(value, tile) == 0) != (condition.form == Form::multiple);
+             return (std::fmod(value, tile) == condition.remainder) != (condition.form == Form::multiple);
            });
   };
   double tile = condition.number;
@@ -65,6 +65,8 @@ std::string describe(const Trigger& trigger) {
     }
   }
   std::string text = "only when " + clauses.front().text();
+  if (trigger.strays > 0)
+    text = fmt::format("but for {}, {}", counted(static_cast<int64_t>(trigger.strays), "case"), text);
   for (size_t i = 1; i < clauses.size(); ++i)
     text += (i + 1 == clauses.size() ? ", and " : ", ") + clauses[i].text();
   if (passing == 0) return text;

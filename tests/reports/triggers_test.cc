@@ -76,6 +76,13 @@ TEST(Triggers, CountThePassesThatMeetThem) {
   EXPECT_EQ(in_common_if([](const Call&) { return true; }), "in every comparable case");
 }
 
+TEST(Triggers, MayLeaveOutAStrayFailure) {
+  EXPECT_EQ(in_common_if([](const Call& c) {
+              return c.dtype == "f16" ? c.strided && c.k < 20 : c.dtype == "f32" && c.k == 156 && !c.strided;
+            }),
+            "but for 1 case, only when dtype is f16, K is at most 16 (passes at 20), and b is strided");
+}
+
 TEST(Triggers, NameWhatTheRunCannotTellApart) {
   std::vector<Result> results = results_of([](const Call& c) { return fails_if(c.strided); });
   EXPECT_EQ(group_failures(run_of(results)).at(0).undecided, "");
