@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
@@ -107,8 +108,11 @@ void OutputJudge::bits(int64_t first, int64_t count, const std::byte* expected) 
     const WrongElement element{.expected = load_scalar(dtype_, expected),
                                .actual = load_scalar(dtype_, got),
                                .unwritten = is_poison(got)};
+    // Making a signalling NaN quiet sets one bit, which may give the poison.
+    const bool is_written =
+        !element.unwritten || std::has_single_bit(load_bits(dtype_, got) ^ load_bits(dtype_, expected));
     if (!rule_.keeps_nan_payloads && std::isnan(element.expected) && std::isnan(element.actual) &&
-        !element.unwritten) {
+        is_written) {
       ++tally.other_nans;
       continue;
     }

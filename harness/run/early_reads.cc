@@ -105,7 +105,8 @@ class Prober {
     const Trial cleared = call({.zeroes_scratch = true});
     if (cleared.digest == first.digest) return probe_outputs(first, first);
     if (!cleared.is_right()) return probe_outputs(first, cleared);
-    if (!alternates(first, cleared)) return;
+    // The failure may be that of the repeated call alone.
+    if (first.is_right() || !alternates(first, cleared)) return;
     blame("reads_scratch",
           "reads its scratch before writing it: it is right when the scratch starts as zeros. "
           "Scratch comes uncleared, so a sum or a counter there must be set first.");

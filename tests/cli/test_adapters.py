@@ -143,7 +143,7 @@ def test_gemm_on_the_model(conform, model):
         conform, model, "gemm/transposes@dtype=f32*", "gemm/batched@dtype=f32*", "gemm/invalid"
     )
     assert outcome.status == 0, outcome.out
-    assert len(passed(outcome)) > 0.8 * len(outcome.results)
+    assert len(passed(outcome)) >= 15
 
 
 def test_each_form_of_scales_on_the_model(conform, model):

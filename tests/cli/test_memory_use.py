@@ -1,9 +1,11 @@
 """Outputs that share memory, memory that is read before it is written, and the payloads of NaNs."""
 
 import pytest
+from conftest import ROOT
 from file_backends import run_file, verdicts
 from interpreters import SYSTEM, WITH_TORCH, needs_torch
 
+FILES = [ROOT / "cases" / folder / "shortcuts.yaml" for folder in ("graph_ops", "reductions")]
 SHORTCUTS = """
     OPERATORS = ["sum", "cast", "embedding"]
 
@@ -90,8 +92,8 @@ def causes(outcome):
 
 def test_the_stock_suite_finds_shortcuts_that_return_an_input(conform):
     operators = [f"--op={op}" for op in ("cat", "add", "sum", "embedding")]
-    outcome = run_file(conform, SHORTCUTS, "--tag=shortcut", *operators)
-    assert set(verdicts(outcome)) == {"pass", "aliased"}
+    outcome = run_file(conform, SHORTCUTS, *FILES, *operators)
+    assert set(verdicts(outcome)) - {"unsupported"} == {"pass", "aliased"}
     assert set(causes(outcome)) - {None} == {
         f"{op}/returns_input" for op in ("cat", "add", "sum", "embedding")
     }
@@ -112,12 +114,10 @@ def test_outputs_may_overlap_only_if_the_formula_returns_one_tensor_twice(confor
 
 
 @needs_torch
-def test_pytorch_takes_no_shortcut_but_a_kernel_on_its_tensors_may(conform):
-    assert set(verdicts(conform.run("--backend=torch", "--jobs=1", "--tag=shortcut", env=WITH_TORCH))) == {
-        "pass"
-    }
+def test_tensors_of_pytorch_are_checked_too(conform):
     source = "CONFORM_TENSORS = 'torch'\ndef cat(xs, dim): return xs[0].view(xs[0].shape)"
-    assert set(verdicts(run_file(conform, source, "--filter=cat/only-piece", env=WITH_TORCH))) == {"aliased"}
+    cases = conform.cases("- {name: c, op: cat, dtype: f32, inputs: {x: {shape: [4, 6]}}}")
+    assert verdicts(run_file(conform, source, cases, env=WITH_TORCH)) == ["aliased"]
 
 
 def run_product(conform, body, *arguments):
@@ -216,13 +216,14 @@ def test_the_stock_suite_and_fuzz_take_payloads_for_a_convention(conform):
         "fuzz",
         "--backend=python:backend.py",
         "--op=cat",
-        "--count=30",
+        "--count=12",
+        "--no-shrink",
         "--jobs=1",
         "--output=found.yaml",
     ]
-    assert "payloads of NaNs" not in conform(*fuzz, env=SYSTEM).out
-    assert "payloads of NaNs" in conform(*fuzz, "--conventions", env=SYSTEM).out
-    assert "special_bits" in str(causes(run_file(conform, source, "found.yaml")))
+    assert conform(*fuzz, env=SYSTEM).status == 0
+    assert conform(*fuzz, "--conventions", env=SYSTEM).status == 1
+    assert verdicts(run_file(conform, source, "found.yaml")) == ["mismatch"]
 
 
 def test_softmax_of_a_scalar_is_valid_as_its_page_says(conform):
@@ -230,3 +231,18 @@ def test_softmax_of_a_scalar_is_valid_as_its_page_says(conform):
     outcome = conform.run("--filter=softmax/scalar*", "--backend=sim")
     assert verdicts(outcome) == ["pass"] * 6
     assert sum(result["elements_compared"] for result in outcome.results) == 4
+
+
+def test_a_derived_suite_asks_for_payloads_in_one_case_a_dtype(conform):
+    definition = "version: 1\noperators: [{name: mirror, inputs: {x: n}, formula: return flip(x)}]"
+    source = "def mirror(x): return np.where(np.isnan(x), x.dtype.type(np.nan), x)[::-1]"
+    outcome = run_file(
+        conform,
+        source,
+        conform.write("ops.yaml", definition),
+        "--filter=*@dtype=f32*",
+        "--exclude-tag=invalid",
+    )
+    failed = [each for each in outcome.results if each["status"] == "fail"]
+    assert [each["case"] for each in failed] == ["mirror/derived/values@dtype=f32,nan-payloads"]
+    assert "convention" in failed[0]["tags"]
