@@ -82,7 +82,7 @@ GEMM = """
 QUIETING = """
     def cat(xs, dim):
         y = np.concatenate(xs, dim)
-        return np.where(np.isnan(y), y.dtype.type(OTHER), y)
+        return np.where(np.isnan(y), y.dtype.type(OTHER), y) if y.dtype.kind == "f" else y
 """
 
 
@@ -216,7 +216,7 @@ def test_the_stock_suite_and_fuzz_take_payloads_for_a_convention(conform):
         "fuzz",
         "--backend=python:backend.py",
         "--op=cat",
-        "--count=12",
+        "--count=30",
         "--no-shrink",
         "--jobs=1",
         "--output=found.yaml",
