@@ -33,6 +33,7 @@ formula: |
   sb = b_scale if b_block[0] == -1 else b_scale[arange(N) // b_block[0]]
   sa = sa if a_block[1] == -1 else sa[:, arange(K) // a_block[1]]
   sb = sb if b_block[1] == -1 else sb[:, arange(K) // b_block[1]]
-  y = a @ b.T * sa * sb.T if a_block[1] == b_block[1] == -1 else (a * sa) @ (b * sb).T
+  # A kernel may scale integers before it sums them, so a sum of 0 need not come out exact.
+  y = a @ b.T * sa * sb.T if a_block[1] == b_block[1] == -1 and a.dtype != s8 else (a * sa) @ (b * sb).T
   y = y if global_scale is None else y * global_scale
   return cast(y if bias is None else cast(y, out_dtype) + cast(bias, out_dtype), out_dtype)
