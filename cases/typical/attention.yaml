@@ -26,6 +26,8 @@ define:
   - &attention {op: attention, dtype: *floats}
   - &options {ratio: *ratios, D: *head_dims, Dv: *value_dims, scale: *scales, softcap: *softcaps}
   - &attrs {scale: $scale, softcap: $softcap, causal: $causal, window_left: $left, window_right: $right}
+  # Scores in the thousands leave a formula's bound nothing to compare.
+  - &huge_scores ["[qk]=large", "[qk]=negative", "k_cache=large", "k_cache=negative", "all=large", "all=negative"]
 cases:
   - <<: *attention
     name: attention/typical-prefill
@@ -90,6 +92,7 @@ cases:
         causal: [bottom_right, top_left, none]
         past: [0, 1, 200]
         window: [{label: none, left: -1, right: -1}, {label: 17, left: 17}, {label: both, left: 31, right: 9}]
+      skip: *huge_scores
     inputs: {dout: {shape: [$N, $H, $Sq, $Dv]}, <<: *qkv}
     attrs: *attrs
 
@@ -106,6 +109,7 @@ cases:
         window: *windows
         lse: [false, true]
         index: [s32, s64]
+      skip: *huge_scores
     inputs:
       q: {shape: [$T, $H, $D]}
       k: {shape: [$T, $G, $D]}
@@ -122,6 +126,7 @@ cases:
     vary:
       sizes: {chunk: 32, past: 64, G: 1, H: G * ratio, q2: 1 + chunk, Tq: q2 + 16, k2: 2 * past + chunk, Tk: k2 + 16}
       options: {<<: *options, causal: [bottom_right, top_left, none], window: *windows, lse: [false, true]}
+      skip: *huge_scores
     inputs:
       q: {shape: [$Tq, $H, $D]}
       k: {shape: [$Tk, $G, $D]}
@@ -150,6 +155,7 @@ cases:
           - {label: plain, cache: $dtype, factor: null}
           - {label: f8e4m3, cache: f8e4m3, factor: &factor {shape: [], dtype: f32, fill: {uniform: [0.25, 2]}}}
           - {label: f8e5m2, cache: f8e5m2, factor: *factor}
+      skip: *huge_scores
     inputs:
       q: {shape: [$B, $H, $D]}
       k_cache: &cache {shape: [$pages, $page, $G, $D], dtype: $cache}
@@ -214,3 +220,42 @@ cases:
     op: rope_backward
     tags: [training]
     inputs: {dy: {shape: [$T, $H, $D]}, <<: *tables}
+
+inconclusive:
+  - attention/typical-decode@dtype=bf16,N=1,keys=512,all=negative
+  - attention/typical-masked@dtype=bf16,k=negative
+  - attention/typical-prefill@dtype=bf16,window=both,all=shifted,k=at_q
+  - attention_backward/typical@dtype=bf16,D=256,k=shifted
+  - attention_backward/typical@dtype=bf16,D=40,q=interleaved,k=wide
+  - attention_backward/typical@dtype=bf16,G=48,Sq=4,D=72,q=shifted
+  - attention_backward/typical@dtype=bf16,N=3,all=pitched,v=shifted
+  - attention_backward/typical@dtype=bf16,Sq=136,scale=1,v=uneven
+  - attention_backward/typical@dtype=bf16,Sq=3,scale=1,causal=top_left,k=transposed,all=broadcast_last
+  - attention_backward/typical@dtype=bf16,Sq=8,scale=1
+  - attention_backward/typical@dtype=bf16,all=shifted
+  - attention_backward/typical@dtype=bf16,k=broadcast_last,q=wide
+  - attention_backward/typical@dtype=bf16,k=wide
+  - attention_backward/typical@dtype=bf16,q=shifted
+  - attention_backward/typical@dtype=bf16,ratio=3,Dv=128,all=shifted
+  - attention_backward/typical@dtype=bf16,scale=0.03,all=wide
+  - attention_backward/typical@dtype=bf16,scale=1
+  - attention_backward/typical@dtype=f16,G=255,Sq=1,all=shifted
+  - attention_backward/typical@dtype=f16,all=uneven
+  - attention_backward/typical@dtype=f16,k=shifted
+  - attention_backward/typical@dtype=f16,ratio=7,v=negative
+  - attention_backward/typical@dtype=f32,G=100,Sq=1,ratio=7,causal=top_left,dout=shifted
+  - attention_backward/typical@dtype=f32,G=288,Sq=1,k=offset_8_bytes
+  - attention_backward/typical@dtype=f32,G=288,Sq=1,scale=1,v=offset,dout=uneven,k=beside_q
+  - attention_backward/typical@dtype=f32,N=136,Sq=1,causal=none,all=shifted
+  - attention_backward/typical@dtype=f32,N=288,Sq=1,Dv=32,scale=0.03,v=pitched
+  - attention_backward/typical@dtype=f32,Sq=1
+  - attention_backward/typical@dtype=f32,Sq=3,D=96,scale=1
+  - paged_attention/typical@dtype=bf16,B=1,keys=512,all=shifted,v_cache=overlaps_k_cache
+  - paged_attention/typical@dtype=bf16,all=shifted
+  - paged_attention/typical@dtype=bf16,all=uneven
+  - paged_attention/typical@dtype=bf16,keys=48,k_cache=shifted
+  - paged_attention/typical@dtype=bf16,q=shifted
+  - varlen_attention/typical-chunked@dtype=bf16,all=wide
+  - varlen_attention/typical-chunked@dtype=f16,past=255,scale=1,v=broadcast_last,all=shifted
+  - varlen_attention/typical@dtype=bf16,B=100,Dv=128,v=gapped,all=wide
+  - varlen_attention/typical@dtype=bf16,all=wide

@@ -133,3 +133,5 @@ cases:
     vary: {sizes: {N: 2, C: 8, H: 8, W: 16, high: H * r, wide: W * r}, options: *shuffles}
     inputs: {x: {shape: [$N, $C, $high, $wide]}}
     attrs: {factor: $r, order: $order}
+
+inconclusive: []

@@ -53,3 +53,5 @@ cases:
     vary: {sizes: *rows, options: {to: [f8e4m3, f8e5m2, f16, bf16, f32, s8, u8, s32], rank: *ranks}}
     inputs: {x: *x}
     attrs: {dtype: $to}
+
+inconclusive: []

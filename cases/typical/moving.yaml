@@ -96,3 +96,5 @@ cases:
     vary: {sizes: {M: 64, N: 128, stored: M * 32 * -(-N // 32)}}
     inputs: {x: {shape: [$stored]}}
     attrs: {layout: col32, shape: [$M, $N]}
+
+inconclusive: []

@@ -24,6 +24,8 @@ define:
     - {label: 5, shape: [$N, $n, 2, $H, $W]}
   - &norm {about: Rows whose length is a whole number of vectors., dtype: *floats, attrs: {eps: $eps}}
   - &channels {about: Images whose sizes are whole numbers of vectors., dtype: *floats, tags: [vision]}
+  # In bf16, the bound on a long sum of rounded terms of both signs outgrows the sum.
+  - &long_sums ["dtype=bf16,rows=????*", "dtype=bf16,[NHW]=???*", "rows=???????*", "[NHW]=???????*"]
 cases:
   - <<: *norm
     name: rms_norm/typical
@@ -35,7 +37,7 @@ cases:
   - <<: *norm
     name: rms_norm_backward/typical
     op: rms_norm_backward
-    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps, offset: [0, 1]}}
+    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps, offset: [0, 1]}, skip: *long_sums}
     inputs: {dy: *x, x: *x, weight: $weight}
     attrs: {eps: $eps, weight_offset: $offset}
 
@@ -48,7 +50,7 @@ cases:
   - <<: *norm
     name: add_rms_norm_backward/typical
     op: add_rms_norm_backward
-    vary: {sizes: *rows, options: {rank: *ranks, weight: *weights, eps: *eps}}
+    vary: {sizes: *rows, options: {rank: *ranks, weight: *weights, eps: *eps}, skip: *long_sums}
     inputs: {dy: *x, dtotal: *x, total: *x, weight: $weight}
 
   - <<: *norm
@@ -60,7 +62,7 @@ cases:
   - <<: *norm
     name: layer_norm_backward/typical
     op: layer_norm_backward
-    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps}}
+    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps}, skip: *long_sums}
     inputs: {dy: *x, x: *x, weight: $weight}
 
   - <<: *channels
@@ -75,7 +77,7 @@ cases:
   - <<: *channels
     name: group_norm_backward/typical
     op: group_norm_backward
-    vary: {sizes: *grouped, options: {rank: *images, each: *group_sizes, weight: *any_weights}}
+    vary: {sizes: *grouped, options: {rank: *images, each: *group_sizes, weight: *any_weights}, skip: *long_sums}
     inputs: {dy: *x, x: *x, weight: $weight}
     attrs: {groups: $groups}
 
@@ -95,7 +97,7 @@ cases:
   - <<: *channels
     name: batch_norm_backward/typical
     op: batch_norm_backward
-    vary: {sizes: *batch, options: {rank: *images, weight: *any_weights}}
+    vary: {sizes: *batch, options: {rank: *images, weight: *any_weights}, skip: *long_sums}
     inputs: {dy: *x, x: *x, weight: $weight}
 
   - name: weight_norm/typical
@@ -124,3 +126,54 @@ cases:
         dim: [{label: 0, dim: 0, g: [$O, 1, 1]}, {label: 1, dim: 1, g: [1, $I, 1]}, {label: 2, dim: 2, g: [1, 1, 3]}]
     inputs: {dw: {shape: [$O, $I, 3]}, v: {shape: [$O, $I, 3]}, g: {shape: $g}}
     attrs: {dim: $dim}
+
+inconclusive:
+  - add_rms_norm_backward/typical@dtype=f16,rows=151936,n=1
+  - batch_norm/typical@dtype=bf16,N=1,W=288,x=negative
+  - batch_norm/typical@dtype=bf16,all=negative
+  - batch_norm/typical@dtype=bf16,x=negative
+  - batch_norm_backward/typical@dtype=bf16,N=48,n=8,all=channels_last,weight=large
+  - batch_norm_backward/typical@dtype=bf16,all=negative
+  - batch_norm_backward/typical@dtype=bf16,dy=negative
+  - batch_norm_backward/typical@dtype=bf16,n=64,W=64,x=at_dy
+  - batch_norm_backward/typical@dtype=bf16,x=shifted
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=1,W=151936,x=integers
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=151936,W=1
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=2,W=65600
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,W=16384
+  - batch_norm_backward/typical@dtype=f16,N=1,n=2,W=2055,rank=5
+  - batch_norm_backward/typical@dtype=f16,N=1,n=8,W=1031,all=transposed,weight=small,x=at_dy
+  - batch_norm_backward/typical@dtype=f16,N=1031,n=1,W=8
+  - batch_norm_backward/typical@dtype=f16,N=2048,n=1,W=8,dy=pitched
+  - batch_norm_backward/typical@dtype=f16,N=32777,n=1,H=1,W=4
+  - batch_norm_backward/typical@dtype=f16,x=negative
+  - batch_norm_backward/typical@dtype=f32,N=1,n=4,W=4104,all=shifted
+  - batch_norm_backward/typical@dtype=f32,x=at_dy
+  - group_norm_backward/typical@dtype=bf16,N=1,groups=136,H=4,W=8,weight=none,x=at_dy
+  - group_norm_backward/typical@dtype=bf16,N=65,groups=1
+  - group_norm_backward/typical@dtype=bf16,each=1
+  - group_norm_backward/typical@dtype=bf16,x=negative
+  - group_norm_backward/typical@dtype=f16,N=1,W=2048,each=1
+  - group_norm_backward/typical@dtype=f16,N=1,groups=1,W=2048,each=3
+  - group_norm_backward/typical@dtype=f32,N=1,groups=1,H=4,W=4104,all=shifted
+  - layer_norm/typical@dtype=bf16,n=1
+  - layer_norm/typical@dtype=bf16,n=1031,x=negative
+  - layer_norm/typical@dtype=bf16,x=broadcast_last
+  - layer_norm/typical@dtype=f16,n=1
+  - layer_norm/typical@dtype=f16,x=broadcast_last
+  - layer_norm_backward/typical@dtype=bf16,all=broadcast_last
+  - layer_norm_backward/typical@dtype=bf16,all=negative
+  - layer_norm_backward/typical@dtype=bf16,n=1
+  - layer_norm_backward/typical@dtype=bf16,n=512,rank=3,weight=f32,x=broadcast_last,dy=shifted
+  - layer_norm_backward/typical@dtype=bf16,x=broadcast_last
+  - layer_norm_backward/typical@dtype=f16,n=1
+  - layer_norm_backward/typical@dtype=f16,rows=65600,n=2
+  - layer_norm_backward/typical@dtype=f16,x=broadcast_last
+  - rms_norm_backward/typical@dtype=bf16,all=negative
+  - rms_norm_backward/typical@dtype=bf16,n=1
+  - rms_norm_backward/typical@dtype=bf16,rows=2,n=65600,eps=1e-12,all=negative,x=overlaps_dy
+  - rms_norm_backward/typical@dtype=f16,rows=65600,n=2
+  - rms_norm_backward/typical@dtype=f32,n=1,x=negative
+  - weight_norm_backward/typical@dtype=bf16,O=1,I=65600
+  - weight_norm_backward/typical@dtype=bf16,v=at_dw
+  - weight_norm_backward/typical@dtype=f32,I=288,g=integers,v=at_dw

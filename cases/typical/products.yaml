@@ -2,6 +2,7 @@ version: 1
 define:
   - &floats [bf16, f16, f32]
   - &no_bias {label: none, bias: null}
+  - &endless_sums K=???????*
 cases:
   - name: matmul/typical-linear
     about: A linear layer whose sizes fill whole tiles.
@@ -12,6 +13,7 @@ cases:
       sizes: {M: 64, N: 128, K: 64}
       options:
         a: [{label: MK, a: [$M, $K]}, {label: 2xMK, a: [2, $M, $K]}, {label: Mx1xK, a: [$M, 1, $K]}, {label: K, a: [$K]}]
+      skip: *endless_sums
     inputs: {a: {shape: $a}, b: {shape: $b}}
     attrs: {transpose_b: $transpose_b}
 
@@ -24,6 +26,7 @@ cases:
       options:
         M: [1, 2, 4, 5, 16, 17]
         b: [{label: NK, transpose_b: true, b: [$N, $K]}, {label: KN, transpose_b: false, b: [$K, $N]}, {label: K, transpose_b: false, b: [$K]}]
+      skip: *endless_sums
     inputs: {a: {shape: [$M, $K]}, b: {shape: $b}}
     attrs: {transpose_b: $transpose_b}
 
@@ -45,6 +48,7 @@ cases:
           - {label: heads, a: [$B, 3, $M, $K], b: [$B, 3, $K, $N]}
           - {label: crossed, a: [$B, 1, $M, $K], b: [1, 3, $K, $N]}
           - {label: grouped, a: [$B, 4, $M, $K], b: [$B, 2, $N, $K], broadcast: group, transpose_b: true}
+      skip: *endless_sums
     inputs: {a: {shape: $a}, b: {shape: $b}}
     attrs: {broadcast: $broadcast, transpose_b: $transpose_b}
 
@@ -58,6 +62,7 @@ cases:
       options:
         alpha: [1, -0.5]
         batch: [{label: none, a: [$M, $K], b: [$K, $N], c: [$M, $N]}, {label: 3, a: [3, $M, $K], b: [3, $K, $N], c: [3, $M, $N]}]
+      skip: *endless_sums
     inputs: {a: {shape: $a}, b: {shape: $b}, c: {shape: $c}}
     attrs: {alpha: $alpha, beta: $beta}
 
@@ -84,6 +89,7 @@ cases:
           - {label: rows, za: {<<: *point, shape: [$M]}}
           - {label: columns, za: *point, zb: {<<: *point, shape: [$N]}}
         bias: [*no_bias, {label: given, bias: {shape: [$N], dtype: s32, fill: {uniform: [-50000, 50000]}}}]
+      skip: *endless_sums
     inputs:
       a: {shape: $a, dtype: $ta}
       b: {shape: [$N, $K], dtype: $tb}
@@ -114,6 +120,7 @@ cases:
       options:
         out: [bf16, f16, f32]
         bias: [*no_bias, {label: given, bias: {shape: [$N], dtype: $out}}]
+      skip: *endless_sums
     inputs:
       a: {shape: [$M, $K], dtype: $type}
       b: {shape: [$N, $K], dtype: $type}
@@ -137,6 +144,7 @@ cases:
         layout: [128x4, row]
         out: [bf16, f16]
         bias: [*no_bias, {label: given, bias: {shape: [$N], dtype: $out}}]
+      skip: *endless_sums
     inputs:
       a: {shape: [$M, $K], dtype: $type, fill: {normal: [0, 2]}}
       b: {shape: [$N, $K], dtype: $type, fill: {normal: [0, 2]}}
@@ -159,6 +167,7 @@ cases:
     vary:
       sizes: {M: 16, N: 64, K: 256, K8: K // 8, N8: N // 8, groups: 1 if group < 0 else K // group}
       options: {group: [128, 32, 64, -1]}
+      skip: *endless_sums
     inputs:
       a: {shape: [$M, $K]}
       packed: {shape: $packed, dtype: s32}
@@ -174,9 +183,10 @@ cases:
     matrix: {type: [{label: q4_0, block_type: q4_0, size: 18}, {label: q8_0, block_type: q8_0, size: 34}]}
     vary:
       sizes: {M: 16, N: 64, K: 256, B: K // 32}
+      skip: *endless_sums
     inputs:
       a: {shape: [$M, $K]}
-      blocks: {shape: [$N, $B, $size], dtype: u8, fill: bits, overwrite: [{at: [all, all, 1], fill: {choice: [0x20, 0x23, 0xa1, 0xa4]}}]}
+      blocks: {shape: [$N, $B, $size], dtype: u8, overwrite: [{at: [all, all, 1], fill: {choice: [0x20, 0x23, 0xa1, 0xa4]}}]}
     attrs: {block_type: $block_type}
 
   - name: grouped_gemm/typical
@@ -187,7 +197,11 @@ cases:
     vary:
       sizes: {E: 4, M: 128, N: 64, K: 32, ends: E + 1}
       options: {index: [s32, s64]}
+      skip: *endless_sums
     inputs:
       a: {shape: [$M, $K]}
       b: {shape: [$E, $N, $K]}
       starts: {shape: [$ends], dtype: $index}
+
+inconclusive:
+  - gguf_matmul/typical@dtype=f16,type=q8_0,M=8,N=1,K=65600,blocks=transposed

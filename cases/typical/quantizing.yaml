@@ -64,5 +64,7 @@ cases:
     matrix: {type: *gguf}
     vary: {sizes: {M: 16, B: 16}, options: {out: [f32, f16, bf16]}}
     inputs:
-      blocks: {shape: [$M, $B, $size], dtype: u8, fill: bits, overwrite: [{at: [all, all, 1], fill: {choice: [0x20, 0x23, 0xa1, 0xa4]}}]}
+      blocks: {shape: [$M, $B, $size], dtype: u8, overwrite: [{at: [all, all, 1], fill: {choice: [0x20, 0x23, 0xa1, 0xa4]}}]}
     attrs: {block_type: $block_type, out_dtype: $out}
+
+inconclusive: []

@@ -72,3 +72,6 @@ cases:
       masked: x
     inputs: {x: {shape: [$rows, $n]}}
     attrs: {k: $k}
+
+inconclusive:
+  - softmax_backward/typical@dtype=bf16,rows=1,n=1048640

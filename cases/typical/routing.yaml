@@ -65,3 +65,9 @@ cases:
       w_down: {shape: [$E, $D, $F], fill: {normal: [0, 0.1]}}
       weights: {shape: [$T, $k], dtype: f32, fill: {uniform: [0, 1]}}
       ids: {shape: [$T, $k], dtype: $index}
+
+inconclusive:
+  - moe/typical@dtype=f16,x=small
+  - moe_gate/typical@dtype=bf16,logits=small
+  - moe_gate/typical@dtype=f16,T=100,wanted=10,scoring=sigmoid,logits=negative
+  - moe_gate/typical@dtype=f16,logits=small

@@ -4,14 +4,28 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"
 #include "harness/suite/known_answers.h"
+#include "harness/suite/vary/variations.h"
 #include "reports/text.h"
 #include "reports/wording.h"
 
 namespace conform {
 namespace {
 
+// Only a file that has an `inconclusive` list can still hold any.
+size_t print_unlisted(std::vector<Case> cases) {
+  const std::vector<Case> unlisted = remove_inconclusive(cases, {.tier = Tier::huge}, /*is_finite=*/false);
+  std::string file;
+  for (const Case& problem : unlisted) {
+    if (std::exchange(file, *problem.location.file) != *problem.location.file)
+      fmt::print("{}: add these variations to `inconclusive`, since they could not test a kernel:\n",
+                 terminal_safe(file));
+    fmt::print("  - {}\n", terminal_safe(problem.id));
+  }
+  return unlisted.size();
+}
+
 ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
-  const std::vector<Case> cases = load_selected(arguments, seed).cases;
+  std::vector<Case> cases = load_selected(arguments, seed).cases;
   int64_t with_answers = 0;
   int64_t with_errors = 0;
   int64_t disagreements = 0;
@@ -38,7 +52,8 @@ ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
     fmt::print("The reference agrees with {} of the {} with expected outputs.\n",
                with_commas(with_answers - disagreements - unconfirmed), counted(with_answers, "case"));
   }
-  return disagreements == 0 ? ExitStatus::passed : ExitStatus::failed;
+  const size_t unlisted = print_unlisted(std::move(cases));
+  return disagreements == 0 && unlisted == 0 ? ExitStatus::passed : ExitStatus::failed;
 }
 
 ExitStatus list_command(const SuiteArguments& arguments) {

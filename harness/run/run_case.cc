@@ -135,6 +135,15 @@ std::vector<Result> run_case(const Case& problem, const Backends& backends, cons
     }
     backend.finish(problem);
   }
+  // A derived case is known to be conclusive only under seed 0.
+  const auto may_rerun = [](const Result& result) { return result.status != Status::fail; };
+  if (problem.is_derived && options.seed != 0 &&
+      std::ranges::count(results, Status::inconclusive, &Result::status) > 0 &&
+      std::ranges::all_of(results, may_rerun) && std::ranges::all_of(backends, &Backend::is_live)) {
+    RunOptions unseeded = options;
+    unseeded.seed = 0;
+    return run_case(problem, backends, unseeded, rechecks);
+  }
   return results;
 }
 

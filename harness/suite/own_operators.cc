@@ -157,7 +157,7 @@ std::vector<Field> case_file_documents(const std::vector<YamlPointer>& documents
     if (version && version->integer() != kCaseFileVersion)
       version->fail(fmt::format("this conform reads case files of version {}, not {}", kCaseFileVersion,
                                 version->text()));
-    document.allow_keys({"version", "cases", "define", "operators", "import"});
+    document.allow_keys({"version", "cases", "define", "operators", "import", "inconclusive"});
     if (node == documents[0] && !version) document.fail("the file must say `version: 1`");
   }
   return fields;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "harness/system/errors.h"
+#include "references/tensor/parallel.h"
 #include "references/tensor/suggest.h"
 
 namespace conform {
@@ -71,6 +72,18 @@ bool matches(const std::string& pattern, const Case& problem) {
 
 bool is_selected(const Selection& selection, const Case& problem) {
   return problem.tier <= selection.tier && is_selected_in_any_tier(selection, problem);
+}
+
+std::vector<Case> take_out(std::vector<Case>& cases, const std::function<bool(const Case&)>& test) {
+  std::vector<uint8_t> meets(cases.size());
+  parallel_chunks(std::ssize(cases), 1, [&](int64_t i, int64_t /*count*/) {
+    meets[static_cast<size_t>(i)] = test(cases[static_cast<size_t>(i)]) ? 1 : 0;
+  });
+  std::vector<Case> kept;
+  std::vector<Case> taken;
+  for (size_t i = 0; i < cases.size(); ++i) (meets[i] != 0 ? taken : kept).push_back(std::move(cases[i]));
+  cases = std::move(kept);
+  return taken;
 }
 
 int64_t apply_selection(const Selection& selection, std::vector<Case>& cases) {

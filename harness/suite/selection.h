@@ -1,6 +1,7 @@
 // Which of the loaded cases a command works on.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 bool matches(const std::string& pattern, const Case& problem);
 
 bool is_selected(const Selection& selection, const Case& problem);
+
+// Removes and returns the cases that meet the test, which runs in parallel.
+std::vector<Case> take_out(std::vector<Case>& cases, const std::function<bool(const Case&)>& test);
 
 // Removes the cases that are not selected, and says how many there were. Throws InputError if a filter or
 // a tag matches nothing or no case is left, since that run would be green for checking nothing.

@@ -389,31 +389,6 @@ class SuiteDeriver {
   std::vector<FormulaFailure> failures_;
 };
 
-// Removes the cases for which `goes` is true, unless that is all of them, and says how many.
-int64_t drop_cases(std::vector<Case>& cases, const std::function<bool(const Case&)>& goes,
-                   bool may_drop_all) {
-  std::vector<char> marks(cases.size());
-  parallel_chunks(std::ssize(cases), 1, [&](int64_t i, int64_t /*count*/) {
-    marks[static_cast<size_t>(i)] = static_cast<char>(goes(cases[static_cast<size_t>(i)]));
-  });
-  if (!may_drop_all && std::ranges::count(marks, 0) == 0) return 0;
-  const Case* first = cases.data();
-  return static_cast<int64_t>(std::erase_if(
-      cases, [&](const Case& problem) { return marks[static_cast<size_t>(&problem - first)] != 0; }));
-}
-
-// The rules try values that a formula may not take, so it is no news that some are left out.
-std::vector<Case> conclusive_variations(const std::vector<Choice>& plain, const Selection& selection) {
-  const std::optional<TypicalCall> call = typical_call_of(plain);
-  if (!call || !may_select_variations(selection, call->name)) return {};
-  std::vector<Case> cases = variations_of(*call);
-  const auto goes = [&](const Case& problem) {
-    return is_selected(selection, problem) && !is_conclusive(problem, plain.front().is_finite);
-  };
-  drop_cases(cases, goes, true);
-  return cases;
-}
-
 }  // namespace
 
 std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
@@ -430,7 +405,12 @@ std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
   for (SuiteDeriver& part : parts) deriver.absorb(part);
   deriver.add_warnings(op, warnings);
   std::vector<Case> cases = deriver.finish();
-  std::ranges::move(conclusive_variations(choices, selection), std::back_inserter(cases));
+  const std::optional<TypicalCall> call = typical_call_of(choices);
+  if (call && may_select_variations(selection, call->name)) {
+    std::vector<Case> varied = variations_of(*call);
+    remove_inconclusive(varied, selection, choices.front().is_finite);
+    std::ranges::move(varied, std::back_inserter(cases));
+  }
   return cases;
 }
 
@@ -438,7 +418,8 @@ void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed) {
   if (seed == 0) return;
   parallel_chunks(std::ssize(cases), 1, [&](int64_t i, int64_t /*count*/) {
     Case& problem = cases[static_cast<size_t>(i)];
-    if (!problem.is_derived || problem.inference.refusal || is_conclusive(problem, true, seed)) return;
+    const bool is_plain_derived = problem.is_derived && std::ranges::count(problem.tags, kVariedTag) == 0;
+    if (!is_plain_derived || problem.inference.refusal || is_conclusive(problem, true, seed)) return;
     redraw(problem, is_conclusive(problem, true), seed);
   });
 }
@@ -448,7 +429,9 @@ int64_t drop_inconclusive(std::vector<Case>& cases, uint64_t seed, const Toleran
     return problem.is_derived && !problem.inference.refusal && !problem.name.ends_with("/plain") &&
            !is_conclusive(problem, false, seed, tolerances);
   };
-  return drop_cases(cases, goes, false);
+  std::vector<Case> dropped = take_out(cases, goes);
+  if (cases.empty()) cases.swap(dropped);
+  return std::ssize(dropped);
 }
 
 }  // namespace conform

@@ -16,7 +16,8 @@ namespace conform {
 std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
                                std::vector<std::string>& warnings);
 
-// Gives other values to the derived cases that chance makes inconclusive under this seed.
+// Gives other values to the derived cases that chance makes inconclusive under this seed. Variations are too
+// many to try in advance, so run_case sees to those.
 void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed);
 
 // Removes the derived cases that these tolerances make inconclusive, and says how many. The plainest stay,

@@ -5,7 +5,6 @@
 #include <deque>
 #include <filesystem>
 #include <new>
-#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -14,12 +13,12 @@
 
 #include "harness/formats/yaml_field.h"
 #include "harness/suite/derive/suite.h"
+#include "harness/suite/load/varied_cases.h"
 #include "harness/suite/own_operators.h"
 #include "harness/suite/read_case.h"
 #include "harness/suite/vary/read_vary.h"
 #include "harness/suite/vary/variations.h"
 #include "harness/system/errors.h"
-#include "references/tensor/parallel.h"
 
 namespace conform {
 namespace {
@@ -87,19 +86,6 @@ bool may_select(const Selection& selection, const Field& entry, const Matrix& ma
   return is_matched;
 }
 
-// Variations take time to make, so where none is selected the typical calls stand for them.
-std::vector<Case> cases_of(const TypicalCall& call, const Selection& selection) {
-  std::vector<Case> cases;
-  for (size_t point = 0; point < call.points.size(); ++point) {
-    if (std::optional<Case> typical = call.case_of(call.typical(point))) cases.push_back(std::move(*typical));
-  }
-  const Selection by_operator{.ops = selection.ops, .tier = selection.tier};
-  const auto may_stay = [&](const Case& problem) { return is_selected(by_operator, problem); };
-  return may_select_variations(selection, call.name) && std::ranges::any_of(cases, may_stay)
-             ? variations_of(call)
-             : cases;
-}
-
 // Counts the cases of every file before it reads any.
 class SuiteBuilder {
  public:
@@ -115,7 +101,8 @@ class SuiteBuilder {
       if (!list) continue;
       if (list->items().empty() && operators.by_name->empty())
         list->fail("there are no cases, so this file would check nothing");
-      for (const YamlPointer& entry : list->node().items) add_entry(entry, operators);
+      const InconclusiveIds inconclusive = read_inconclusive(document);
+      for (const YamlPointer& entry : list->node().items) add_entry(entry, operators, inconclusive);
     }
     if (count_ != before) return;
     for (const Operator* op : operators.subjects) {
@@ -129,16 +116,16 @@ class SuiteBuilder {
                            std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr) {
     std::vector<std::string> unread;
     std::vector<Case> cases;
-    std::vector<TypicalCall> calls;
+    std::vector<VariedEntry> calls;
     cases.reserve(count_);
     for (; !entries_.empty(); entries_.pop_front()) {
-      const auto& [entry, matrix, operators] = entries_.front();
+      const auto& [entry, matrix, operators, inconclusive] = entries_.front();
       if (skipped != nullptr && !may_select(selection, Field(*entry), matrix)) {
         *skipped += static_cast<int64_t>(matrix.size());
         continue;
       }
       if (Field(*entry).find("vary")) {
-        calls.push_back(read_typical_call(entry, matrix, operators, files));
+        calls.push_back({read_typical_call(entry, matrix, operators, files), inconclusive});
         continue;
       }
       for (size_t point = 0; point < matrix.size(); ++point) {
@@ -146,11 +133,7 @@ class SuiteBuilder {
         if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
       }
     }
-    std::vector<std::vector<Case>> varied(calls.size());
-    parallel_chunks(std::ssize(calls), 1, [&](int64_t i, int64_t /*count*/) {
-      varied[static_cast<size_t>(i)] = cases_of(calls[static_cast<size_t>(i)], selection);
-    });
-    for (Case& problem : std::views::join(varied)) {
+    for (Case& problem : varied_cases(calls, selection)) {
       if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
       cases.push_back(std::move(problem));
     }
@@ -167,7 +150,7 @@ class SuiteBuilder {
 
   [[nodiscard]] std::vector<TypicalCall> typical_calls() const {
     std::vector<TypicalCall> calls;
-    for (const auto& [entry, matrix, operators] : entries_) {
+    for (const auto& [entry, matrix, operators, inconclusive] : entries_) {
       if (Field(*entry).find("vary")) calls.push_back(read_typical_call(entry, matrix, operators, {}));
     }
     return calls;
@@ -178,6 +161,7 @@ class SuiteBuilder {
     YamlPointer node;
     Matrix matrix;
     std::shared_ptr<const OwnOperators> operators;
+    InconclusiveIds inconclusive;
   };
 
   // An operator of a file with no cases.
@@ -187,13 +171,14 @@ class SuiteBuilder {
     Location location;
   };
 
-  void add_entry(const YamlPointer& entry, const FileOperators& operators) {
+  void add_entry(const YamlPointer& entry, const FileOperators& operators,
+                 const InconclusiveIds& inconclusive) {
     Matrix matrix = read_matrix(*entry);
     const Field name = Field(*entry).at("name");
     claim(name.text(), name.location(), "the case name");
     limits_.announce(*entry, matrix.size() * (Field(*entry).find("vary") ? kVariationsPerPoint : 1));
     count_ += matrix.size();
-    entries_.push_back({entry, std::move(matrix), operators.by_name});
+    entries_.push_back({entry, std::move(matrix), operators.by_name, inconclusive});
   }
 
   void claim(const std::string& name, const Location& location, std::string_view what) {

@@ -40,9 +40,9 @@ inline constexpr auto kSizeClasses = std::to_array<SizeClass>({
     {32'777, kLongWork},
     {65'600, kLongWork},
     {151'936, kLongWork},
-    // Past 65,535 tiles of 16, and of 256.
+    // Past 65,535 tiles of 16, and of 128.
     {1'048'640, 4'500'000},
-    {16'777'472, 70'000'000, Tier::huge},
+    {8'388'736, 36'000'000, Tier::huge},
 });
 
 struct Sized {

@@ -102,9 +102,9 @@ std::optional<Case> TypicalCall::case_of(const Variation& variation, const Case*
   }
   problem->name = name;
   problem->id = problem->stream = name + (suffix.empty() ? "" : "@" + suffix);
-  problem->is_derived = true;
   add_tag(*problem, std::string(kVariedTag));
   if (!changes.empty()) {
+    problem->is_derived = true;
     problem->tier = std::max(problem->tier, Tier::full);
     problem->about += fmt::format("{}Changed from the typical call: {}.", problem->about.empty() ? "" : " ",
                                   fmt::join(changes, ", "));

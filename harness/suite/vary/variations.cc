@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/suite/derive/valid.h"
 #include "harness/suite/vary/mixer.h"
 #include "harness/suite/vary/oddities.h"
 #include "harness/suite/vary/sizes.h"
@@ -49,9 +50,12 @@ class VariationLister {
   // Most faults need no particular dtype, so the points take turns.
   size_t next_point() { return turn_++ % call_.points.size(); }
 
-  bool add_at_next_point(Variation variation) {
-    variation.point = next_point();
-    return add(variation);
+  // Or at the first after it where the variation is valid and not skipped.
+  void add_at_next_point(Variation variation) {
+    for (size_t tries = 0; tries < call_.points.size(); ++tries) {
+      variation.point = next_point();
+      if (add(variation)) return;
+    }
   }
 
   template <class Visit>
@@ -65,7 +69,8 @@ class VariationLister {
   std::optional<Sized> add_size(Variation variation, size_t axis, const SizeClass& wanted) {
     variation.point = next_point();
     std::optional<Sized> sized = with_size(call_, variation, axis, wanted);
-    if (sized) keep(call_.case_of(sized->variation, &sized->made));
+    if (sized && !keep(call_.case_of(sized->variation, &sized->made)) && wanted.tier != Tier::huge)
+      add_at_next_point(sized->variation);
     return sized;
   }
 
@@ -191,6 +196,13 @@ class VariationLister {
 }  // namespace
 
 std::vector<Case> variations_of(const TypicalCall& call) { return VariationLister(call).list(); }
+
+std::vector<Case> remove_inconclusive(std::vector<Case>& cases, const Selection& selection, bool is_finite) {
+  return take_out(cases, [&](const Case& problem) {
+    return problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0 &&
+           is_selected(selection, problem) && !is_conclusive(problem, is_finite);
+  });
+}
 
 bool may_select_variations(const Selection& selection, const std::string& name) {
   const auto may_match = [&](const std::string& glob) {
