@@ -209,6 +209,7 @@ def backend(namespace: dict[str, Any], *modules: ModuleType) -> None:
 
     namespace.update(
         FAULTS={name: " ".join((each.function.__doc__ or "").split()) for name, each in faults.items()},
+        GRAPH_FAULTS=[name for name, each in faults.items() if each.takes_graph],
         OPTIONS={"fault": ""},
         OPERATORS=list(KERNELS),
         IN_PLACE=list(KERNELS),
