@@ -185,4 +185,26 @@ std::vector<PartialSum> partial_sums(int64_t length, std::string_view terms) {
   return sums;
 }
 
+std::vector<std::pair<int64_t, int64_t>> likely_ranges(int64_t length) {
+  std::vector<std::pair<int64_t, int64_t>> ranges;
+  const auto add = [&](int64_t first, int64_t end) {
+    const std::pair range(first, std::min(end, length) - first);
+    if (range.second > 0 && range.second < length && std::ranges::count(ranges, range) == 0)
+      ranges.push_back(range);
+  };
+  for (int64_t tile = 1; tile < length; tile *= 2) add((length - 1) / tile * tile, length);
+  for (const int64_t parts : {2, 4, 3, 8}) {
+    const int64_t each = ceil_div(length, parts);
+    for (int64_t part = 0; part < parts; ++part) add(part * each, (part + 1) * each);
+    add(each, length);
+    add(0, (parts - 1) * each);
+    add(length / parts * parts, length);
+  }
+  for (int64_t tile = 8; tile < length; tile *= 2) {
+    add(tile, length);
+    add(0, tile);
+  }
+  return ranges;
+}
+
 }  // namespace conform

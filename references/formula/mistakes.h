@@ -113,4 +113,7 @@ struct PartialSum {
 // `terms` is their plural name: "keys".
 std::vector<PartialSum> partial_sums(int64_t length, std::string_view terms);
 
+// The terms that such a loop may lose, and those of each part of a split sum: the first, and their count.
+std::vector<std::pair<int64_t, int64_t>> likely_ranges(int64_t length);
+
 }  // namespace conform

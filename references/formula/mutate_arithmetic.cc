@@ -12,6 +12,8 @@ constexpr auto kConfusedOperators = std::to_array<std::pair<std::string_view, st
 
 // A whole number may be negated, as in `axis=-1`. A call's axis and ddof have mutations of their own.
 void change_constant(const Expression& at, const Expression* whole, Mutator& mutator) {
+  // How a formula slices says nothing of a kernel, and one such change often does what another bug does.
+  if (!mutator.is_for_audit && whole != nullptr && whole->kind == Expression::Kind::slice) return;
   const Value& right = mutator.right[at];
   const bool is_negated = whole != nullptr && whole->kind == Expression::Kind::unary;
   const Call* call = whole != nullptr ? mutator.right.call_at(*whole) : nullptr;

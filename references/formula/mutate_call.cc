@@ -1,10 +1,14 @@
 // Mistakes in a formula's calls: another function, or other arguments.
+#include <cmath>
 #include <numbers>
+#include <set>
 #include <utility>
 
 #include "references/formula/mutator.h"
 #include "references/primitives/arithmetic.h"
+#include "references/primitives/convolution.h"
 #include "references/primitives/functions.h"
+#include "references/primitives/moves.h"
 #include "references/primitives/narrow.h"
 #include "references/primitives/rounding.h"
 
@@ -65,6 +69,50 @@ void change_arguments(const Expression& at, const Call& call, Mutator& mutator) 
             name, value.integer() + step);
     }
   }
+}
+
+// A kernel with the wrong window still fills an output of the right shape.
+Tensor run_to_fill(Call call, const Shape& shape) {
+  const Tensor x = call.x();
+  const Tensor fill = Value(is_one_of(call, {"max_pool"}) ? -HUGE_VAL : 0.0).tensor_beside(x);
+  Tensor y = call.run().tensor();
+  for (size_t axis = 2; axis < shape.size(); ++axis) {
+    for (int64_t more = 1; y->shape[axis] < shape[axis]; more *= 2) {
+      call.arguments["x"] = primitive::pad(call.x(), axis, 0, more, fill);
+      y = call.run().tensor();
+    }
+  }
+  for (size_t axis = 2; axis < shape.size(); ++axis) y = primitive::slice(y, axis, 0, shape[axis]);
+  return y;
+}
+
+void change_window(const Expression& at, const Call& call, Mutator& mutator) {
+  const Shape shape = mutator.right[at].tensor()->shape;
+  for (const std::string name : {"size", "stride", "padding", "dilation"}) {
+    if (!call.arguments.contains(name) || call[name].is_none() || element_count(shape) == 0) continue;
+    const Shape right = call[name].integers();
+    if (right.empty()) continue;
+    const size_t rank = right.size();
+    const std::set<Shape> others = {Shape(rank, name == "padding" ? 0 : 1), Shape(rank, right.front()),
+                                    Shape(rank, right.back()), Shape(right.rbegin(), right.rend())};
+    for (const Shape& other : others) {
+      if (other == right) continue;
+      const std::string what =
+          fmt::format("uses {} for the window's {} instead of {}", to_string(other), name, to_string(right));
+      mutator.add_to_call(at, {"window", "", what}, [=](Call changed) {
+        changed.arguments[name] = other;
+        return run_to_fill(std::move(changed), shape);
+      });
+    }
+  }
+}
+
+void start_from_zero(const Expression& at, const Call& call, Mutator& mutator) {
+  const std::string what = fmt::format("counts a 0 in `{}`, as its starting value or as padding", at.source);
+  const Builtin* bound = &builtin_named(is_one_of(call, {"min"}) ? "minimum" : "maximum");
+  mutator.add_to_call(at, {"zero_start", "", what, true}, [bound](const Call& changed) {
+    return Call{bound, {{"a", changed.run()}, {"b", 0.0}}, changed.partner}.run();
+  });
 }
 
 // GELU is x / 2 * (1 + erf(u)), where u = x / sqrt(2).
@@ -144,6 +192,11 @@ void mutate_call(const Expression& expression, const Call& call, Mutator& mutato
   }
   if (!result.is<Tensor>()) return;
   change_arguments(expression, call, mutator);
+  if (!mutator.is_for_audit && is_float_tensor(result)) {
+    if (is_one_of(call, {"conv", "conv_transpose", "max_pool", "avg_pool"}))
+      change_window(expression, call, mutator);
+    if (is_one_of(call, {"max", "min", "max_pool"})) start_from_zero(expression, call, mutator);
+  }
   if (name == "erf") approximate_erf(expression, mutator);
   if (name == "conv") convolve_by_transform(expression, call, mutator);
   if (name == "where") {

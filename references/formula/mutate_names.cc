@@ -17,7 +17,7 @@ std::vector<std::pair<std::string, AttrValue>> other_values(const AttrSpec& attr
   const double* real = std::get_if<double>(&right);
   if (real != nullptr) others.insert(others.end(), {{"x10", *real * 10}, {"/10", *real / 10}});
   if (is_for_audit) return others;
-  if (real != nullptr) others.insert(others.end(), {{"", *real * 2}, {"", *real / 2}});
+  if (real != nullptr) others.insert(others.end(), {{"", *real * 2}, {"", *real / 2}, {"", 0.0}});
   // A small one is an epsilon, of which libraries have their own.
   for (const double epsilon : {1e-3, 1e-5, 1e-6, 1e-8, 1e-12}) {
     if (real != nullptr && *real >= 0 && *real < 1e-2) others.emplace_back("", epsilon);

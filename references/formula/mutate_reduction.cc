@@ -42,12 +42,19 @@ void drop_terms(const Expression& at, const Call& call, Mutator& mutator) {
       // The mean of a term or two is any other mistake that picks an element.
       require(keeps_divisor || count > 2 || !is_one_of(changed, {"mean"}), "too few terms are left");
       if (!keeps_divisor) return changed.run();
-      return apply_binary("*", changed.run(), static_cast<double>(count) / static_cast<double>(length));
+      const double terms = count_of(*record.call_at(at));
+      if (is_one_of(changed, {"mean"}))
+        return apply_binary("*", changed.run(), static_cast<double>(count) / static_cast<double>(length));
+      const Value centred =
+          apply_binary("-", changed["x"], primitive::mean(changed.x(), changed.axes(), terms));
+      return Value(shaped_like(changed, primitive::mean(apply_binary("*", centred, centred).tensor(),
+                                                        changed.axes(), terms - changed["ddof"].real())));
     });
   };
-  // A kernel's mean may divide by the whole length, or by what it has summed.
-  add(is_one_of(call, {"mean"}));
-  if (is_one_of(call, {"mean"}) && !mutator.is_for_audit) add(false);
+  // A kernel's mean or variance may divide by the whole length, or by what it has summed.
+  const bool divides = is_one_of(call, {"mean"}) || (is_one_of(call, {"var"}) && !mutator.is_for_audit);
+  add(divides);
+  if (divides && !mutator.is_for_audit) add(false);
 }
 
 // The `m` of a square of `x - m`.
@@ -63,13 +70,42 @@ const Expression* centre_of(const Expression& terms, const Record& record) {
   return &record.origin_of(*base).parts[1];
 }
 
+Value run_padded(Call call, int64_t length, double fill) {
+  const size_t axis = call.axes()[0];
+  const int64_t n = call.x()->shape[axis];
+  call.arguments["x"] = primitive::pad(call.x(), axis, 0, length - n, Value(fill).tensor_beside(call.x()));
+  if (call.arguments.contains("keepdims")) return call.run();
+  return primitive::slice(call.run().tensor(), axis, 0, n);
+}
+
+// Padding with -inf is neutral in a softmax, unless a cap such as `c * tanh(x / c)` follows it.
+void cap_padding(const Expression& at, const Call& call, Mutator& mutator) {
+  const int64_t n = call.x()->shape[call.axis()];
+  for (const auto& [cap, whole] : mutator.expressions) {
+    const Call* squash = is_binary(*cap, "*") ? mutator.right.call_at(cap->parts[1]) : nullptr;
+    if (squash == nullptr || !is_one_of(*squash, {"tanh"}) || !mutator.right[cap->parts[0]].is_number())
+      continue;
+    for (const auto& [form, length] : mutator.padded_lengths(n)) {
+      const std::string what =
+          fmt::format("pads {} elements to {} with -inf before `{}`, so the padding counts in `{}`", n,
+                      length, cap->source, at.source);
+      mutator.add_to_call(at, {"padding", "", what},
+                          [length, fill = -mutator.right[cap->parts[0]].real()](const Call& changed) {
+                            return run_padded(changed, length, fill);
+                          });
+    }
+  }
+}
+
 // A masked load gives zeros past the end of a row, which are not neutral in a variance, a maximum or a
 // softmax.
 void count_padding(const Expression& at, const Call& call, Mutator& mutator) {
   const bool is_variance = is_one_of(call, {"var"});
   const Expression* centre =
       is_one_of(call, {"sum", "mean"}) ? centre_of(operand_of(at), mutator.right) : nullptr;
-  const bool pads = is_one_of(call, {"max", "min", "logsumexp", "softmax", "log_softmax"});
+  // As a cause, padding in a maximum is one with starting from zero.
+  const bool pads = is_one_of(call, {"logsumexp", "softmax", "log_softmax"}) ||
+                    (mutator.is_for_audit && is_one_of(call, {"max", "min"}));
   if (call.axes().size() > 1 || (!is_variance && centre == nullptr && !pads)) return;
   const size_t axis = call.axes()[0];
   const int64_t n = call.x()->shape[axis];
@@ -77,13 +113,8 @@ void count_padding(const Expression& at, const Call& call, Mutator& mutator) {
     const std::string what = fmt::format("pads {} elements to {} with zeros, and counts the padding in `{}`",
                                          n, length, at.source);
     mutator.add(at, {"padding", "", what}, [=, &at, zeros = length - n](const Record& record) -> Value {
-      Call changed = *record.call_at(at);
-      if (pads) {
-        changed.arguments["x"] =
-            primitive::pad(changed.x(), axis, 0, zeros, Value(0.0).tensor_beside(changed.x()));
-        if (changed.arguments.contains("keepdims")) return changed.run();
-        return primitive::slice(changed.run().tensor(), axis, 0, n);
-      }
+      const Call& changed = *record.call_at(at);
+      if (pads) return run_padded(changed, n + zeros, 0);
       const Value mean =
           is_variance ? primitive::mean(changed.x(), {axis}, count_of(changed)) : record[*centre];
       const double divisor =
@@ -113,16 +144,16 @@ void lose_variance(const Expression& at, const Call& call, Mutator& mutator) {
     const std::string what =
         fmt::format("computes `{}` as E[x^2] - E[x]^2 in {}, which cancels when the mean is large", at.source,
                     format->name);
-    mutator.add(
-        at, {.id = "one_pass", .what = what, .is_hint = true}, [&at, centre, format](const Record& record) {
-          const Call& own = *record.call_at(at);
-          const Value mean =
-              centre != nullptr ? record[*centre] : primitive::mean(own.x(), own.axes(), count_of(own));
-          const double share =
-              format->unit_roundoff() * (16 + (format == &kF32 ? std::sqrt(count_of(own)) : 0));
-          const Value lost = apply_binary("*", apply_binary("*", mean, mean), share);
-          return primitive::with_more_error(record[at].tensor(), shaped_like(own, lost));
-        });
+    mutator.add(at, {.id = "one_pass", .what = what, .is_rare = format == &kF32, .is_hint = true},
+                [&at, centre, format](const Record& record) {
+                  const Call& own = *record.call_at(at);
+                  const Value mean = centre != nullptr ? record[*centre]
+                                                       : primitive::mean(own.x(), own.axes(), count_of(own));
+                  const double share =
+                      format->unit_roundoff() * (16 + (format == &kF32 ? std::sqrt(count_of(own)) : 0));
+                  const Value lost = apply_binary("*", apply_binary("*", mean, mean), share);
+                  return primitive::with_more_error(record[at].tensor(), shaped_like(own, lost));
+                });
   }
 }
 
@@ -136,9 +167,12 @@ void mutate_reduction(const Expression& expression, const Call& call, Mutator& m
   const std::string& source = expression.source;
   if (is_one_of(call, {"mean"}))
     miscount_mean(expression, primitive::count_along(call.x(), call.axes()), mutator);
-  if (reduces) drop_terms(expression, call, mutator);
+  // A count of true elements is a formula's way to search, where a kernel has no such sum.
+  if (reduces && (mutator.is_for_audit || call.x()->dtype != DType::boolean))
+    drop_terms(expression, call, mutator);
   if (!is_float(call.x()->dtype)) return;
   count_padding(expression, call, mutator);
+  if (!mutator.is_for_audit && is_one_of(call, {"softmax"})) cap_padding(expression, call, mutator);
   lose_variance(expression, call, mutator);
   if (is_one_of(call, {"var"})) {
     mutator.add_to_call(

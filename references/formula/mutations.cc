@@ -16,6 +16,8 @@ std::vector<Mistake> mutate(const Operator& op, const CallDesc& call, bool is_fo
   }
   formula::mutate_pairs(mutator);
   formula::mutate_names(mutator);
+  if (!is_for_audit) formula::mutate_order(mutator);
+  mutator.add_shared_loops();
   return std::move(mutator.found);
 }
 

@@ -128,8 +128,34 @@ void Mutator::add_to_call(const Expression& at, const Mutation& mutation, std::f
       [&at, change = std::move(change)](const Record& record) { return change(*record.call_at(at)); });
 }
 
-void Mutator::add_partial_sums(const Expression& at, int64_t length,
-                               const std::function<Value(const Record&, int64_t, int64_t)>& change) {
+void Mutator::add_delayed(const Expression& at, const Mutation& mutation, size_t statement, size_t after) {
+  add_mistake(at, mutation, [&op = op, statement, after](MistakenCall& mistaken) {
+    mistaken.evaluate = [&op, statement, after](const Evaluation& given) {
+      Operator changed = op;
+      const std::span moved = std::span(changed.formula).subspan(statement, after - statement + 1);
+      std::ranges::rotate(moved, moved.begin() + 1);
+      evaluate_changed(changed, {}, given);
+    };
+  });
+}
+
+void Mutator::add_shared_loops() {
+  for (const auto& [length, sums] : sums_by_length_) {
+    if (sums.size() < 2) continue;
+    for (const PartialSum& part : partial_sums(length, "terms")) {
+      if (part.first > 0) continue;
+      Changes changes;
+      for (const auto& [at, change] : sums)
+        changes[at] = [change, count = part.count](const Record& record) { return change(record, 0, count); };
+      const Expression& first = *sums.front().first;
+      const std::string what =
+          fmt::format("{} in each sum of that length, such as `{}`", part.what, first.source);
+      add(first, {part.id, "", what, false, true}, std::move(changes));
+    }
+  }
+}
+
+void Mutator::add_partial_sums(const Expression& at, int64_t length, const PartialChange& change) {
   const auto add_part = [&](const PartialSum& part, const std::string& form) {
     add(at, {part.id, form, fmt::format("{} in `{}`", part.what, at.source), false, true},
         [change, first = part.first, count = part.count](const Record& record) {
@@ -138,6 +164,8 @@ void Mutator::add_partial_sums(const Expression& at, int64_t length,
   };
   if (!is_for_audit) {
     for (const PartialSum& part : partial_sums(length, "terms")) add_part(part, "");
+    auto& sums = sums_by_length_[length];
+    if (sums.empty() || sums.back().first != &at) sums.emplace_back(&at, change);
     return;
   }
   if (length == 0) return;

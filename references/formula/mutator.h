@@ -54,9 +54,14 @@ class Mutator {
   void add_to_call(const Expression& at, const Mutation& mutation, std::function<Value(Call)> change);
   void add_mistake(const Expression& at, const Mutation& mutation, std::function<void(MistakenCall&)> make);
 
+  // Moves one statement of the formula to just after a later one.
+  void add_delayed(const Expression& at, const Mutation& mutation, size_t statement, size_t after);
+
   // The terms that a loop may be left with. `change` gets the first of them and their count.
-  void add_partial_sums(const Expression& at, int64_t length,
-                        const std::function<Value(const Record&, int64_t first, int64_t count)>& change);
+  using PartialChange = std::function<Value(const Record&, int64_t first, int64_t count)>;
+  void add_partial_sums(const Expression& at, int64_t length, const PartialChange& change);
+  // For one loop that forms all the sums of a length. It follows every call of the above.
+  void add_shared_loops();
   // What a kernel may round a length up to, by the name of the form.
   [[nodiscard]] std::map<std::string, int64_t> padded_lengths(int64_t length) const;
 
@@ -71,6 +76,8 @@ class Mutator {
 
  private:
   void collect(const Expression& expression, const Expression* whole);
+
+  std::map<int64_t, std::vector<std::pair<const Expression*, PartialChange>>> sums_by_length_;
 };
 
 void mutate_arithmetic(const Expression& expression, const Expression* whole, Mutator& mutator);
@@ -78,6 +85,7 @@ void mutate_call(const Expression& expression, const Call& call, Mutator& mutato
 void mutate_reduction(const Expression& expression, const Call& call, Mutator& mutator);
 // These look at the whole formula.
 void mutate_pairs(Mutator& mutator);
+void mutate_order(Mutator& mutator);
 void mutate_names(Mutator& mutator);
 
 // Adds the mistake of keeping `at` in each 16-bit format, which `narrow` makes.

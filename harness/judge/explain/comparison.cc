@@ -33,7 +33,10 @@ class JudgingSink : public OutputSink {
       const std::byte* element = elements + static_cast<int64_t>(i) * size_of(compared.dtype);
       const double expected = load_scalar(compared.dtype, element);
       if (tolerance.fixed) return judged(compared, position, expected, 0, tolerance);
-      return Judged{expected, 0, load_bits(compared.dtype, element) == compared.bits_at(position)};
+      const bool is_any_nan = !problem_.tolerances.keeps_nan_payloads && std::isnan(expected) &&
+                              std::isnan(compared.got[position]);
+      return Judged{expected, 0,
+                    is_any_nan || load_bits(compared.dtype, element) == compared.bits_at(position)};
     });
   }
 
@@ -109,6 +112,12 @@ double ComparedOutput::step_at(double value) const {
 
 bool is_each_element_right(const Comparison& comparison) {
   return std::ranges::all_of(comparison, [](const ComparedOutput& output) { return output.wrong.empty(); });
+}
+
+bool has_telling_errors(const Comparison& comparison) {
+  return std::ranges::any_of(comparison, [](const ComparedOutput& output) {
+    return std::ranges::any_of(output.wrong, [&](uint32_t at) { return is_telling(output.got[at]); });
+  });
 }
 
 std::vector<TensorView> bits_of(const Comparison& comparison) {

@@ -22,6 +22,7 @@ class Deadline {
 
   // Throws OutOfTime or Interrupted.
   void check() const;
+  [[nodiscard]] double share_used() const { return stopwatch_.elapsed() / seconds_; }
 
  private:
   Stopwatch stopwatch_;
@@ -69,5 +70,6 @@ void judge_by(const Graph& graph, std::span<const Operand> inputs, const Operato
 
 // Zero, NaN and the infinities come of too many faults to say which.
 inline bool is_telling(double value) { return std::isfinite(value) && value != 0; }
+bool has_telling_errors(const Comparison& comparison);
 
 }  // namespace conform

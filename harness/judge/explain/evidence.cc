@@ -1,5 +1,6 @@
 #include "harness/judge/explain/evidence.h"
 
+#include <atomic>
 #include <cmath>
 #include <mutex>
 
@@ -7,6 +8,7 @@ namespace conform {
 namespace {
 
 constexpr double kLeastBits = 20;
+constexpr double kNotableBits = 5;
 constexpr int64_t kFewestRare = 4;
 // To how many bits a mutation must give the size of the error: at all, and where it is one factor.
 constexpr int kLeastMatchBits = 5;
@@ -28,11 +30,12 @@ void Evidence::add(const ComparedOutput& output, size_t position, const Judged& 
   if (!is_telling(got)) ++untelling_;
   const double width = std::max(2.0 * predicted.allowed, output.step_at(got));
   const double error = std::abs(got - right);
-  if (!is_telling(got) || error < width) return;
+  // Whatever loses a NaN gives some number in its place.
+  if (!is_telling(got) || error < width || std::isnan(right)) return;
   const auto count = static_cast<double>(output.got.size());
   // Which element is wrong, and by how much. Moved data can only be one of the tensor's few values.
   const double bits =
-      std::log2(count / static_cast<double>(output.wrong.size()) *
+      std::log2((counts_places_ ? count / static_cast<double>(output.wrong.size()) : 1) *
                 (output.is_moved ? count : 1 + std::fmin(error, 2 * std::abs(got) + width) / width));
   const bool has_factor =
       is_float(output.dtype) && !output.is_moved && is_telling(right) && predicted.allowed > 0;
@@ -47,7 +50,12 @@ void Evidence::add(const ComparedOutput& output, size_t position, const Judged& 
   }
 }
 
-bool Evidence::is_enough() const { return std::min(by_value_.total(), by_factor_.total()) >= kLeastBits; }
+bool Evidence::is_enough() const {
+  return std::min(by_value_.total(), by_factor_.total()) >= kLeastBits &&
+         (counts_places_ || predicted_ - untelling_ >= kFewestRare);
+}
+
+bool Evidence::is_notable() const { return predicted_ > 2 && by_value_.total() >= kNotableBits; }
 
 // A formula has hundreds of mutations, and one of them may well fit within the bounds by chance. But many
 // elements measure the size of an error far more closely than their bounds do.
@@ -64,28 +72,34 @@ Support Evidence::support_for(const Mistake& mistake, bool trusts_rare) const {
   return has_factor || (may_be_rare && untelling_ >= kFewestRare) ? Support::weak : Support::none;
 }
 
-std::optional<Evidence> weigh(const Hypothesis& hypothesis, const Problem& problem,
-                              const Comparison& comparison, const Deadline& deadline) {
-  Evidence evidence;
+Weighed weigh(const Hypothesis& hypothesis, const Problem& problem, const Comparison& comparison,
+              const Deadline& deadline, Scope scope) {
+  Evidence evidence(!scope.only_wrong);
+  std::atomic<bool> misses_wrong = false;
   std::mutex mutex;
   const auto receive = [&](size_t index, size_t first, std::span<const Judged> block) {
-    if (!std::ranges::all_of(block, &Judged::passes)) throw Misfit();
     deadline.check();
+    if (scope.output.value_or(index) != index) return;
     const ComparedOutput& output = comparison[index];
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (!block[i].passes && !output.right[first + i].passes) misses_wrong = true;
+    }
+    if (misses_wrong || (!scope.only_wrong && !std::ranges::all_of(block, &Judged::passes))) throw Misfit();
     const std::lock_guard lock(mutex);
     for (size_t i = 0; i < block.size() && (!hypothesis.mistake.site.empty() || !evidence.is_enough()); ++i) {
       if (!output.right[first + i].passes) evidence.add(output, first + i, block[i]);
     }
   };
+  deadline.check();
   try {
     const bool fits = is_possible([&] {
       MistakenProblem mistaken{problem.graph, problem.operands()};
       hypothesis.apply(mistaken);
       judge_by(mistaken.graph, mistaken.inputs, problem.precision(), problem, comparison, receive);
     });
-    return fits ? std::optional(evidence) : std::nullopt;
+    return fits ? Weighed{.evidence = evidence} : Weighed{};
   } catch (const Misfit&) {
-    return std::nullopt;
+    return {.may_fit_wrong = !misses_wrong};
   }
 }
 

@@ -31,13 +31,19 @@ class BitCount {
 // and so do those that the mistake scales by one factor.
 class Evidence {
  public:
+  // A mistake that is judged only where the output is wrong earns nothing for saying where that is.
+  explicit Evidence(bool counts_places) : counts_places_(counts_places) {}
+
   void add(const ComparedOutput& output, size_t position, const Judged& predicted);
 
   [[nodiscard]] bool is_enough() const;
+  // Too little to name one of many mistakes, but unlikely for one of a few.
+  [[nodiscard]] bool is_notable() const;
   [[nodiscard]] bool predicts_any() const { return predicted_ > 0; }
   [[nodiscard]] Support support_for(const Mistake& mistake, bool trusts_rare) const;
 
  private:
+  bool counts_places_;
   BitCount by_value_;
   BitCount by_factor_;
   int64_t predicted_ = 0;
@@ -47,8 +53,19 @@ class Evidence {
   double squares_ = 0;
 };
 
-// Nothing if some element is not what the mistake gives. Throws OutOfTime or Interrupted.
-std::optional<Evidence> weigh(const Hypothesis& hypothesis, const Problem& problem,
-                              const Comparison& comparison, const Deadline& deadline);
+// The elements that a mistake must give.
+struct Scope {
+  bool only_wrong = false;
+  std::optional<size_t> output;  // Nothing for all.
+};
+
+struct Weighed {
+  std::optional<Evidence> evidence;  // Nothing if some element is not what the mistake gives.
+  bool may_fit_wrong = false;        // Only right elements were seen to differ.
+};
+
+// Throws OutOfTime or Interrupted.
+Weighed weigh(const Hypothesis& hypothesis, const Problem& problem, const Comparison& comparison,
+              const Deadline& deadline, Scope scope = {});
 
 }  // namespace conform

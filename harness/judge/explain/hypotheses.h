@@ -11,15 +11,14 @@
 
 namespace conform {
 
-// It has no id unless a mistake gives every element within its error bound, and enough of them to rule out
-// chance. It may still have a sentence, to follow a pattern's. Throws OutOfTime or Interrupted.
-Explanation name_cause(const Failure& failure, const Comparison& comparison, const Deadline& deadline);
-
 struct MistakenProblem {
   Graph graph;
   std::vector<Operand> inputs;
   std::deque<Operator> operators;  // Those that stand in for the graph's own.
 };
+
+// `map` gets each element and its row-major position.
+Operand with_elements(const Operand& operand, const std::function<double(double, int64_t)>& map);
 
 // The mistake of using an earlier call's inputs.
 inline constexpr const char* kStaleId = "stale";
@@ -33,6 +32,9 @@ struct Hypothesis {
   std::function<void(MistakenProblem&)> apply;
   std::string input;         // The one that is misread, by its name in the operator's signature.
   bool is_combined = false;  // It is made at several nodes or inputs at once.
+  bool misreads = false;     // It reads an input's memory wrongly.
+  // It takes the gaps of a strided input for indices. What a kernel makes of those cannot be predicted.
+  bool reads_bad_indices = false;
 
   [[nodiscard]] std::string id() const { return op + "/" + mistake.id + (input.empty() ? "" : ":" + input); }
   [[nodiscard]] std::string sentence() const { return subject + " " + mistake.what + "."; }
@@ -42,8 +44,17 @@ struct Hypothesis {
 // The simpler forms of a mistake come first. They must not outlive what the failure refers to.
 std::vector<Hypothesis> hypotheses_for(const Failure& failure);
 
+// For a failure that none of those explains.
+std::vector<Hypothesis> last_hypotheses_for(const Failure& failure);
+
+// Indices into `hypotheses`, with those first that are likeliest to give these errors.
+std::vector<size_t> likeliest_first(std::span<const Hypothesis> hypotheses, const Comparison& comparison);
+
 // The operator's own, or failing those the mutations of its formula; and then those of any operator.
 std::vector<Mistake> mistakes_of(const Operator& op, const CallDesc& call);
+
+// Wrong indices into an input, and parts of it that are lost or counted twice.
+std::vector<Mistake> indexing_mistakes_of(const Operator& op, const CallDesc& call);
 
 // A way in which a kernel of any operator may misread an input's memory.
 struct Misreading {

@@ -132,11 +132,14 @@ std::optional<Pattern> moved_slices(const ComparedOutput& output, size_t axis) {
   };
   std::vector<std::string> moves;
   int64_t count = 0;
+  int64_t shift = 0;
   for (int64_t to = 0; to < around.extent; ++to) {
     if (witness[static_cast<size_t>(to)] < 0) continue;
-    int64_t from = 0;
+    // Slices that wrap at a limit all move by one distance.
+    int64_t from = count > 0 && to + shift < around.extent && holds(to, to + shift) ? to + shift : 0;
     while (from < around.extent && work < kMostComparisons && !holds(to, from)) ++from;
     if (from == around.extent || work >= kMostComparisons) return std::nullopt;
+    shift = from - to;
     if (++count <= kMostMovesShown)
       moves.push_back(fmt::format("{0} {1} holds the values of {0} {2}", index_name(output, axis), to, from));
   }
@@ -194,6 +197,22 @@ std::optional<Pattern> borrowed(const Comparison& comparison, const ComparedOutp
 }
 
 }  // namespace
+
+std::optional<Pattern> unchanged_input(const Problem& problem, const ComparedOutput& output) {
+  if (!are_traceable(output)) return std::nullopt;
+  for (size_t i = 0; i < problem.inputs.size(); ++i) {
+    const TensorView& input = problem.inputs[i].operand().view;
+    if (input.desc.shape != output.shape) continue;
+    const std::vector<double> values = TensorReader(input).all_values();
+    const auto is_kept = [&](uint32_t at) {
+      return values[at] == output.got[at] || (std::isnan(values[at]) && std::isnan(output.got[at]));
+    };
+    if (std::ranges::all_of(output.wrong, is_kept))
+      return Pattern{"unchanged",
+                     fmt::format("returns elements of {} unchanged", problem.graph.value_names[i])};
+  }
+  return std::nullopt;
+}
 
 std::optional<Pattern> misplacement(const Failure& failure, const Comparison& comparison, size_t index) {
   const ComparedOutput& output = comparison[index];

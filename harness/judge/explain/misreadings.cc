@@ -35,8 +35,9 @@ TensorView read_with_wrapped_offsets(const StagedTensor& tensor, int64_t period)
   const TensorView& view = tensor.operand().view;
   const int64_t size = size_of(view.desc.dtype);
   const NewTensor copy(make_desc(view.desc.dtype, view.desc.shape));
+  const bool is_dense = view.desc.strides == contiguous_strides(view.desc.shape);
   for (int64_t i = 0; i < view.desc.count(); ++i) {
-    const int64_t offset = offset_of(view.desc, coordinates_of(i, view.desc.shape)) % period;
+    const int64_t offset = (is_dense ? i : offset_of(view.desc, coordinates_of(i, view.desc.shape))) % period;
     std::memcpy(copy.data + i * size, view.data + offset * size, static_cast<size_t>(size));
   }
   return copy.view;
@@ -64,6 +65,8 @@ Shape used_strides(const TensorDesc& desc) {
   return strides;
 }
 
+bool is_strided(const TensorDesc& desc) { return desc.strides != contiguous_strides(desc.shape); }
+
 class Lister {
  public:
   Lister(const StagedTensor& tensor, const std::string& name)
@@ -90,10 +93,39 @@ class Lister {
                                          stride, desc_.strides[axis]));
       }
     }
+    add_merged_axes();
     for (const StagedTensor& other : others) {
       if (other.desc().shape == desc_.shape && !is_tiled(other.desc().layout))
         add_strided(other.desc().strides, fmt::format("reads {} with the strides of another input, {}", name_,
                                                       to_string(other.desc().strides)));
+    }
+    for (const StagedTensor& other : others) {
+      if (other.desc().rank() == desc_.rank() && !is_tiled(other.desc().layout)) add_borrowed(other.desc());
+    }
+  }
+
+  // A kernel may take one stride for all the axes up to some axis.
+  void add_merged_axes() {
+    for (size_t axis = desc_.rank(); axis-- > 1;) {
+      Shape strides = desc_.strides;
+      for (size_t outer = axis; outer-- > 0;) strides[outer] = strides[outer + 1] * desc_.shape[outer + 1];
+      const std::string what =
+          fmt::format("takes axes 0 to {} of {} for one axis with stride {}", axis, name_, strides[axis]);
+      add_strided(strides, what);
+      if (axis + 1 == desc_.rank()) continue;
+      strides.back() = 1;
+      add_strided(strides, what + ", and the last axis to have stride 1");
+    }
+  }
+
+  void add_borrowed(const TensorDesc& other) {
+    for (size_t axis = 0; axis < desc_.rank(); ++axis) {
+      Shape strides = desc_.strides;
+      strides[axis] = other.strides[axis];
+      // Two dense inputs of different shapes would give every case these.
+      if (other.shape[axis] == desc_.shape[axis] && (is_strided(desc_) || is_strided(other)))
+        add_strided(strides, fmt::format("reads axis {} of {} with another input's stride, {}, instead of {}",
+                                         axis, name_, strides[axis], desc_.strides[axis]));
     }
   }
 
@@ -164,9 +196,11 @@ class Lister {
     for (const int64_t bytes : {16, 8, 4})
       add_back(offset % elements_in(bytes),
                fmt::format("rounds the address of {} down to a multiple of {} bytes", name_, bytes));
-    for (const int64_t period : {int64_t{1} << 32, (int64_t{1} << 32) / size}) {
+    for (const int64_t period : {int64_t{1} << 32, (int64_t{1} << 32) / size, int64_t{1} << 16}) {
       if (storage_count(desc_) <= period) continue;
-      found.push_back({"offset_bits", fmt::format("computes offsets into {} in 32 bits, so they wrap", name_),
+      found.push_back({"offset_bits",
+                       fmt::format("computes offsets into {} in {} bits, so they wrap", name_,
+                                   period > 1 << 16 ? 32 : 16),
                        [&tensor = tensor_, period] { return read_with_wrapped_offsets(tensor, period); }});
     }
   }

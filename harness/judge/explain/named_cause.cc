@@ -5,23 +5,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/judge/explain/evidence.h"
+#include "harness/judge/explain/causes.h"
 #include "harness/judge/explain/narrow_sum.h"
+#include "harness/judge/explain/patterns.h"
 
 namespace conform {
 namespace {
-
-constexpr size_t kMostNamed = 3;
-
-// An output that is nothing but zeros or NaNs may come of a kernel that does nothing at all.
-bool has_right_values(const Comparison& comparison) {
-  return std::ranges::any_of(comparison, [](const ComparedOutput& output) {
-    for (size_t i = 0; i < output.got.size(); ++i) {
-      if (output.right[i].passes && is_telling(output.got[i])) return true;
-    }
-    return false;
-  });
-}
 
 // By more than three deviations of chance.
 bool leans_toward_zero(const Comparison& comparison) {
@@ -39,7 +28,7 @@ bool leans_toward_zero(const Comparison& comparison) {
   return lean > 3 * std::sqrt(squares);
 }
 
-using Chosen = std::vector<const Hypothesis*>;
+using Chosen = Candidates::Chosen;
 
 Explanation explanation_of(const Chosen& fits) {
   const auto is_stale = [](const Hypothesis* fit) { return fit->mistake.id == kStaleId; };
@@ -56,50 +45,6 @@ Explanation explanation_of(const Chosen& fits) {
   }
   cause.id = fmt::format("{}", fmt::join(ids, "|"));
   return cause;
-}
-
-// The hypotheses that give every element.
-struct Candidates {
-  Chosen fits;
-  Chosen rivals;  // They fit too, with less evidence.
-  Chosen hints;
-  bool is_sure = false;
-};
-
-// It stops once more fit than could be named.
-Candidates find_candidates(std::span<const Hypothesis> hypotheses, const Problem& problem,
-                           const Comparison& comparison, const Deadline& deadline) {
-  const bool trusts_rare = has_right_values(comparison);
-  Candidates found;
-  for (const Hypothesis& hypothesis : hypotheses) {
-    const Mistake& mistake = hypothesis.mistake;
-    const auto is_the_same = [&](const Hypothesis* fit) {
-      // A mistake on all inputs or at all nodes adds nothing to the same mistake at one.
-      return fit->op == hypothesis.op && fit->mistake.id == mistake.id &&
-             (hypothesis.is_combined ||
-              (fit->input == hypothesis.input && fit->subject == hypothesis.subject &&
-               fit->mistake.site == mistake.site));
-    };
-    if (std::ranges::any_of(found.fits, is_the_same)) continue;
-    deadline.check();
-    const std::optional<Evidence> evidence = weigh(hypothesis, problem, comparison, deadline);
-    if (!evidence) continue;
-    if (mistake.is_hint) {
-      found.hints.push_back(&hypothesis);
-    } else if (const Support support = evidence->support_for(mistake, trusts_rare);
-               support != Support::none) {
-      found.is_sure = found.is_sure || support == Support::enough;
-      found.fits.push_back(&hypothesis);
-      std::erase_if(found.rivals, is_the_same);
-    } else if (evidence->predicts_any() && std::ranges::none_of(found.rivals, is_the_same)) {
-      found.rivals.push_back(&hypothesis);
-      // An output that overflowed everywhere cannot prove why, but the first step that would is worth a look.
-      if (!mistake.site.empty() && evidence->support_for(mistake, true) != Support::none)
-        found.hints.push_back(&hypothesis);
-    }
-    if (found.fits.size() > kMostNamed) break;
-  }
-  return found;
 }
 
 Explanation as_possible(const Hypothesis& hypothesis) {
@@ -119,7 +64,19 @@ Explanation explain_by_mistakes(const Candidates& found, const Comparison& compa
     return found.hints.empty() ? Explanation{} : explain_by_hints(found.hints, comparison);
   Chosen named = found.fits;
   if (!found.is_sure) named.insert(named.end(), found.rivals.begin(), found.rivals.end());
+  // An attribute or an input that is ignored equals a change to each step that uses it.
+  const auto is_of_a_step = [](const Hypothesis* fit) {
+    return !fit->mistake.site.empty() && !fit->mistake.id.starts_with("attribute:");
+  };
+  const auto is_argument = [](const Hypothesis* fit) {
+    return fit->mistake.id.starts_with("attribute:") || fit->mistake.id.starts_with("ignored:");
+  };
+  if (named.size() > kMostNamed && found.is_sure && std::ranges::any_of(named, is_argument))
+    std::erase_if(named, is_of_a_step);
   if (named.size() > kMostNamed) return {};
+  // Bad indices may do what several changes to the formula do.
+  if (named.size() > 1 && std::ranges::all_of(named, is_of_a_step))
+    named.insert(named.end(), found.untested.begin(), found.untested.end());
   Explanation cause = explanation_of(named);
   if (!found.is_sure) cause.sentence += " The evidence is weak: another bug could give the same output here.";
   return cause;
@@ -141,24 +98,57 @@ std::optional<Explanation> name_narrow_sum(const NarrowSum& sum, const Candidate
   return named.size() > kMostNamed ? std::nullopt : std::optional(explanation_of(named));
 }
 
-}  // namespace
+// A NaN from a gap does not say which stride or offset led there, but may say of which input.
+std::string suggest_misread_inputs(const Candidates& found, const Problem& problem,
+                                   const Comparison& comparison) {
+  const auto is_far = [](const StagedTensor& input) { return input.allocation().bytes > INT32_MAX; };
+  const auto shows_a_gap = [](const ComparedOutput& output) {
+    const std::optional<Pattern> values = output.wrong.empty() ? std::nullopt : special_values(output);
+    return values &&
+           (values->name == "poison" || (values->name == "nan" && output.wrong.size() < output.got.size()));
+  };
+  if (std::ranges::any_of(problem.inputs, is_far) || std::ranges::none_of(comparison, shows_a_gap)) return "";
+  std::vector<std::string> inputs;
+  for (const Hypothesis* rival : found.rivals) {
+    if (rival->misreads && !rival->input.empty() && std::ranges::count(inputs, rival->input) == 0)
+      inputs.push_back(rival->input);
+  }
+  if (inputs.empty()) return "";
+  return fmt::format("Reading {} with a wrong stride or offset would give just these NaNs.",
+                     fmt::join(inputs, " or "));
+}
 
-Explanation name_cause(const Failure& failure, const Comparison& comparison, const Deadline& deadline) {
-  std::vector<Hypothesis> hypotheses;
-  if (!is_each_element_right(comparison)) hypotheses = hypotheses_for(failure);
-  const Candidates found = find_candidates(hypotheses, failure.problem, comparison, deadline);
-  Explanation cause = explain_by_mistakes(found, comparison);
-  if (found.is_sure || (found.fits.empty() && !cause.id.empty())) return cause;
-  const std::optional<NarrowSum> sum = find_narrow_sum(failure.problem, comparison, deadline);
-  if (const std::optional<Explanation> named = sum ? name_narrow_sum(*sum, found) : std::nullopt)
+Explanation explain_with_sums(const Candidates& found, Explanation cause, const Problem& problem,
+                              const Comparison& comparison, const Deadline& deadline) {
+  const std::optional<NarrowSum> sum = find_narrow_sum(problem, comparison, deadline);
+  // An untried mistake might give the values that a narrow sum only allows.
+  const bool may_name = sum && (!found.is_cut_short || sum->sign == NarrowSum::Sign::stall);
+  if (const std::optional<Explanation> named = may_name ? name_narrow_sum(*sum, found) : std::nullopt)
     return *named;
   if (!cause.id.empty()) return cause;
   // It has no `source`, which would end the search of conform.check for inputs that show more.
-  const std::optional<Hypothesis> hint =
-      sum ? sum->hypothesis : find_overflow(failure.problem, comparison, deadline);
+  const std::optional<Hypothesis> hint = sum ? sum->hypothesis : find_overflow(problem, comparison, deadline);
   if (hint && (found.hints.empty() || found.hints.front()->id() != hint->id() || cause.sentence.empty()))
     cause.sentence += cause.sentence.empty() ? hint->as_possible() : " Another: " + hint->sentence();
   return cause;
+}
+
+}  // namespace
+
+Explanation name_cause(const Candidates& found, const Problem& problem, const Comparison& comparison,
+                       const Deadline& deadline) {
+  Explanation cause =
+      found.is_sure || !found.is_cut_short ? explain_by_mistakes(found, comparison) : Explanation{};
+  if (found.is_sure || (found.fits.empty() && !cause.id.empty())) return cause;
+  if (cause.id.empty()) {
+    if (std::string misread = suggest_misread_inputs(found, problem, comparison); !misread.empty())
+      return {.sentence = std::move(misread)};
+  }
+  try {
+    return explain_with_sums(found, cause, problem, comparison, deadline);
+  } catch (const OutOfTime&) {
+    return cause;
+  }
 }
 
 }  // namespace conform

@@ -239,12 +239,8 @@ std::optional<NarrowSum> find_narrow_sum(const Problem& problem, const Compariso
 
 std::optional<Hypothesis> find_overflow(const Problem& problem, const Comparison& comparison,
                                         const Deadline& deadline) {
-  const auto has_only_lost_values = [](const ComparedOutput& output) {
-    return std::ranges::none_of(output.wrong, [&](uint32_t at) { return is_telling(output.got[at]); });
-  };
   if (format_of_inputs(problem) != &format_of(DType::f16) || is_each_element_right(comparison) ||
-      !std::ranges::all_of(comparison, has_only_lost_values) ||
-      !is_within_bound_for(kRangeOfF16, problem, comparison, deadline))
+      has_telling_errors(comparison) || !is_within_bound_for(kRangeOfF16, problem, comparison, deadline))
     return std::nullopt;
   return hypothesis_about(
       problem.graph,

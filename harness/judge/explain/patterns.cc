@@ -45,6 +45,44 @@ std::string source_of_nans(const Failure& failure) {
                      with_gaps.size() == 1 ? with_gaps.front() : "its strided inputs");
 }
 
+// Those with NaN in elements that the call must not use.
+std::string unused_inputs(const Problem& problem) {
+  if (problem.graph.nodes.size() != 1) return "";
+  std::string names;
+  const Node& node = problem.graph.nodes.front();
+  for (size_t i = 0; i < node.inputs.size() && !node.op->takes_list(); ++i) {
+    const std::optional<ValueId>& input = node.inputs[i];
+    if (!input || !node.op->inputs[i].unused) continue;
+    const std::vector<double> values = TensorReader(problem.inputs[*input].operand().view).all_values();
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+      names += (names.empty() ? "" : " and ") + problem.graph.value_names[*input];
+  }
+  return names;
+}
+
+Pattern with_source(const Failure& failure, const Pattern& nans) {
+  const bool is_poison = nans.name == "poison";
+  if (const std::string unused = unused_inputs(failure.problem); !unused.empty()) {
+    const std::string holders = fmt::format("the elements of {} that this call must not use", unused);
+    return {nans.name, is_poison
+                           ? fmt::format("returns the NaN that lies in {}, and around each input", holders)
+                           : fmt::format("{}. There are NaNs in {}", nans.what, holders)};
+  }
+  const std::string source = is_poison ? "" : source_of_nans(failure);
+  return source.empty() ? nans : Pattern{"nan_by_gaps", nans.what + source};
+}
+
+// Of errors of several kinds, the zeros or NaNs may lie together, as what a kernel never computed does.
+std::optional<Pattern> lost_region(const ComparedOutput& output) {
+  std::vector<uint32_t> lost = output.wrong;
+  std::erase_if(lost, [&](uint32_t at) { return is_telling(output.got[at]); });
+  std::optional<Pattern> region =
+      4 * lost.size() < output.wrong.size() ? std::nullopt : region_of(output, lost);
+  if (region)
+    region->what = "returns zeros or non-finite values " + region->what + ", and has other errors too";
+  return region;
+}
+
 // A kernel that returns early for an empty input leaves what was in its output, or in a buffer of its own.
 std::optional<Pattern> empty_sum(const Failure& failure, const ComparedOutput& output) {
   const std::vector<StagedTensor>& inputs = failure.problem.inputs;
@@ -70,29 +108,49 @@ std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comp
     if (auto empty = empty_sum(failure, output)) return empty;
   }
   if (failure.unwritten) return unwritten_region(output, *failure.unwritten);
-  if (values && values->name == "nan") {
-    if (const std::string source = source_of_nans(failure); !source.empty())
-      values = {"nan_by_gaps", values->what + source};
-  }
+  if (values && (values->name == "nan" || values->name == "poison")) values = with_source(failure, *values);
   if (!values) {
     // It says where by itself.
     if (auto moved = misplacement(failure, comparison, index)) return moved;
-    values = affine_error(output);
+    values = unchanged_input(failure.problem, output);
+    if (!values) values = affine_error(output);
   }
   std::optional<Pattern> where = region_of(output, output.wrong);
   // Only the pieces of one tensor form a sequence.
   if (!where && output.is_moved) where = wrong_outputs(comparison);
-  if (!where) return values ? values : small_errors(output);
+  if (!where && !values) values = small_errors(output);
+  if (!where) return values ? values : lost_region(output);
   return values ? Pattern{values->name, values->what + ". The output is wrong only " + where->what}
                 : Pattern{where->name, "is wrong only " + where->what};
 }
 
 }  // namespace
 
+bool has_small_errors(const Comparison& comparison) {
+  return std::ranges::all_of(
+      comparison, [](const ComparedOutput& output) { return output.wrong.empty() || small_errors(output); });
+}
+
 std::string index_name(const ComparedOutput& output, size_t axis) {
   const std::string_view name = output.axis_names[axis];
   const bool is_unique = !name.empty() && std::ranges::count(output.axis_names, name) == 1;
   return is_unique ? std::string(name) : fmt::format("axis-{} index", axis);
+}
+
+std::string subject_of(const Failure& failure) {
+  const std::vector<Node>& nodes = failure.problem.graph.nodes;
+  return nodes.size() == 1 ? nodes.front().op->name : "The graph";
+}
+
+std::string describe_region(const Comparison& comparison) {
+  for (const ComparedOutput& output : comparison) {
+    if (output.wrong.empty()) continue;
+    const std::optional<Pattern> region = region_of(output, output.wrong);
+    if (!region) break;
+    return fmt::format("The errors{} are only {}.", comparison.size() > 1 ? " in " + output.name : "",
+                       region->what);
+  }
+  return "";
 }
 
 Explanation describe_pattern(const Failure& failure, const Comparison& comparison) {
@@ -106,8 +164,7 @@ Explanation describe_pattern(const Failure& failure, const Comparison& compariso
     pattern = small_errors(comparison[0]);
   }
   if (!pattern) return {};
-  const std::vector<Node>& nodes = failure.problem.graph.nodes;
-  std::string subject = nodes.size() == 1 ? nodes.front().op->name : "The graph";
+  std::string subject = subject_of(failure);
   if (comparison.size() > 1 && pattern->name != "last_outputs")
     subject += fmt::format(" (in {})", first_wrong->name);
   return {"pattern/" + pattern->name, fmt::format("{} {}.", subject, pattern->what)};

@@ -1,5 +1,6 @@
 // Where in an output its errors lie.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "harness/judge/explain/patterns.h"
@@ -10,12 +11,16 @@ namespace {
 // A region is told only if as many errors, spread at random, would lie in it less than once in 2^this.
 constexpr double kLeastRegionBits = 10;
 constexpr int64_t kLongestPeriod = 256;
+constexpr int64_t kLargestGrid = 65535;
+// Errors that start at a power of two this large are as likely past a limit as in a partial tile.
+constexpr int64_t kLeastLimit = 2048;
 
 // The indices of one axis that have an error, as a rule that they all follow.
 struct Band {
   std::string name;
   std::string where;  // "from row 32 to 34 (of 35)"
   double share;       // Of the axis.
+  bool starts_at_limit = false;
 };
 
 std::string range_text(int64_t first, int64_t last) {
@@ -50,11 +55,18 @@ std::optional<Band> band_of(const std::vector<int64_t>& hit, int64_t extent, std
     return Band{name,
                 fmt::format("{} {} {} ({})", length == 1 ? "at" : "from", noun, range_text(first, hit.back()),
                             remark),
-                share};
+                share, first > 0 && first % kLargestGrid == 0};
   };
   if (first == 0 && share > 0.5) return std::nullopt;
   if (first + length < extent) return band(first == 0 ? "start" : "range", fmt::format("of {}", extent));
   const int64_t tile = first & -first;
+  if (first % kLargestGrid == 0)
+    return band("onward",
+                fmt::format("the last; {} is 65,535 x {}, and a grid's y and z axes end at 65,535 blocks",
+                            first, first / kLargestGrid));
+  if (first == tile && first >= kLeastLimit)
+    return band(length < tile ? "tail" : "onward",
+                fmt::format("all from 2^{} on", std::countr_zero(static_cast<uint64_t>(first))));
   if (length < tile) return band("tail", fmt::format("the tail after the last whole tile of {}", tile));
   return band(length == 1 ? "tail" : "onward", "the last");
 }
@@ -100,7 +112,7 @@ std::optional<Pattern> region_of(const ComparedOutput& output, std::span<const u
   if (!flat || !is_telling_band(*flat, std::ssize(output.got)) || flat->share > 0.99 * share ||
       (region && flat->name == "range"))
     return region;
-  if (region && flat->share > share / 2 && flat->name != "tail") return region;
+  if (region && flat->share > share / 2 && flat->name != "tail" && !flat->starts_at_limit) return region;
   return Pattern{flat->name, flat->where};
 }
 

@@ -160,7 +160,10 @@ std::optional<Pattern> special_values(const ComparedOutput& output) {
       least_normal > 0)
     return Pattern{"special_bits", "changes subnormals, zeros or NaNs, and nothing else"};
   if (all_wrong([](double /*got*/, double expected) { return !std::isfinite(expected); }))
-    return Pattern{"specials_lost", "is wrong only where the correct result is NaN or infinite"};
+    return Pattern{
+        "specials_lost",
+        fmt::format("is wrong only where the correct result is NaN or infinite, and gives {:.6g} for {}",
+                    output.got[output.wrong.front()], output.right[output.wrong.front()].expected)};
   if (all_wrong([](double got, double /*expected*/) { return got == 0; }))
     return Pattern{"zeros", "returns zero instead of the correct value"};
   if (all_wrong([](double got, double /*expected*/) { return std::isnan(got); }))
@@ -241,11 +244,12 @@ std::optional<Pattern> small_errors(const ComparedOutput& output) {
         "bias",
         fmt::format("has a rounding bias: its errors are small, but lean {} zero by {:.2f} ulp on average",
                     lean < 0 ? "toward" : "away from", std::abs(lean))};
-  if (bits > digits - 0.5) return Pattern{"small", "loses precision in some elements, but not on average"};
+  if (bits > digits - 0.5) return Pattern{"small", "has small errors in some elements, but not on average"};
   const bool is_near_half = output.dtype == DType::f32 && bits > 8.5 && bits < 13.5;
   return Pattern{
-      "small", fmt::format("loses precision: its output is accurate to about {:.0f} bits ({} has {}{})", bits,
-                           name_of(output.dtype), digits, is_near_half ? ", and TF32 and f16 have 11" : "")};
+      "small",
+      fmt::format("has small errors: its output is accurate to about {:.0f} bits ({} has {}{})", bits,
+                  name_of(output.dtype), digits, is_near_half ? ", and TF32 and f16 have 11" : "")};
 }
 
 }  // namespace conform

@@ -136,6 +136,45 @@ Mistake crossed_zero_points(bool of_a, int64_t depth) {
                         });
 }
 
+// A part of a split sum may omit the whole of its correction, or only the term with the other operand's sum.
+Mistake lost_correction(bool of_a, int64_t depth, std::pair<int64_t, int64_t> range, bool keeps_product) {
+  const auto [first, count] = range;
+  const std::string name = of_a ? "a_zero_point" : "b_zero_point";
+  const std::string where =
+      count == depth ? ""
+                     : fmt::format(" for terms {} to {} of the {} along K", first, first + count - 1, depth);
+  Mistake mistake = with_evaluator(
+      "lost_correction:" + name,
+      fmt::format("leaves out the correction {} * sum({}){}", name, of_a ? "b" : "a", where),
+      [=](const Evaluation& evaluation) {
+        const TensorView& other = evaluation.inputs[of_a ? kB : kA]->view;
+        const std::vector<double> terms =
+            TensorReader(sliced(other, other.desc.rank() - 1, range.first, range.second)).all_values();
+        std::vector<double> sums(terms.size() / static_cast<size_t>(range.second));
+        for (size_t i = 0; i < terms.size(); ++i) sums[i / static_cast<size_t>(range.second)] += terms[i];
+        evaluate_epilogue(evaluation, [&](const Element& at) {
+          const double product =
+              keeps_product ? 0 : static_cast<double>(range.second) * at.za[at.row] * at.zb[at.column];
+          const double zero = of_a ? at.za[at.row] : at.zb[at.column];
+          return at.plus(zero * sums[static_cast<size_t>(of_a ? at.column : at.row)] - product);
+        });
+      });
+  mistake.is_one_of_many = count < depth;
+  return mistake;
+}
+
+void add_lost_corrections(const CallDesc& call, int64_t depth, std::vector<Mistake>& found) {
+  const bool has_both = call.inputs[kAZeroPoint] != nullptr && call.inputs[kBZeroPoint] != nullptr;
+  for (const bool of_a : {true, false}) {
+    if (call.inputs[of_a ? kAZeroPoint : kBZeroPoint] == nullptr || depth == 0) continue;
+    if (has_both) found.push_back(lost_correction(of_a, depth, {0, depth}, true));
+    for (const auto& range : likely_ranges(depth)) {
+      found.push_back(lost_correction(of_a, depth, range, false));
+      if (has_both) found.push_back(lost_correction(of_a, depth, range, true));
+    }
+  }
+}
+
 void add_zero_points(const CallDesc& call, int64_t depth, std::vector<Mistake>& found) {
   for (const size_t input : {kAZeroPoint, kBZeroPoint}) {
     if (call.inputs[input] == nullptr) continue;
@@ -235,6 +274,7 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   std::vector<Mistake> found;
   add_sums(call, depth, found);
   add_zero_points(call, depth, found);
+  add_lost_corrections(call, depth, found);
   add_vectors(call, found);
   if (size_of(call.outputs[0].desc.dtype) == 1) add_requantization(call, found);
   return found;
