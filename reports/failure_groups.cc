@@ -15,6 +15,7 @@ namespace conform {
 namespace {
 
 constexpr char kSeveralCauses = '|';
+constexpr std::string_view kFirstIndexId = "/first_index:";
 
 size_t end_of_token(std::string_view text, size_t begin) {
   if (text[begin] == '[' || (text[begin] == '\'' && (begin == 0 || text[begin - 1] == ' '))) {
@@ -116,11 +117,28 @@ void join_undecided(std::map<GroupKey, std::vector<size_t>>& members, const Run&
   }
 }
 
+// To read only index 0 is what a wrong index or stride comes to in some cases.
+void join_special_cases(std::map<GroupKey, std::vector<size_t>>& members) {
+  for (auto& [key, results] : members) {
+    const size_t at = key.signature.find(kFirstIndexId);
+    if (at == std::string::npos) continue;
+    for (const char* general : {"/index:", "/strides:"}) {
+      GroupKey other = key;
+      other.signature.replace(at, kFirstIndexId.size(), general);
+      const auto home = members.find(other);
+      if (home == members.end() || home->second.empty()) continue;
+      home->second.insert(home->second.end(), results.begin(), results.end());
+      results.clear();
+    }
+  }
+}
+
 void put_best_first(std::vector<size_t>& results, const Run& run) {
   std::ranges::sort(results);
   const auto best = std::ranges::min_element(results, {}, [&](size_t index) {
     const Result& result = run.results[index];
-    return std::pair(std::ranges::count(result.cause_id, kSeveralCauses), result.elements_compared);
+    return std::tuple(std::ranges::count(result.cause_id, kSeveralCauses),
+                      result.cause_id.find(kFirstIndexId) != std::string::npos, result.elements_compared);
   });
   std::rotate(results.begin(), best, best + 1);
 }
@@ -137,6 +155,7 @@ std::vector<FailureGroup> groups_by_cause(const Run& run, bool (*belongs)(const 
         .push_back(i);
   }
   join_undecided(members, run);
+  join_special_cases(members);
   std::vector<FailureGroup> groups;
   for (auto& [key, results] : members) {
     if (results.empty()) continue;

@@ -47,6 +47,14 @@ bool has_even_rows(const TensorDesc& desc) {
   return true;
 }
 
+// Of rank 4 or more, with axis 1 innermost and the others in order.
+bool is_channels_last(TensorDesc desc) {
+  if (desc.rank() < 4 || desc.shape[1] == 1 || desc.strides[1] != 1) return false;
+  desc.shape[1] = 1;
+  const Shape others = strides_in_use(desc);
+  return !others.empty() && others.back() > 1 && std::ranges::is_sorted(others, std::greater());
+}
+
 // Precondition: it is not contiguous.
 void add_stride_traits(const TensorDesc& desc, const InputTraits& traits) {
   traits.add_for_any("strided");
@@ -60,6 +68,7 @@ void add_stride_traits(const TensorDesc& desc, const InputTraits& traits) {
     traits.add("a view that repeats elements");
   }
   if (!std::ranges::is_sorted(strides, std::greater())) traits.add_for_any("transposed in memory");
+  if (is_channels_last(desc)) traits.add_for_any("channels-last");
   if (storage_count(desc) > desc.count()) traits.add("a view with gaps");
   if (strides.size() < 2 || std::ranges::min(strides) != 1) return;
   std::ranges::sort(strides);

@@ -53,17 +53,22 @@ class FaultJoiner {
     return faults;
   }
 
-  // A mistake that fits a few cases, and not the many like them, yields to what those show.
-  void demote_chance_mistake(OneFault& fault) const {
-    if (!is_named(fault.front())) return;
+  // A cause that fits a few cases, and not the many like them, yields to what those show. One mistake is
+  // surer than a choice of them or a pattern, so fewer cases can speak against it.
+  void demote_chance_cause(OneFault& fault) const {
+    const std::string& id = run_.results[fault.front().front()].cause_id;
+    if (id == "pattern/poison" || id == "pattern/scratch") return;  // These are never chance.
+    const bool is_sure = is_named(fault.front()) && id.find('|') == std::string::npos;
     std::set<std::string_view> dtypes;
     for (const size_t index : fault.front()) dtypes.insert(run_.results[index].dtype);
     const auto against = std::ranges::count_if(all_of(std::span(fault).subspan(1)), [&](size_t index) {
       const Result& result = run_.results[index];
-      return dtypes.contains(result.dtype) && could_show_a_mistake(result);
+      return !is_sure || (dtypes.contains(result.dtype) && could_show_a_mistake(result));
     });
     if (static_cast<size_t>(against) < kOutvoted * fault.front().size()) return;
-    const auto largest = std::ranges::max_element(fault, {}, &SameCause::size);
+    // Of equals, the one that claims least.
+    const auto largest = std::ranges::max_element(
+        fault, {}, [&](const SameCause& cause) { return std::pair(cause.size(), vagueness(cause)); });
     std::rotate(fault.begin(), largest, largest + 1);
   }
 
@@ -75,7 +80,7 @@ class FaultJoiner {
   // A mistake, a pattern, a bare symptom, or nothing.
   [[nodiscard]] int vagueness(const SameCause& cause) const {
     constexpr auto kSymptoms = std::to_array<std::string_view>(
-        {"pattern/nan", "pattern/zeros", "pattern/infinite", "pattern/constant"});
+        {"pattern/nan", "pattern/nan_by_gaps", "pattern/zeros", "pattern/infinite", "pattern/constant"});
     const Result& result = run_.results[cause.front()];
     if (is_named(cause)) return 0;
     if (result.cause.empty()) return 3;
@@ -146,7 +151,7 @@ bool names_a_mistake(const Result& result) {
 std::vector<OneFault> join_by_fault(std::vector<SameCause> causes, const Run& run, const Peers& peers) {
   const FaultJoiner joiner(run, peers);
   std::vector<OneFault> faults = joiner.join(std::move(causes));
-  for (OneFault& fault : faults) joiner.demote_chance_mistake(fault);
+  for (OneFault& fault : faults) joiner.demote_chance_cause(fault);
   return faults;
 }
 

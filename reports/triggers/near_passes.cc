@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMostFailuresTried = 16;
 constexpr size_t kMostValuesTold = 3;
 constexpr size_t kMostChangesTold = 5;
-constexpr size_t kMostTraitsApart = 4;
+constexpr size_t kMostTraitsApart = 2;
 
 std::optional<std::string_view> only_differing_key(const IdParts& one, const IdParts& other) {
   std::vector<IdParts::value_type> apart;

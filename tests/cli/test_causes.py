@@ -150,6 +150,28 @@ def test_a_fault_with_no_likely_mistake_gets_its_pattern(conform, change, patter
     assert words in sentence
 
 
+def test_a_mistake_in_a_whole_graph_may_be_a_rewrites(conform):
+    assert "a pass that fuses or rewrites nodes" in cause(conform, *MISTAKES["cat/original_order"])[1]
+
+
+@pytest.mark.parametrize(
+    ("stored", "back", "layout", "words"),
+    [
+        ("3, 2, 4, 5", "1, 0, 2, 3", "", "reads a as if it were stored with axes 0 and 1 swapped"),
+        (
+            "2, 4, 5, 3",
+            "0, 3, 1, 2",
+            ", strides: [60, 1, 15, 3]",
+            "copy of a as if it were stored channels-last",
+        ),
+    ],
+)
+def test_an_input_read_with_its_axes_in_another_order_is_named(conform, stored, back, layout, words):
+    source = f"def matmul(a, b): return product(a.reshape({stored}).transpose({back}), b)"
+    inputs = f"a: {{shape: [2, 3, 4, 5]{layout}}}, b: {{shape: [5, 6]}}"
+    assert words in cause(conform, source, f"- {{name: m, op: matmul, dtype: f32, inputs: {{{inputs}}}}}")[1]
+
+
 def test_a_fault_with_no_pattern_gets_nothing(conform):
     assert cause(conform, "def matmul(a, b): return np.sin(product(a, b)) * 3", MATMUL) == (None, "")
 

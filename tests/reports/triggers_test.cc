@@ -158,7 +158,7 @@ Outcome one_fault_in_three_guises(const Call& c) {
 TEST(Joining, PutsTheSymptomsOfOneTriggerUnderItsMistake) {
   const auto groups = groups_if(one_fault_in_three_guises);
   ASSERT_EQ(groups.size(), 1U);
-  EXPECT_EQ(groups[0].title, "matmul/strides:b");
+  EXPECT_EQ(groups[0].title, "matmul/strides:b Only 30 of the 120 cases show this.");
   EXPECT_EQ(groups[0].in_common, "only when b is strided");
   EXPECT_EQ(groups[0].other_symptoms, "in 60 cases: pattern/nan\nin 30 cases: other wrong values.");
 }
@@ -195,6 +195,45 @@ TEST(Joining, TakesAMistakeThatMostCasesContradictForChance) {
     EXPECT_EQ(groups[0].title, usual);
     EXPECT_EQ(groups[0].other_symptoms, "in 3 cases: other wrong values.");
   }
+}
+
+TEST(Joining, PutsASpecialCaseUnderTheGeneralMistake) {
+  const auto groups = groups_if([](const Call& c) {
+    return fails_if(c.strided, c.k <= 120 ? "matmul/first_index:b" : "matmul/index:b");
+  });
+  ASSERT_EQ(groups.size(), 1U);
+  EXPECT_EQ(groups[0].title, "matmul/index:b");
+}
+
+TEST(Joining, LetsNoRareGuessHeadAGroup) {
+  for (const std::string rare : {"pattern/nan_by_gaps", "pattern/small", "matmul/a|matmul/b"}) {
+    const auto groups =
+        groups_if([&](const Call& c) { return fails_if(c.strided, c.k == 80 ? rare : "pattern/nan"); });
+    ASSERT_EQ(groups.size(), 1U);
+    EXPECT_EQ(groups[0].title, "pattern/nan");
+    EXPECT_THAT(groups[0].other_symptoms, testing::Not(HasSubstr("gaps")));
+  }
+}
+
+TEST(Joining, PutsAGraphWithItsWrongNodesOperator) {
+  std::vector<Result> results = results_of([](const Call& c) { return fails_if(c.strided); });
+  Result graph = results[1];
+  graph.op = "graph";
+  graph.node = "n";
+  graph.message = fmt::format("at node 'n' ({}), 1 of 2 elements is wrong", results[1].op);
+  results.push_back(graph);
+  const auto groups = group_failures(run_of(results));
+  ASSERT_EQ(groups.size(), 1U);
+  EXPECT_EQ(groups[0].results.size(), 121U);
+  results.back().message = "at node 'n' (other), 1 of 2 elements is wrong";
+  EXPECT_EQ(group_failures(run_of(results)).size(), 2U);
+}
+
+TEST(Triggers, AreTriedOnAllOfAnOperatorsFailures) {
+  const auto groups =
+      groups_if([](const Call& c) { return fails_if(c.strided, fmt::format("matmul/{}", c.k)); });
+  EXPECT_THAT(groups.back().in_common,
+              testing::AllOf(HasSubstr("with the other failures"), HasSubstr("only when b is strided")));
 }
 
 TEST(Triggers, AreInEveryReportOfAFileReadBack) {

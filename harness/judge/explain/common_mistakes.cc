@@ -22,7 +22,7 @@ void add_indexing(const Operator& op, const CallDesc& call, size_t input, std::v
     found.push_back(with_rearranged(
         fmt::format("first_index:{}", name),
         shape.size() == 1 ? fmt::format("reads only the first element of {}", name)
-                          : fmt::format("always reads {} at index 0 of axis {}", name, axis),
+                          : fmt::format("acts as if it read {} only at index 0 of axis {}", name, axis),
         {input}, [=](const TensorView& view) { return broadcast_to(sliced(view, axis, 0, 1), shape); }));
   }
 }

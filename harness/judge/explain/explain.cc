@@ -50,6 +50,15 @@ Explanation observe(const Failure& failure, const Comparison& comparison, const 
   return seen;
 }
 
+// The backend need not have run the nodes as they are written.
+Explanation with_doubt_about_rewrites(Explanation cause, const Graph& graph) {
+  if (graph.nodes.size() > 1 && !cause.id.starts_with("graph/"))
+    append(
+        cause.sentence,
+        "That would give this output, but the fault may instead be in a pass that fuses or rewrites nodes.");
+  return cause;
+}
+
 Explanation search(const Failure& failure, double seconds) {
   const Deadline deadline(seconds);
   const double quarter = seconds / 4;
@@ -60,11 +69,11 @@ Explanation search(const Failure& failure, double seconds) {
   const Candidates found = find_candidates(hypotheses, failure.problem, comparison, deadline);
   const Deadline overtime(std::max(seconds * (1 - deadline.share_used()), quarter));
   const Explanation cause = name_cause(found, failure.problem, comparison, overtime);
-  if (!cause.id.empty()) return cause;
+  if (!cause.id.empty()) return with_doubt_about_rewrites(cause, failure.problem.graph);
   if (Explanation partial = name_partial_cause(failure, hypotheses, found, comparison, Deadline(quarter));
       !partial.id.empty()) {
     append(partial.sentence, describe_region(comparison));
-    return partial;
+    return with_doubt_about_rewrites(partial, failure.problem.graph);
   }
   Explanation seen = observe(failure, comparison, cause, quarter);
   if (found.is_cut_short)

@@ -30,10 +30,11 @@ std::string limit_between(double last_right, double first_wrong) {
 }
 
 // `keys` has a number for each element of the output. Empty unless the errors fill a range of them.
-std::string range_of(const ComparedOutput& output, const std::vector<double>& keys, const std::string& name) {
-  if (std::ranges::any_of(output.wrong, [&](uint32_t at) { return std::isnan(keys[at]); })) return "";
+std::string range_of(std::span<const uint32_t> wrong, const std::vector<double>& keys,
+                     const std::string& name) {
+  if (std::ranges::any_of(wrong, [&](uint32_t at) { return std::isnan(keys[at]); })) return "";
   std::vector<double> wrong_keys;
-  for (const uint32_t at : output.wrong) wrong_keys.push_back(keys[at]);
+  for (const uint32_t at : wrong) wrong_keys.push_back(keys[at]);
   std::ranges::sort(wrong_keys);
   const double low = wrong_keys.front();
   const double high = wrong_keys.back();
@@ -49,7 +50,7 @@ std::string range_of(const ComparedOutput& output, const std::vector<double>& ke
   const auto distinct = static_cast<double>(std::ranges::unique(wrong_keys).begin() - wrong_keys.begin());
   const double bits =
       (distinct - 2) * std::log2(static_cast<double>(keys.size()) / static_cast<double>(inside));
-  if (bits < kLeastRangeBits || 4 * output.wrong.size() < 3 * inside) return "";
+  if (bits < kLeastRangeBits || 4 * wrong.size() < 3 * inside) return "";
   if (std::isinf(above))
     return fmt::format("It is wrong only where {} >= {:.6g}{}.", name, low, limit_between(below, low));
   if (std::isinf(below))
@@ -57,20 +58,35 @@ std::string range_of(const ComparedOutput& output, const std::vector<double>& ke
   return fmt::format("It is wrong only where {} is from {:.6g} to {:.6g}.", name, low, high);
 }
 
+bool has_only_wrong_zeros(const ComparedOutput& output) {
+  return std::ranges::all_of(output.wrong, [&](uint32_t at) { return output.got[at] == 0; });
+}
+
+// Where a function's tail is cut to zero, the far part of it is still within the bound.
+std::vector<uint32_t> inexact_zeros(const ComparedOutput& output) {
+  std::vector<uint32_t> zeros;
+  for (uint32_t at = 0; at < output.got.size(); ++at) {
+    if (output.got[at] == 0 && (output.right[at].expected != 0 || !output.right[at].passes))
+      zeros.push_back(at);
+  }
+  return zeros;
+}
+
 std::string range_in(const ComparedOutput& output, const TensorView& input, const std::string& name) {
   std::vector<double> keys = TensorReader(input).all_values();
-  std::string range = range_of(output, keys, name);
+  std::string range = has_only_wrong_zeros(output) ? range_of(inexact_zeros(output), keys, name) : "";
+  if (range.empty()) range = range_of(output.wrong, keys, name);
   for (double& key : keys) key = std::abs(key);
-  return range.empty() ? range_of(output, keys, fmt::format("|{}|", name)) : range;
+  return range.empty() ? range_of(output.wrong, keys, fmt::format("|{}|", name)) : range;
 }
 
 }  // namespace
 
 std::string describe_input_range(const Problem& problem, const Comparison& comparison) {
   const ComparedOutput& output = comparison.front();
+  if (comparison.size() > 1 || output.wrong.empty() || output.shape.empty()) return "";
   // A small relative error exceeds the bound only where the value is large, or small.
-  if (comparison.size() > 1 || output.wrong.empty() || output.shape.empty() || has_small_errors(comparison))
-    return "";
+  if (has_small_errors(comparison) && !has_only_wrong_zeros(output)) return "";
   Shape gated = output.shape;
   gated.back() *= 2;
   for (size_t i = 0; i < problem.inputs.size(); ++i) {

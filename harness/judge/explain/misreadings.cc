@@ -1,6 +1,7 @@
 // The ways in which a kernel of any operator may misread an input's memory.
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "harness/formats/packing.h"
 #include "harness/judge/explain/hypotheses.h"
@@ -66,6 +67,23 @@ Shape used_strides(const TensorDesc& desc) {
 }
 
 bool is_strided(const TensorDesc& desc) { return desc.strides != contiguous_strides(desc.shape); }
+
+// Of a dense tensor whose axes lie in memory in this order, outermost first.
+Shape strides_for_order(const Shape& shape, const std::vector<size_t>& order) {
+  Shape strides = shape;
+  int64_t stride = 1;
+  for (size_t place = order.size(); place-- > 0;) {
+    strides[order[place]] = stride;
+    stride *= shape[order[place]];
+  }
+  return strides;
+}
+
+TensorView read_copy_as(const StagedTensor& tensor, const TensorDesc& desc) {
+  const NewTensor copy(make_desc(desc.dtype, desc.shape));
+  copy_elements(tensor.operand().view, copy.view);
+  return {desc, copy.data, copy.view.owner};
+}
 
 class Lister {
  public:
@@ -146,6 +164,22 @@ class Lister {
                      [&tensor = tensor_, desc] { return read_as(tensor, desc); }});
   }
 
+  // Other than the last two swapped.
+  void add_axis_orders() {
+    std::vector<size_t> order(desc_.rank());
+    std::iota(order.begin(), order.end(), 0);
+    if (desc_.rank() > 3) {
+      std::vector<size_t> channels_last = order;
+      std::rotate(channels_last.begin() + 1, channels_last.begin() + 2, channels_last.end());
+      add_order(channels_last, "channels-last");
+    }
+    for (size_t axis = 0; axis + 2 < desc_.rank(); ++axis) {
+      std::vector<size_t> swapped = order;
+      std::swap(swapped[axis], swapped[axis + 1]);
+      add_order(swapped, fmt::format("with axes {} and {} swapped", axis, axis + 1));
+    }
+  }
+
   void add_layouts() {
     if (desc_.layout == Layout::strided) return;
     add(make_desc(desc_.dtype, desc_.shape, desc_.layout), "strides",
@@ -223,6 +257,20 @@ class Lister {
     return true;
   }
 
+  void add_order(const std::vector<size_t>& order, const std::string& how) {
+    const TensorDesc desc =
+        make_strided_desc(desc_.dtype, desc_.shape, strides_for_order(desc_.shape, order));
+    const Shape dense = used_strides(make_desc(desc_.dtype, desc_.shape));
+    if (used_strides(desc) == dense) return;
+    if (used_strides(desc_) == dense) {
+      add(desc, "strides", fmt::format("reads {} as if it were stored {}", name_, how));
+    } else {
+      found.push_back({"strides",
+                       fmt::format("reads a contiguous copy of {} as if it were stored {}", name_, how),
+                       [&tensor = tensor_, desc] { return read_copy_as(tensor, desc); }});
+    }
+  }
+
   bool add_strided(const Shape& strides, std::string what) {
     return add(make_strided_desc(desc_.dtype, desc_.shape, strides), "strides", std::move(what));
   }
@@ -243,6 +291,7 @@ std::vector<Misreading> misreadings_of(const StagedTensor& tensor, const std::st
   if (!is_tiled(tensor.desc().layout)) {
     lister.add_strides(others);
     lister.add_transposed();
+    if (!is_packed(tensor.desc().dtype)) lister.add_axis_orders();
   }
   lister.add_layouts();
   lister.add_offsets();

@@ -100,6 +100,16 @@ std::optional<Pattern> empty_sum(const Failure& failure, const ComparedOutput& o
                       : fmt::format("the output holds {:.6g}", output.got[output.wrong.front()]))};
 }
 
+// So few errors, each beyond any 16-bit rounding, are no measure of precision.
+bool has_a_few_other_numbers(const ComparedOutput& output) {
+  constexpr size_t kFewestErrors = 4;
+  const auto is_far = [&](uint32_t at) {
+    return std::abs(output.got[at] - output.right[at].expected) > std::abs(output.right[at].expected) / 128;
+  };
+  return size_of(output.dtype) > 1 && output.wrong.size() < kFewestErrors &&
+         std::ranges::all_of(output.wrong, is_far);
+}
+
 std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comparison, size_t index) {
   const ComparedOutput& output = comparison[index];
   std::optional<Pattern> values = failure.unwritten ? std::nullopt : special_values(output);
@@ -108,7 +118,9 @@ std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comp
     if (auto empty = empty_sum(failure, output)) return empty;
   }
   if (failure.unwritten) return unwritten_region(output, *failure.unwritten);
-  if (values && (values->name == "nan" || values->name == "poison")) values = with_source(failure, *values);
+  // An output that is all NaN says nothing of where they came from.
+  const bool is_partly_nan = values && values->name == "nan" && output.wrong.size() < output.got.size();
+  if (values && (is_partly_nan || values->name == "poison")) values = with_source(failure, *values);
   if (!values) {
     // It says where by itself.
     if (auto moved = misplacement(failure, comparison, index)) return moved;
@@ -118,7 +130,7 @@ std::optional<Pattern> pattern_of(const Failure& failure, const Comparison& comp
   std::optional<Pattern> where = region_of(output, output.wrong);
   // Only the pieces of one tensor form a sequence.
   if (!where && output.is_moved) where = wrong_outputs(comparison);
-  if (!where && !values) values = small_errors(output);
+  if (!where && !values && !has_a_few_other_numbers(output)) values = small_errors(output);
   if (!where) return values ? values : lost_region(output);
   return values ? Pattern{values->name, values->what + ". The output is wrong only " + where->what}
                 : Pattern{where->name, "is wrong only " + where->what};
