@@ -16,8 +16,11 @@ void parallel_chunks(int64_t total, int64_t chunk, const std::function<void(int6
     body(0, total);
     return;
   }
-  tbb::parallel_for(int64_t{0}, ceil_div(total, chunk),
-                    [&](int64_t i) { body(i * chunk, std::min(chunk, total - i * chunk)); });
+  // Else an exception in an outer loop would cancel this one in silence, and its caller would go on.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::parallel_for(
+      int64_t{0}, ceil_div(total, chunk),
+      [&](int64_t i) { body(i * chunk, std::min(chunk, total - i * chunk)); }, own);
 }
 
 std::shared_ptr<void> limit_threads(int threads) {
