@@ -41,7 +41,7 @@ class Study:
         """The NumPy kernels are not right in every corner, so a case counts only if it passes with no fault."""
         found = self.failures(name, faulty, *cases)
         filters = [f"--filter={case}" for case in sorted(found)]
-        anyway = found and self.failures(f"{name}.control", self.backend, "--explain=0", *cases, *filters)
+        anyway = found and self.failures(f"{name}.control", self.backend, *cases[:1], "--explain=0", *filters)
         if anyway:
             self.failures(name, faulty, *cases, *(f"--exclude={case}" for case in sorted(anyway)))
         return found - anyway
@@ -49,7 +49,7 @@ class Study:
     def score(self, fault: str) -> str:
         op, name = fault.partition("/")[0], fault.replace("/", ".")
         faulty = f"{self.backend},fault={fault}"
-        if found := self.own_failures(name, faulty, f"--op={op}"):
+        if found := self.own_failures(name, faulty, f"--op={op}", "--explain=1"):
             return f"caught by {len(found)} cases"
         drawn = self.folder / f"{name}.fuzz.yaml"
         drawn.unlink(missing_ok=True)

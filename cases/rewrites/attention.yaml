@@ -141,3 +141,18 @@ cases:
         - {x: [2, 2, 2, 4, 4], dims: [0, 1, 2, 4, 3], dim: 3}
     inputs: {q: {shape: $x}, k: {shape: $x}, v: {shape: $x}}
     graph: [*turn, *scores, {<<: *weigh, inputs: [s], attrs: {dim: $dim}}, *mix]
+
+  - <<: *graph
+    name: rewrites/attention-then-projection
+    about: Attention whose result is reshaped and projected. Catches a match that takes in, or loses, the step after the pattern.
+    matrix:
+      shape: [[16, 4, 4], [4, 16, 4], [64, 4], [4, 4, 4, 4], [2, 2, 4, 4, 4]]
+      op: [mul, div]
+    inputs: {q: *heads, k: *heads, v: *heads, scale: *half, weight: {shape: [4, 3]}}
+    graph:
+      - {<<: *scores, inputs: [q, k], attrs: {transpose_b: true}}
+      - {<<: *scale, op: $op}
+      - *weigh
+      - {<<: *mix, outputs: [mixed]}
+      - {name: merge, op: reshape, inputs: [mixed], outputs: [merged], attrs: {shape: $shape}}
+      - {name: project, op: matmul, inputs: [merged, weight], outputs: [y]}

@@ -200,13 +200,16 @@ cases:
     op: rope
     dtype: *floats
     vary:
-      sizes: {T: 32, H: 4, D: 64, pairs: "max(D // share, 1)"}
+      sizes: &heads {T: 32, H: 4, D: 64, pairs: "max(D // share, 1)"}
       options:
-        style: [neox, interleaved]
-        share: [2, 4, 8]
-        P: [64, 2100]
-        table: [{label: same, table: $dtype}, {label: f32, table: f32}]
-        index: [s64, s32]
+        <<: &rotations
+          style: [neox, interleaved]
+          share: [2, 4, 8]
+          P: [64, 2100]
+          table: [{label: same, table: $dtype}, {label: f32, table: f32}]
+          index: [s64, s32]
+        in_place: [{label: none, in_place: null}, {label: x, in_place: {0: x}}]
+    in_place: $in_place
     inputs:
       x: {shape: [$T, $H, $D]}
       <<: &tables
@@ -219,6 +222,8 @@ cases:
     name: rope_backward/typical
     op: rope_backward
     tags: [training]
+    vary: {sizes: *heads, options: *rotations}
+    in_place: null
     inputs: {dy: {shape: [$T, $H, $D]}, <<: *tables}
 
 inconclusive:

@@ -49,6 +49,7 @@ cases:
           - {label: 0x2x1x3, shape: [$B, $M, 3, $N], dims: [0, 2, 1, 3]}
           - {label: 0x2x3x1, shape: [$B, $M, 3, $N], dims: [0, 2, 3, 1]}
           - {label: 0x3x1x2, shape: [$B, 3, $M, $N], dims: [0, 3, 1, 2]}
+          - {label: 5x0x3x1x4x2x6, shape: [$B, 2, $M, 1, 2, 2, $N], dims: [5, 0, 3, 1, 4, 2, 6]}
           - {label: 0x3x1x4x2, shape: [$B, 2, $M, 2, $N], dims: [0, 3, 1, 4, 2]}
     inputs: {x: {shape: $shape}}
     attrs: {dims: $dims}

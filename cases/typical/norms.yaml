@@ -5,6 +5,8 @@ define:
     - {label: 2, shape: [$rows, $n]}
     - {label: 3, shape: [2, $rows, $n]}
     - {label: 4, shape: [2, $rows, 3, $n]}
+    - {label: 1, shape: [$n]}
+  - &over_x [{label: none, in_place: null}, {label: x, in_place: {0: x}}]
   - &x {shape: $shape}
   - &vector {shape: [$n]}
   - &f32_vector {shape: [$n], dtype: f32}
@@ -22,6 +24,7 @@ define:
     - {label: 4, shape: [$N, $n, $H, $W]}
     - {label: 3, shape: [$N, $n, $W]}
     - {label: 5, shape: [$N, $n, 2, $H, $W]}
+    - {label: 2, shape: [$N, $n]}
   - &norm {about: Rows whose length is a whole number of vectors., dtype: *floats, attrs: {eps: $eps}}
   - &channels {about: Images whose sizes are whole numbers of vectors., dtype: *floats, tags: [vision]}
   # In bf16, the bound on a long sum of rounded terms of both signs outgrows the sum.
@@ -30,8 +33,9 @@ cases:
   - <<: *norm
     name: rms_norm/typical
     op: rms_norm
-    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps, offset: [0, 1]}}
+    vary: {sizes: *rows, options: {rank: *ranks, weight: *any_weights, eps: *eps, offset: [0, 1], in_place: *over_x}}
     inputs: {x: *x, weight: $weight}
+    in_place: $in_place
     attrs: {eps: $eps, weight_offset: $offset}
 
   - <<: *norm
@@ -44,8 +48,15 @@ cases:
   - <<: *norm
     name: add_rms_norm/typical
     op: add_rms_norm
-    vary: {sizes: *rows, options: {rank: *ranks, weight: *weights, eps: *eps}}
+    vary:
+      sizes: *rows
+      options:
+        rank: *ranks
+        weight: *weights
+        eps: *eps
+        in_place: [{label: none, in_place: null}, {label: both, in_place: {0: x, 1: residual}}, {label: residual, in_place: {1: residual}}]
     inputs: {x: *x, residual: *x, weight: $weight}
+    in_place: $in_place
 
   - <<: *norm
     name: add_rms_norm_backward/typical

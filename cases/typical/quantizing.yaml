@@ -17,6 +17,9 @@ cases:
           - {label: fp8-tiles, block: [128, 128]}
           - {label: fp8-powers, scale: f8e8m0, rounding: up}
           - {label: s8-rows, to: s8, block: [1, -1]}
+          - {label: s8-groups, to: s8, block: [1, 32]}
+          - {label: s8-tensor, to: s8, block: [-1, -1]}
+          - {label: e5m2-groups, to: f8e5m2, block: [1, 64]}
           - {label: s8-columns, to: s8, block: [-1, 1]}
           - {label: s4-groups, to: s4, block: [1, 64]}
           - {label: mxfp8, block: [1, 32], scale: f8e8m0}

@@ -9,6 +9,7 @@ define:
     - {label: first, shape: [$n, $rows], dim: 0}
     - {label: middle, shape: [2, $n, $rows], dim: 1}
     - {label: channels, shape: [2, $n, 2, $rows], dim: -3}
+    - {label: third-of-6, shape: [2, 1, $n, 2, 1, $rows], dim: 2}
   - &lines
     about: Lines whose length is a whole number of vectors.
     dtype: *floats
@@ -28,6 +29,8 @@ define:
           - {label: space, shape: [2, 3, $rows, $n], dim: [2, 3]}
           - {label: all-but-channels, shape: [2, $rows, 2, $n], dim: [0, 2, 3]}
           - {label: all, dim: null}
+          - {label: unsorted, shape: [2, $rows, 2, $n], dim: [-1, 1]}
+          - {label: alternate-of-7, shape: [2, 1, 2, $rows, 1, 2, $n], dim: [0, 3, 5]}
         keepdim: [false, true]
     attrs: {dim: $dim, keepdim: $keepdim}
   - &loss

@@ -6,6 +6,7 @@
 #include "harness/suite/case_inputs.h"
 #include "harness/suite/inputs/generate.h"
 #include "harness/suite/inputs/random.h"
+#include "harness/suite/vary/typical_call.h"
 
 namespace conform {
 namespace {
@@ -40,7 +41,10 @@ Task task_of(const Case& problem, const RunOptions& options) {
             problem.is_graph};
   // With no warm-up, which would come between the two and could wipe what the earlier call left.
   if (problem.after) add_earlier_call(task, options);
-  if (problem.after || problem.inference.refusal || !is_worth_repeating(size_of(problem).dense, options) ||
+  // Variations go without too, so that their first call is judged: a kernel may tune or set up in it.
+  const bool is_variation = problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0;
+  if (problem.after || is_variation || problem.inference.refusal ||
+      !is_worth_repeating(size_of(problem).dense, options) ||
       std::ranges::none_of(problem.inputs, depends_on_key))
     return task;
   // The warm-up inputs' bits depend on this word.

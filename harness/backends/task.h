@@ -43,6 +43,8 @@ struct Response {
   Result result;  // Of every check that needs no reference. Its CaseInfo is empty.
   // If the call is valid and has passed so far. They last until the backend's next task.
   std::optional<Outputs> outputs;
+  // Those of the warm-up call, if all are in place. An autotuner's trial runs would have changed them.
+  std::vector<TensorView> warmup_outputs;
   bool failed_earlier = false;  // In Task::earlier, so that the task itself was not run.
   // These two count only with `outputs`.
   std::vector<Overlap> overlaps;

@@ -42,6 +42,7 @@ class WorkerCalls {
     result_.seconds.compare += stopwatch_.lap();
     return {.result = std::move(result_),
             .outputs = std::move(outputs),
+            .warmup_outputs = std::move(warmup_outputs_),
             .overlaps = std::move(overlaps_),
             .uses_scratch = uses_scratch_};
   }
@@ -63,6 +64,8 @@ class WorkerCalls {
       const Tensors warmup = call(task_.warmup_inputs);
       if (!warmup) return std::nullopt;
       warmup_digest = digest_of(*warmup);
+      // These are copies, and the others are overwritten by the next call.
+      if (call_.in_place.size() == warmup->size()) warmup_outputs_ = *warmup;
       add_check(result_, "stale");
     }
     place(task_.inputs);
@@ -206,6 +209,7 @@ class WorkerCalls {
   Call call_;
   Answer answer_;  // To the last call.
   Result result_;
+  std::vector<TensorView> warmup_outputs_;
   std::vector<Overlap> overlaps_;  // These two are of the first call with the real inputs.
   bool uses_scratch_ = false;
 };

@@ -45,6 +45,22 @@ void make_earlier_call(const Task& earlier, Backend& backend, RunOptions options
   response.failed_earlier = true;
 }
 
+// Only a failure counts, since its inputs are not the case's.
+void judge_warmup(const Task& task, Response& response) {
+  if (response.warmup_outputs.empty() || response.result.status != Status::pass || !task.unpoisoned.empty())
+    return;
+  const Problem warmup{task.graph, task.inference, task.warmup_inputs, task.tolerances, task.case_tolerance};
+  const Outputs outputs{response.warmup_outputs};
+  Judgement judgement = judge(warmup, {&outputs, 1}, {.explain_seconds = 0}).front();
+  if (judgement.status != Status::fail) return;
+  judgement.cause_id = "history/first_call";
+  judgement.cause =
+      "The first call in place is wrong, and the next, on other values, is right. An autotuner that runs "
+      "its trials on the caller's memory does that.";
+  add_part(response.result, judgement);
+  response.outputs.reset();
+}
+
 // Such a case needs no inputs.
 std::optional<std::vector<Result>> unsupported_by_all(const Case& problem, const CaseInfo& info,
                                                       const Backends& backends) {
@@ -89,6 +105,7 @@ std::vector<Response> call_and_judge(const Task& task, std::span<Backend* const>
   for (size_t i = 0, next = 0; i < backends.size(); ++i) {
     Result& result = responses[i].result;
     if (responses[i].outputs) add_part(result, judgements[next++]);
+    judge_warmup(task, responses[i]);
     look_for_early_reads(task, *backends[i], options, responses[i]);
     if (responses[i].outputs && result.status != Status::fail) check_overlaps(task, responses[i]);
     const bool has_run = result.status == Status::pass || result.status == Status::inconclusive;

@@ -116,3 +116,17 @@ def test_a_bad_earlier_call_does_not_load(conform, after, said):
     case = f"- {{name: n, op: add, dtype: f32, inputs: {inputs}, after: {after}}}"
     outcome = conform("check", conform.cases(case))
     assert outcome.status == 2 and said in outcome.err and "cases.yaml:3:" in outcome.err, outcome.err
+
+
+def test_a_wrong_first_call_in_place_is_caught(conform):
+    tunes = """
+        IN_PLACE = ["add"]
+        tuned = set()
+        def add(a, b):
+            for _ in range(1 if a.shape in tuned else 4):
+                a += b
+            tuned.add(a.shape)
+    """
+    case = PLAIN.replace("op: add,", "op: add, in_place: {0: a},")
+    assert run(conform, tunes, case).result("plain")["cause_id"] == "history/first_call"
+    assert verdicts(run(conform, tunes.replace("else 4", "else 1"), case)) == ["pass"]

@@ -18,17 +18,18 @@ constexpr int kMostTries = 6;
 
 // Of any magnitude, and with any alignment.
 SizeClass random_size(Sampler& rng) {
-  const int64_t bits = rng.chance(85) ? rng.between(1, 12) : rng.between(13, 19);
+  const int64_t bits = rng.chance(85) ? rng.between(1, 12) : rng.between(13, 21);
   const int64_t unit = rng.pick({1, 1, 2, 4, 8, 16, 32, 64, 128, 1024});
   const int64_t size =
       round_up(rng.between(int64_t{1} << (bits - 1), int64_t{1} << bits), std::min(unit, int64_t{1} << bits));
-  return {size + (rng.chance(15) ? rng.pick({-1, 1}) : 0), rng.chance(70) ? kLongWork : 4 * kLongWork};
+  return {size + (rng.chance(15) ? rng.pick({-1, 1}) : 0),
+          std::max(rng.chance(70) ? kLongWork : 4 * kLongWork, 5 * size)};
 }
 
 SizeClass random_class(Sampler& rng) {
+  const int64_t most = rng.chance(25) ? 200'000 : 2000;
   const auto count =
-      std::ranges::count_if(kSizeClasses, [&, most = rng.chance(25) ? kLongWork : kUsualWork](
-                                              const SizeClass& each) { return each.most_work <= most; });
+      std::ranges::lower_bound(kSizeClasses, most, {}, &SizeClass::size) - kSizeClasses.begin();
   return kSizeClasses.at(rng.index(static_cast<size_t>(count)));
 }
 

@@ -163,6 +163,18 @@ void add_oddities(Oddity::Kind kind, const NamedChanges& changes, const std::vec
   }
 }
 
+// A user's operator is sent only the dtypes that its definition names.
+bool widen(Case& problem) {
+  if (!std::ranges::all_of(problem.graph.nodes, [](const Node& node) { return node.op->is_stock; }))
+    return false;
+  if (problem.dtype != DType::f32) return false;
+  for (TensorSpec& input : problem.inputs) {
+    if (input.desc.dtype == DType::f32 && !input.literal) input.desc.dtype = DType::f64;
+  }
+  problem.dtype = DType::f64;
+  return true;
+}
+
 void add_graphs(const Case& problem, std::vector<Oddity>& oddities) {
   for (const Neighbour& neighbour : graphs_around(problem)) {
     const auto surround = [change = neighbour.change](Case& call) {
@@ -179,11 +191,13 @@ void add_graphs(const Case& problem, std::vector<Oddity>& oddities) {
 
 }  // namespace
 
+Oddity widening() { return {Oddity::Kind::dtype, "f32", "f64", widen}; }
+
 std::vector<Oddity> oddities_of(const TypicalCall& call, const Case& problem) {
   constexpr size_t kMostInputs = 8;
   std::vector<TensorSpec> inputs = problem.inputs;
   inputs.resize(std::min(inputs.size(), kMostInputs));
-  std::vector<Oddity> oddities;
+  std::vector<Oddity> oddities = {widening()};
   add_oddities(Oddity::Kind::view, view_changes(), inputs, true, oddities);
   add_oddities(Oddity::Kind::far_offsets, {{"far_rows", spread_out}}, inputs, false, oddities);
   add_oddities(Oddity::Kind::values, value_changes(), inputs, true, oddities);

@@ -7,6 +7,9 @@
 
 namespace conform {
 
+// From f32 to f64.
+Oddity widening();
+
 // Those that may apply to this call, or to one like it of other sizes. Precondition: it is valid.
 std::vector<Oddity> oddities_of(const TypicalCall& call, const Case& problem);
 

@@ -24,6 +24,18 @@ std::optional<size_t> axis_to_shrink(const Shape& sizes, const std::vector<bool>
 
 }  // namespace
 
+Shape sizes_off_tiles(const TypicalCall& call) {
+  Variation variation = call.typical();
+  for (size_t axis = 0; axis < call.sizes.size(); ++axis) {
+    const int64_t typical = call.sizes[axis].typical;
+    for (const int64_t extra : {axis % 2 == 0 ? 3 : 5, 2, 8, 32, 0}) {
+      variation.sizes[axis] = typical + (typical < kSmallestTile ? 0 : extra);
+      if (variation.sizes[axis] == typical || call.try_make(variation)) break;
+    }
+  }
+  return variation.sizes;
+}
+
 std::optional<Sized> with_size(const TypicalCall& call, Variation variation, size_t axis, SizeClass wanted) {
   std::optional<Case> made;
   int64_t tried = 0;

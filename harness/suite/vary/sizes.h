@@ -31,19 +31,23 @@ inline constexpr auto kSizeClasses = std::to_array<SizeClass>({
     {255, kUsualWork},
     {288, kUsualWork},
     {512, kUsualWork},
+    {777, kUsualWork},
     // Past a block's threads, long enough to split, and past shared memory.
     {1031, kUsualWork},
     {2048, kLongWork},
     {4104, kLongWork},
     {16'384, kLongWork},
     // Past 15 and 16 bits, and a vocabulary.
-    {32'777, kLongWork},
+    {32'777, 2 * kLongWork},
     {65'600, kLongWork},
     {151'936, kLongWork},
     // Past 65,535 tiles of 16, and of 128.
     {1'048'640, 4'500'000},
     {8'388'736, 36'000'000, Tier::huge},
 });
+
+// The typical sizes, with each that fills a tile a little larger, and as unaligned as is valid.
+Shape sizes_off_tiles(const TypicalCall& call);
 
 struct Sized {
   Variation variation;

@@ -15,7 +15,7 @@ inline constexpr std::string_view kVariedTag = "varied";
 
 // A change to a call's tensors or graph, once it has its sizes and options.
 struct Oddity {
-  enum class Kind : uint8_t { view, values, storage, graph, far_offsets };
+  enum class Kind : uint8_t { dtype, view, values, storage, graph, far_offsets };
 
   Kind kind;
   std::string input;  // Or "all".

@@ -16,7 +16,7 @@ constexpr int kMixedPerOption = 3;
 
 class VariationLister {
  public:
-  explicit VariationLister(const TypicalCall& call) : call_(call) {
+  explicit VariationLister(const TypicalCall& call) : call_(call), ragged_sizes_(sizes_off_tiles(call)) {
     for (size_t point = 0; point < call.points.size(); ++point)
       typical_.push_back(call.make(call.typical(point)));
   }
@@ -79,6 +79,8 @@ class VariationLister {
     size_t turn = 0;
     for_each_option([&](const Variation& variation) {
       add_at_every_point(variation);
+      add_at_every_point(ragged(variation));
+      add_widened(variation);
       for (size_t axis = 0; axis < call_.sizes.size(); ++axis) {
         if (call_.sizes[axis].typical >= 16)
           add_size(variation, axis, {turn++ % 3 == 0 ? 2055 : 2048, kUsualWork});
@@ -96,10 +98,12 @@ class VariationLister {
         const std::optional<Sized> sized = add_size(call_.typical(), axis, wanted);
         if (!sized || !is_tiled) continue;
         if (sized->work <= kUsualWork) add_at_every_point(sized->variation);
+        if (sized->work <= kUsualWork && wanted.size % 8 != 0) add_widened(sized->variation);
         if (wanted.size == 4104 || wanted.size == 32'777) add_hard_values(*sized, axis);
       }
     }
     add_at_every_point(squared());
+    add_at_every_point(ragged(call_.typical()));
   }
 
   // In the inputs that have the long axis.
@@ -127,6 +131,19 @@ class VariationLister {
     return variation;
   }
 
+  // Every axis that can ends inside a tile.
+  [[nodiscard]] Variation ragged(Variation variation) const {
+    variation.sizes = ragged_sizes_;
+    return variation;
+  }
+
+  void add_widened(Variation variation) {
+    variation.oddities = {widening()};
+    for (variation.point = call_.points.size(); variation.point-- > 0;) {
+      if (typical_[variation.point].dtype == DType::f32 && add(variation)) return;
+    }
+  }
+
   void add_oddities() {
     for (auto& [variation, oddity] : oddities_with_options(call_)) {
       variation.oddities = {oddity};
@@ -137,6 +154,7 @@ class VariationLister {
       } else {
         add_at_next_point(variation);
       }
+      if (oddity.kind == Oddity::Kind::view) add_at_next_point(ragged(variation));
       variation.sizes = squared().sizes;
       if (oddity.kind == Oddity::Kind::storage) add_at_next_point(variation);
       if (oddity.label == "transposed" || oddity.label == "pitched") views_.push_back(oddity);
@@ -186,6 +204,7 @@ class VariationLister {
   }
 
   const TypicalCall& call_;
+  Shape ragged_sizes_;
   std::vector<Case> typical_;  // By point.
   std::vector<Oddity> views_;  // Those that sequences use.
   std::vector<Case> cases_;
