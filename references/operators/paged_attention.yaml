@@ -33,17 +33,19 @@ examples:
 formula: |
   j = arange(most * page)
   is_key = j < lengths[:, None]
+  seen = is_key if window_left < 0 else is_key & (lengths[:, None] - 1 - j <= window_left)
   slots = where(is_key, block_table[:, j // page], 0) * page + j % page
-  is_unread = put(full((pages * page,), True), slots, False, where=is_key).reshape(pages, page, 1, 1)
+  # An engine frees the pages that lie wholly before the window.
+  is_kept = is_key if window_left < 0 else is_key & (lengths[:, None] - (j // page + 1) * page <= window_left)
+  is_unread = put(full((pages * page,), True), slots, False, where=is_kept).reshape(pages, page, 1, 1)
   k = k_cache.reshape(pages * page, G, D)[slots]
-  v = where(is_key[..., None, None], v_cache.reshape(pages * page, G, D)[slots], 0)
+  v = where(seen[..., None, None], v_cache.reshape(pages * page, G, D)[slots], 0)
   k = k if k_scale is None else cast(k * k_scale, q.dtype)
   v = v if v_scale is None else cast(v * v_scale, q.dtype)
   # A kernel may scale q first and round it.
   q = q * (D**-0.5 if scale is None else scale)
   scores = q.reshape(B, G, H // G, D) @ transpose(k, (0, 2, 3, 1))
   scores = scores if softcap == 0 else softcap * tanh(scores / softcap)
-  seen = is_key if window_left < 0 else is_key & (lengths[:, None] - 1 - j <= window_left)
   p = softmax(where(seen[:, None, None], scores, -inf))
   # A sequence with no keys gives zeros.
   p = where(lengths[:, None, None, None] > 0, p, 0)
