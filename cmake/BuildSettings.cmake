@@ -37,3 +37,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 endif()
+
+# For code that takes longer to optimise than it will ever run.
+function(conform_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<IF:$<BOOL:${CONFORM_SANITIZE}>,-O0,$<$<CONFIG:Release>:-Og>>)
+  endforeach()
+endfunction()

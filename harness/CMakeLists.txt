@@ -17,11 +17,20 @@ target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${shared_sources} suite/schema.cc commands/heap.cc commands/main.cc)
 list(FILTER sources EXCLUDE REGEX "^(backends/host|python)/")
-add_library(conform_harness STATIC ${sources})
-target_link_libraries(conform_harness PUBLIC conform_protocol conform_references conform_reports
-  PRIVATE Boost::headers CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
-target_include_directories(conform_harness SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_compile_definitions(conform_harness PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
+# These folders touch no tensor's elements.
+set(control_folders "^(commands|gate|search|backends/offline)/")
+set(control_sources ${sources})
+list(FILTER control_sources INCLUDE REGEX "${control_folders}")
+list(FILTER sources EXCLUDE REGEX "${control_folders}")
+add_library(conform_control OBJECT ${control_sources})
+conform_optimise_lightly(conform_control)
+add_library(conform_harness STATIC ${sources} $<TARGET_OBJECTS:conform_control>)
+foreach(target conform_control conform_harness)
+  target_link_libraries(${target} PUBLIC conform_protocol conform_references conform_reports
+    PRIVATE Boost::headers CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
+  target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+  target_compile_definitions(${target} PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
+endforeach()
 # A fused multiply-add would make the inputs depend on the machine.
 set_source_files_properties(suite/inputs/random.cc suite/inputs/generate.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 # Highway includes each of these again for every instruction set.
@@ -51,7 +60,7 @@ conform_set_run_path("conform_worker;conform-worker" "$ORIGIN")
 add_dependencies(conform conform_audit conform-worker)
 
 include(EmbedText)
-conform_embed_text(conform_harness first_release_cases backends/offline/first_release_cases.txt)
+conform_embed_text(conform_control first_release_cases backends/offline/first_release_cases.txt)
 file(GLOB stock_operators CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/references/operators/*.yaml")
 conform_embed_text(conform_harness stock_operators ${stock_operators})
 # So that an edit to a definition compiles little.
