@@ -54,7 +54,7 @@ class Study:
         drawn = self.folder / f"{name}.fuzz.yaml"
         drawn.unlink(missing_ok=True)
         subject = "graph" if fault in self.graph_faults else op
-        self.conform("fuzz", faulty, f"--op={subject}", "--count=2000", "--no-shrink", f"--output={drawn}")
+        self.conform("fuzz", faulty, f"--op={subject}", "--count=2000", "--shrink-seconds=10", f"--output={drawn}")
         is_caught = drawn.exists() and self.own_failures(f"{name}.fuzz", faulty, drawn)
         return "caught by fuzz" if is_caught else "MISSED"
 

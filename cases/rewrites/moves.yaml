@@ -169,3 +169,15 @@ cases:
     inputs: {x: {shape: $x}, scale: $scale}
     graph: [{name: grow, op: expand, inputs: [x], outputs: [t], attrs: *cube}, *step]
     outputs: [u]
+
+  - <<: *graph
+    name: rewrites/split-joined-elsewhere
+    about: Equal pieces are joined in order along any axis, counted from either end. Catches a reshape in their place, and a raw negative axis.
+    matrix:
+      cut: [0, 1, -1, -2]
+      join: [0, 1, 2, -1, -2, -3]
+      pieces: [{label: 2, size: 2, pieces: [a, b]}, {label: 4, size: 1, pieces: [a, b, c, d]}]
+    inputs: {x: {shape: [4, 4, 4]}}
+    graph:
+      - {name: cut, op: split, inputs: [x], outputs: $pieces, attrs: {dim: $cut, size: $size}}
+      - {name: join, op: cat, inputs: $pieces, outputs: [y], attrs: {dim: $join}}

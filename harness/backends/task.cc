@@ -42,8 +42,7 @@ Task task_of(const Case& problem, const RunOptions& options) {
   // With no warm-up, which would come between the two and could wipe what the earlier call left.
   if (problem.after) add_earlier_call(task, options);
   // Variations go without too, so that their first call is judged: a kernel may tune or set up in it.
-  const bool is_variation = problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0;
-  if (problem.after || is_variation || problem.inference.refusal ||
+  if (problem.after || is_variation(problem) || problem.inference.refusal ||
       !is_worth_repeating(size_of(problem).dense, options) ||
       std::ranges::none_of(problem.inputs, depends_on_key))
     return task;

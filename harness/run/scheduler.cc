@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "harness/run/case_queue.h"
+#include "harness/run/explain_ration.h"
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
 #include "harness/system/memory_limit.h"
@@ -80,7 +81,8 @@ class Scheduler {
         if (!index) break;
         activity = cases_[*index].id;
         if (interrupt_requested()) throw Interrupted();
-        report(*index, run_case(cases_[*index], backends, options_, &rechecks_));
+        report(*index,
+               run_case(cases_[*index], backends, ration_.options_for(cases_[*index], options_), &rechecks_));
         queue_.finish(*index);
       }
     } catch (const Interrupted&) {
@@ -119,6 +121,7 @@ class Scheduler {
   }
 
   void report(size_t index, std::vector<Result> results) {
+    if (std::ranges::count(results, Status::fail, &Result::status) > 0) ration_.count_failure(cases_[index]);
     std::unique_lock lock(mutex_);
     for (Result& result : results) on_result_(cases_[index], result);
     // Only now, since `on_result` may have found the failure in a baseline.
@@ -143,6 +146,7 @@ class Scheduler {
   Run& run_;
   CaseQueue queue_;
   Rechecks rechecks_;
+  ExplainRation ration_;
   std::mutex mutex_;
   size_t jobs_ = 0;                           // Those that have not retired.
   std::vector<std::vector<Result>> results_;  // By case.

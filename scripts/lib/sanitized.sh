@@ -8,7 +8,7 @@ TESTS_OF_OTHER_CODE='^(scripts_test|check_gpu_test|cli_bench|cli_ci_recipes|cli_
 WHOLE_SUITE_TESTS='test_stock_suite_catches or test_full_tier_at_both_wave_sizes'
 WHOLE_SUITE_TESTS+=' or test_a_planted_fault_is_named or test_the_derived_suite_explains or test_other_seeds_give'
 WHOLE_SUITE_TESTS+=' or test_the_derived_suite_catches or test_each_missing_check_fails'
-WHOLE_SUITE_TESTS+=' or test_the_later_stock_cases or test_the_stock_suite_selects'
+WHOLE_SUITE_TESTS+=' or test_the_later_stock_cases or test_the_stock_suite_selects or test_a_sample_of_the_var'
 
 # build_sanitized [CMAKE_OPTION...]
 # shellcheck disable=SC2120

@@ -17,6 +17,8 @@ BUILD = Path(os.environ.get("CONFORM_BUILD_DIR", ROOT / "build")).resolve()
 # first release also have kernels of our own and faults written by hand, which a later one may go without.
 STOCK_OPERATORS = {path.stem: path.read_text() for path in (ROOT / "references/operators").glob("*.yaml")}
 RELEASED_OPERATORS = {name for name, text in STOCK_OPERATORS.items() if "released: true" in text}
+# The variations of typical calls are two thirds of a suite, and have tests of their own.
+UNVARIED = "--exclude-tag=varied"
 RELEASED_FOLDERS = ["gqa", "graph_ops", "int8_gemm", "pixel_shuffle", "split_cat", "weight_norm"]
 
 

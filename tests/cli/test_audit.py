@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS
+from conftest import RELEASED_FOLDERS, RELEASED_OPERATORS, UNVARIED
 
 MATMUL = """
     - name: product
@@ -64,7 +64,7 @@ def test_stock_suite_catches_every_fault_and_fails_no_correct_variant(conform):
 def test_stock_suite_catches_the_mutations_of_a_few_later_operators(conform):
     """All of them would take minutes."""
     ops = {"add_rms_norm", "argmax", "cross_entropy", "dequantize", "merge_attention", "topk"}
-    outcome = audit(conform, "--causes=0", *(f"--op={op}" for op in ops))
+    outcome = audit(conform, "--causes=0", UNVARIED, *(f"--op={op}" for op in ops))
     assert outcome.status == 0, outcome.out
     assert {fault["op"] for fault in outcome.report["faults"] if fault["status"] == "caught"} == ops
 

@@ -46,7 +46,8 @@ def test_the_later_stock_cases_are_unsupported_and_named(conform, old_plugin):
     """The file would answer any call that reached it, and has helpers with the later operators' names."""
     functions = [f"def {op}(**given): return np.zeros(1)" for op in STOCK_OPERATORS]
     file = conform.write("old.py", "\n".join(["import numpy as np", *functions]))
-    folders = [path for path in (conform.root / "cases").iterdir() if path.name not in RELEASED_FOLDERS]
+    mixed = [*RELEASED_FOLDERS, "rewrites", "typical"]
+    folders = [path for path in (conform.root / "cases").iterdir() if path.name not in mixed]
     outcome = conform.run(*folders, "--backend", old_plugin, "--backend", f"python:{file}", env=SYSTEM)
     assert set(verdicts(outcome)) == {"unsupported"}
     assert {result["op"] for result in outcome.results} >= set(STOCK_OPERATORS) - RELEASED_OPERATORS

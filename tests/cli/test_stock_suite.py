@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import RELEASED_OPERATORS, STOCK_OPERATORS
+from conftest import RELEASED_OPERATORS, STOCK_OPERATORS, UNVARIED
 
 # The operators that have kernels of our own. A later one need not.
 WITH_KERNELS = RELEASED_OPERATORS | {
@@ -42,15 +42,21 @@ def documented_kernels(conform):
 
 
 def test_files_are_well_formed(conform):
-    assert conform("check").status == 0
+    assert conform("check", UNVARIED).status == 0
 
 
 def test_full_tier_at_both_wave_sizes_and_in_both_lane_orders(conform):
-    outcome = conform.run("--backend", "sim,tensor_cores=on", "--backend", "sim64,lanes=reverse")
+    outcome = conform.run(UNVARIED, "--backend", "sim,tensor_cores=on", "--backend", "sim64,lanes=reverse")
     assert_all_pass(outcome)
     assert {result["op"] for result in outcome.results} == {*STOCK_OPERATORS, "graph"}
     launched = {name for result in outcome.results for name in re.findall(r"\w+", result.get("note", ""))}
     assert launched == documented_kernels(conform)
+
+
+def test_a_sample_of_the_variations(conform):
+    outcome = conform.run("--tag", "varied", "--shard", "1/25", "--backend", "sim,tensor_cores=on")
+    assert_all_pass(outcome)
+    assert {result["op"] for result in outcome.results} == {*STOCK_OPERATORS, "graph"}
 
 
 def test_the_corners_of_the_kernels(conform):

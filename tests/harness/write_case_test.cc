@@ -71,7 +71,9 @@ Case loaded_case(const std::string& entry) {
 }
 
 TEST(WriteCase, RoundTripsTheStockSuite) {
-  const std::vector<Case> cases = load_suite({CONFORM_TEST_DATA "/../../cases"});
+  // The selection decides only which variations are made.
+  const std::vector<Case> cases =
+      load_suite({CONFORM_TEST_DATA "/../../cases"}, {.filters = {"add/typical"}});
   ASSERT_GT(cases.size(), 1000U);
   for (const Case& problem : cases) {
     expect_round_trip(problem);

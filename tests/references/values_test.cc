@@ -157,7 +157,7 @@ TEST(Reference, ValuesDecideWhetherRoundingsAreIndependent) {
 
 TEST(Reference, OperatorsWithTheirOwnCodeAgreeWithTheirFormulas) {
   std::set<std::string> covered;
-  for (Case problem : load_suite({CONFORM_TEST_DATA "/../../cases"})) {
+  for (Case problem : load_suite({CONFORM_TEST_DATA "/../../cases"}, {.tier = Tier::smoke})) {
     const Operator* op = problem.graph.nodes[0].op;
     if (problem.is_graph || op->native == nullptr || problem.inference.refusal ||
         problem.tier != Tier::smoke || size_of(problem).dense > 20'000)

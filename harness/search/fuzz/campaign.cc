@@ -6,6 +6,7 @@
 #include "harness/search/fuzz/steering.h"
 #include "harness/search/shrink/search.h"
 #include "harness/system/errors.h"
+#include "harness/system/installation.h"
 #include "references/tensor/parallel.h"
 
 namespace conform {
@@ -40,7 +41,7 @@ Campaign run_campaign(const ProblemGenerator& generator, int64_t count, const Ba
                       const RunOptions& options, const OnDrawn& on_drawn,
                       const std::function<void(const Campaign&)>& on_progress) {
   Campaign campaign;
-  Steering steering(generator);
+  Steering steering(generator, stock_suite_directory() / "typical");
   const int64_t batch = std::clamp(ceil_div(count, kBatches), kSmallestBatch, kLargestBatch);
   for (int64_t first = 0; first < count && campaign.stopped_early.empty(); first += batch) {
     std::vector<Case> cases;

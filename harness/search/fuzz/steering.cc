@@ -6,7 +6,6 @@
 #include "harness/suite/load/load_suite.h"
 #include "harness/suite/vary/defined_call.h"
 #include "harness/system/errors.h"
-#include "harness/system/installation.h"
 #include "harness/system/interrupts.h"
 #include "references/tensor/parallel.h"
 
@@ -22,14 +21,14 @@ const auto& any_of_items(const Items& items, Sampler& rng) {
 
 }  // namespace
 
-Steering::Steering(const ProblemGenerator& generator) : generator_(generator) {
+Steering::Steering(const ProblemGenerator& generator, const std::string& stock) : generator_(generator) {
   const std::vector<const Operator*> operators = generator.operators();
   for (const Operator* op : operators) {
     std::optional<TypicalCall> call = op->is_stock ? std::nullopt : typical_call_of(plain_choices(*op));
     if (call) add(op->name, std::move(*call));
   }
   if (std::ranges::none_of(operators, &Operator::is_stock) && !generator.draws("graph")) return;
-  for (TypicalCall& call : load_typical_calls(stock_suite_directory() / "typical")) {
+  for (TypicalCall& call : load_typical_calls(stock)) {
     const Case typical = call.make(call.typical());
     if (typical.is_graph ? generator.draws("graph")
                          : std::ranges::count(operators, typical.graph.nodes[0].op) > 0)

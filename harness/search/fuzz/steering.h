@@ -16,8 +16,9 @@ namespace conform {
 // generator's own.
 class Steering {
  public:
-  // The generator must outlive it. Throws InputError.
-  explicit Steering(const ProblemGenerator& generator);
+  // `stock` is the folder of the stock operators' typical calls. The generator must outlive it. Throws
+  // InputError.
+  Steering(const ProblemGenerator& generator, const std::string& stock);
 
   // They depend on the results so far, but not on the order in which those came. Throws Interrupted.
   std::vector<Case> draw(int64_t first, int64_t count);

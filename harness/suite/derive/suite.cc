@@ -418,8 +418,9 @@ void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed) {
   if (seed == 0) return;
   parallel_chunks(std::ssize(cases), 1, [&](int64_t i, int64_t /*count*/) {
     Case& problem = cases[static_cast<size_t>(i)];
-    const bool is_plain_derived = problem.is_derived && std::ranges::count(problem.tags, kVariedTag) == 0;
-    if (!is_plain_derived || problem.inference.refusal || is_conclusive(problem, true, seed)) return;
+    if (!problem.is_derived || is_variation(problem) || problem.inference.refusal ||
+        is_conclusive(problem, true, seed))
+      return;
     redraw(problem, is_conclusive(problem, true), seed);
   });
 }

@@ -191,6 +191,19 @@ void add_graphs(const Case& problem, std::vector<Oddity>& oddities) {
 
 }  // namespace
 
+Oddity all_strided() {
+  const auto apply = [](Case& problem) {
+    bool has_changed = false;
+    for (TensorSpec& input : problem.inputs) {
+      const size_t rank = input.desc.rank();
+      has_changed |=
+          rank > 0 && set_strides(input, strides_of_view(rank > 1 ? "padded" : "stepped", input.desc.shape));
+    }
+    return has_changed;
+  };
+  return {Oddity::Kind::view, "all", "strided", apply};
+}
+
 Oddity widening() { return {Oddity::Kind::dtype, "f32", "f64", widen}; }
 
 std::vector<Oddity> oddities_of(const TypicalCall& call, const Case& problem) {

@@ -7,6 +7,9 @@
 
 namespace conform {
 
+// Each input that can be, whatever inputs there are.
+Oddity all_strided();
+
 // From f32 to f64.
 Oddity widening();
 

@@ -45,6 +45,10 @@ bool apply_oddities(const std::vector<Oddity>& oddities, Case& problem) {
 
 }  // namespace
 
+bool is_variation(const Case& problem) {
+  return problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0;
+}
+
 std::vector<std::string> split_at_commas(const std::string& text) {
   std::vector<std::string> parts;
   std::istringstream stream(text);

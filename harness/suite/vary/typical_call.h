@@ -13,6 +13,9 @@ namespace conform {
 
 inline constexpr std::string_view kVariedTag = "varied";
 
+// Whether a rule made it from a typical call.
+bool is_variation(const Case& problem);
+
 // A change to a call's tensors or graph, once it has its sizes and options.
 struct Oddity {
   enum class Kind : uint8_t { dtype, view, values, storage, graph, far_offsets };

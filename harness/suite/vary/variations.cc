@@ -81,6 +81,10 @@ class VariationLister {
       add_at_every_point(variation);
       add_at_every_point(ragged(variation));
       add_widened(variation);
+      add_at_next_point(of_ones(variation));
+      Variation strided = variation;
+      strided.oddities = {all_strided()};
+      add_at_every_point(strided);
       for (size_t axis = 0; axis < call_.sizes.size(); ++axis) {
         if (call_.sizes[axis].typical >= 16)
           add_size(variation, axis, {turn++ % 3 == 0 ? 2055 : 2048, kUsualWork});
@@ -104,6 +108,7 @@ class VariationLister {
     }
     add_at_every_point(squared());
     add_at_every_point(ragged(call_.typical()));
+    add_at_every_point(of_ones(call_.typical()));
   }
 
   // In the inputs that have the long axis.
@@ -134,6 +139,11 @@ class VariationLister {
   // Every axis that can ends inside a tile.
   [[nodiscard]] Variation ragged(Variation variation) const {
     variation.sizes = ragged_sizes_;
+    return variation;
+  }
+
+  static Variation of_ones(Variation variation) {
+    std::ranges::fill(variation.sizes, 1);
     return variation;
   }
 
@@ -218,8 +228,7 @@ std::vector<Case> variations_of(const TypicalCall& call) { return VariationListe
 
 std::vector<Case> remove_inconclusive(std::vector<Case>& cases, const Selection& selection, bool is_finite) {
   return take_out(cases, [&](const Case& problem) {
-    return problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0 &&
-           is_selected(selection, problem) && !is_conclusive(problem, is_finite);
+    return is_variation(problem) && is_selected(selection, problem) && !is_conclusive(problem, is_finite);
   });
 }
 
