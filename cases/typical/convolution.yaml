@@ -134,4 +134,8 @@ cases:
     inputs: {x: {shape: [$N, $C, $high, $wide]}}
     attrs: {factor: $r, order: $order}
 
-inconclusive: []
+inconclusive:
+  - conv/typical-1d@dtype=bf16,N=1,C=1048640,O=1,W=1
+  - conv/typical-1d@dtype=f16,N=1,C=8388736,O=1,W=1
+  - conv_transpose/typical-1d@dtype=bf16,N=1,C=1048640,O=1,W=1
+  - conv_transpose/typical-1d@dtype=f16,N=1,C=8388736,O=1,W=1

@@ -71,4 +71,6 @@ cases:
     inputs: {x: *x}
     attrs: {dtype: $to}
 
-inconclusive: []
+inconclusive:
+  - activation_backward/typical@dtype=bf16,rows=512,n=48,kind=tanh,all=shifted
+  - activation_backward/typical@dtype=f16,kind=sigmoid,x=shifted

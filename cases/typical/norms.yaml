@@ -139,52 +139,101 @@ cases:
     attrs: {dim: $dim}
 
 inconclusive:
-  - add_rms_norm_backward/typical@dtype=f16,rows=151936,n=1
-  - batch_norm/typical@dtype=bf16,N=1,W=288,x=negative
-  - batch_norm/typical@dtype=bf16,all=negative
-  - batch_norm/typical@dtype=bf16,x=negative
-  - batch_norm_backward/typical@dtype=bf16,N=48,n=8,all=channels_last,weight=large
-  - batch_norm_backward/typical@dtype=bf16,all=negative
-  - batch_norm_backward/typical@dtype=bf16,dy=negative
-  - batch_norm_backward/typical@dtype=bf16,n=64,W=64,x=at_dy
-  - batch_norm_backward/typical@dtype=bf16,x=shifted
-  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=1,W=151936,x=integers
-  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=151936,W=1
-  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=2,W=65600
-  - batch_norm_backward/typical@dtype=f16,N=1,n=1,W=16384
+  - add_rms_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=1e-12
+  - add_rms_norm_backward/typical@dtype=f16,all=broadcast_last
+  - add_rms_norm_backward/typical@dtype=f16,rows=151936,n=1,eps=1e-12,dtotal=broadcast_first
+  - add_rms_norm_backward/typical@dtype=f16,rows=65600,n=2
+  - batch_norm/typical@dtype=bf16,N=1,n=8,W=1031,affine=none,x=negative
+  - batch_norm/typical@dtype=bf16,W=2048,rank=2
+  - batch_norm/typical@dtype=f16,N=1,n=1,H=2,W=151936,x=negative
+  - batch_norm_backward/typical@dtype=bf16,all=gapped,dy=shifted
+  - batch_norm_backward/typical@dtype=bf16,all=shifted
+  - batch_norm_backward/typical@dtype=bf16,dy=shifted
+  - batch_norm_backward/typical@dtype=bf16,n=37,H=11,W=21,rank=2
+  - batch_norm_backward/typical@dtype=bf16,rank=2
+  - batch_norm_backward/typical@dtype=bf16,rank=2,all=strided
+  - batch_norm_backward/typical@dtype=bf16,rank=2,dy=offset,x=large
+  - batch_norm_backward/typical@dtype=bf16,x=at_dy
+  - batch_norm_backward/typical@dtype=f16,H=48,rank=2,weight=integers
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=1,W=151936
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,H=65600,W=2
+  - batch_norm_backward/typical@dtype=f16,N=1,n=1,W=32777
   - batch_norm_backward/typical@dtype=f16,N=1,n=2,W=2055,rank=5
-  - batch_norm_backward/typical@dtype=f16,N=1,n=8,W=1031,all=transposed,weight=small,x=at_dy
+  - batch_norm_backward/typical@dtype=f16,N=1,n=4,W=4104,all=shifted
   - batch_norm_backward/typical@dtype=f16,N=1031,n=1,W=8
-  - batch_norm_backward/typical@dtype=f16,N=2048,n=1,W=8,dy=pitched
-  - batch_norm_backward/typical@dtype=f16,N=32777,n=1,H=1,W=4
-  - batch_norm_backward/typical@dtype=f16,x=negative
-  - batch_norm_backward/typical@dtype=f32,N=1,n=4,W=4104,all=shifted
+  - batch_norm_backward/typical@dtype=f16,W=2048,rank=2
+  - batch_norm_backward/typical@dtype=f16,all=negative
+  - batch_norm_backward/typical@dtype=f16,dy=negative
+  - batch_norm_backward/typical@dtype=f16,n=37,H=11,W=21,rank=2
+  - batch_norm_backward/typical@dtype=f16,n=64,W=64,x=at_dy
+  - batch_norm_backward/typical@dtype=f16,rank=2
+  - batch_norm_backward/typical@dtype=f16,rank=2,all=strided
+  - batch_norm_backward/typical@dtype=f32,H=288,W=1,all=negative
+  - batch_norm_backward/typical@dtype=f32,N=1,n=1,W=16384
   - batch_norm_backward/typical@dtype=f32,x=at_dy
-  - group_norm_backward/typical@dtype=bf16,N=1,groups=136,H=4,W=8,weight=none,x=at_dy
-  - group_norm_backward/typical@dtype=bf16,N=65,groups=1
+  - group_norm/typical@dtype=bf16,N=1,groups=1,H=1,W=1,each=1
+  - group_norm/typical@dtype=f16,N=1,groups=1,H=1031,W=8,all=negative
+  - group_norm_backward/typical@dtype=bf16,N=65,groups=1,dy=broadcast_first
+  - group_norm_backward/typical@dtype=bf16,all=shifted
   - group_norm_backward/typical@dtype=bf16,each=1
-  - group_norm_backward/typical@dtype=bf16,x=negative
-  - group_norm_backward/typical@dtype=f16,N=1,W=2048,each=1
+  - group_norm_backward/typical@dtype=f16,H=48,W=100,each=1,all=interleaved,x=shifted
+  - group_norm_backward/typical@dtype=f16,N=1,groups=1,H=4,W=4104,all=shifted
   - group_norm_backward/typical@dtype=f16,N=1,groups=1,W=2048,each=3
-  - group_norm_backward/typical@dtype=f32,N=1,groups=1,H=4,W=4104,all=shifted
+  - group_norm_backward/typical@dtype=f16,N=100,groups=1,W=8,dy=broadcast_last,all=negative
+  - group_norm_backward/typical@dtype=f16,all=negative
+  - group_norm_backward/typical@dtype=f32,N=1,groups=1,H=4,W=1031,rank=5,all=shifted
   - layer_norm/typical@dtype=bf16,n=1
-  - layer_norm/typical@dtype=bf16,n=1031,x=negative
+  - layer_norm/typical@dtype=bf16,n=1,affine=f32,x=shifted
+  - layer_norm/typical@dtype=bf16,rows=1,n=1
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=bias
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=f32
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=none
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=weight
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,eps=1e-12
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,rank=1
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,rank=3
+  - layer_norm/typical@dtype=bf16,rows=1,n=1,rank=4
+  - layer_norm/typical@dtype=bf16,rows=8,x=negative
+  - layer_norm/typical@dtype=bf16,rows=8388736,n=2
   - layer_norm/typical@dtype=bf16,x=broadcast_last
   - layer_norm/typical@dtype=f16,n=1
+  - layer_norm/typical@dtype=f16,rows=1,n=1
+  - layer_norm/typical@dtype=f16,rows=777,n=1,affine=f32,bias=offset
   - layer_norm/typical@dtype=f16,x=broadcast_last
-  - layer_norm_backward/typical@dtype=bf16,all=broadcast_last
-  - layer_norm_backward/typical@dtype=bf16,all=negative
   - layer_norm_backward/typical@dtype=bf16,n=1
-  - layer_norm_backward/typical@dtype=bf16,n=512,rank=3,weight=f32,x=broadcast_last,dy=shifted
+  - layer_norm_backward/typical@dtype=bf16,n=1,rank=1,weight=none
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=1e-12
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=1
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=3
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=4
+  - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,weight=f32
+  - layer_norm_backward/typical@dtype=bf16,rows=19,n=261,x=broadcast_last
   - layer_norm_backward/typical@dtype=bf16,x=broadcast_last
+  - layer_norm_backward/typical@dtype=bf16,x=broadcast_last,all=shifted
+  - layer_norm_backward/typical@dtype=bf16,x=negative
+  - layer_norm_backward/typical@dtype=f16,all=broadcast_last
+  - layer_norm_backward/typical@dtype=f16,all=broadcast_last,x=wide
+  - layer_norm_backward/typical@dtype=f16,all=negative
   - layer_norm_backward/typical@dtype=f16,n=1
-  - layer_norm_backward/typical@dtype=f16,rows=65600,n=2
+  - layer_norm_backward/typical@dtype=f16,n=1,x=offset
+  - layer_norm_backward/typical@dtype=f16,rows=151936,n=1
+  - layer_norm_backward/typical@dtype=f16,rows=4104,n=32,all=shifted
   - layer_norm_backward/typical@dtype=f16,x=broadcast_last
-  - rms_norm_backward/typical@dtype=bf16,all=negative
   - rms_norm_backward/typical@dtype=bf16,n=1
-  - rms_norm_backward/typical@dtype=bf16,rows=2,n=65600,eps=1e-12,all=negative,x=overlaps_dy
-  - rms_norm_backward/typical@dtype=f16,rows=65600,n=2
-  - rms_norm_backward/typical@dtype=f32,n=1,x=negative
-  - weight_norm_backward/typical@dtype=bf16,O=1,I=65600
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=0.01
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=1e-12
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,offset=1
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=1
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=3
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=4
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,weight=f32
+  - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,weight=none
+  - rms_norm_backward/typical@dtype=f16,rows=1,n=1
+  - rms_norm_backward/typical@dtype=f16,rows=151936,n=1
+  - rms_norm_backward/typical@dtype=f32,rows=65,n=1,rank=4,all=integers
+  - weight_norm_backward/typical@dtype=bf16,O=1,I=1,dim=2
+  - weight_norm_backward/typical@dtype=bf16,O=16,I=1031,dim=1,all=negative
+  - weight_norm_backward/typical@dtype=bf16,O=4,I=32777
   - weight_norm_backward/typical@dtype=bf16,v=at_dw
-  - weight_norm_backward/typical@dtype=f32,I=288,g=integers,v=at_dw

@@ -205,4 +205,5 @@ cases:
       starts: {shape: [$ends], dtype: $index}
 
 inconclusive:
-  - gguf_matmul/typical@dtype=f16,type=q8_0,M=8,N=1,K=65600,blocks=transposed
+  - gguf_matmul/typical@dtype=f16,type=q8_0,M=1,N=2,K=151936
+  - gguf_matmul/typical@dtype=f32,type=q4_0,M=1,N=4,K=151936,a=offset

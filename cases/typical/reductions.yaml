@@ -77,4 +77,10 @@ cases:
     attrs: {k: $k}
 
 inconclusive:
-  - softmax_backward/typical@dtype=bf16,rows=1,n=1048640
+  - mean/typical@dtype=f16,rows=4,n=8388736
+  - softmax/typical@dtype=bf16,rows=2,n=8388736
+  - softmax_backward/typical@dtype=bf16,rows=1,n=151936
+  - softmax_backward/typical@dtype=bf16,rows=2,n=65600,y=padded
+  - softmax_backward/typical@dtype=f16,rows=1,n=1048640
+  - softmax_backward/typical@dtype=f32,rows=1,n=8388736
+  - sum/typical@dtype=f16,rows=4,n=8388736

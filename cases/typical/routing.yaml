@@ -67,7 +67,8 @@ cases:
       ids: {shape: [$T, $k], dtype: $index}
 
 inconclusive:
-  - moe/typical@dtype=f16,x=small
-  - moe_gate/typical@dtype=bf16,logits=small
-  - moe_gate/typical@dtype=f16,T=100,wanted=10,scoring=sigmoid,logits=negative
+  - moe/typical@dtype=f32,E=1,T=1,D=1,F=8388736
+  - moe_gate/typical@dtype=bf16,T=288,logits=small
+  - moe_gate/typical@dtype=f16,T=4,E=8388736
   - moe_gate/typical@dtype=f16,logits=small
+  - scatter_add/typical@n=1,count=8388736,width=2
