@@ -24,7 +24,7 @@ size_t print_unlisted(std::vector<Case> cases) {
   return unlisted.size();
 }
 
-ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
+ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed, bool checks_list) {
   std::vector<Case> cases = load_selected(arguments, seed).cases;
   int64_t with_answers = 0;
   int64_t with_errors = 0;
@@ -52,7 +52,7 @@ ExitStatus check_command(const SuiteArguments& arguments, uint64_t seed) {
     fmt::print("The reference agrees with {} of the {} with expected outputs.\n",
                with_commas(with_answers - disagreements - unconfirmed), counted(with_answers, "case"));
   }
-  const size_t unlisted = print_unlisted(std::move(cases));
+  const size_t unlisted = checks_list ? print_unlisted(std::move(cases)) : 0;
   return disagreements == 0 && unlisted == 0 ? ExitStatus::passed : ExitStatus::failed;
 }
 
@@ -66,13 +66,18 @@ ExitStatus list_command(const SuiteArguments& arguments) {
 void add_check_command(CommandLine& line) {
   SuiteArguments& suite = line.keep(SuiteArguments{.selection = {.tier = Tier::huge}});
   uint64_t& seed = line.keep(uint64_t{0});
+  bool& checks_list = line.keep(false);
   const Command command =
       line.add({"check",
                 "Validate case files, and compare any expected outputs in them with the reference",
                 {"conform check my_cases.yaml", "conform check cases/ --tag gqa"}},
-               [&suite, &seed] { return check_command(suite, seed); });
+               [&suite, &seed, &checks_list] { return check_command(suite, seed, checks_list); });
   add_suite_options(command, suite);
   add_seed(command, seed);
+  command.add_flag(
+      "--inconclusive",
+      "Also run the reference on each variation, and print those that its file should list as inconclusive",
+      checks_list);
 }
 
 void add_list_command(CommandLine& line) {

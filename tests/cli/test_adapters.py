@@ -135,7 +135,7 @@ def test_layouts_on_the_model(conform, model):
     assert len(passed(conform.run(cases, "--backend", model))) == 27
     outcome = run_stock(conform, model, "pack/*", "unpack/*", "reorder/*")
     assert outcome.status == 0, outcome.out
-    assert {result["op"] for result in passed(outcome)} == {"pack", "unpack", "reorder"}
+    assert {result["op"] for result in passed(outcome)} == {"pack", "unpack", "reorder", "graph"}
 
 
 def test_gemm_on_the_model(conform, model):

@@ -1,6 +1,7 @@
 """Causes by mutation, on NumPy kernels with planted faults. A wrong cause is worse than none."""
 
 import pytest
+from conftest import UNVARIED
 from interpreters import SYSTEM
 
 OPERATORS = """\
@@ -241,7 +242,7 @@ STRANGE = [
 def run(conform, source, *options):
     conform.write("kernels.py", source)
     path = conform.write("ops.yaml", OPERATORS)
-    return conform.run(path, "--backend", "python:kernels.py", *options, env=SYSTEM)
+    return conform.run(path, "--backend", "python:kernels.py", UNVARIED, *options, env=SYSTEM)
 
 
 def named_causes(conform, op, right, wrong):

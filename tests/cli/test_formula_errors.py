@@ -147,7 +147,7 @@ def test_calls_that_multiply_are_refused(conform):
     ],
 )
 def test_the_deepest_formulas_run(conform, formula, others):
-    conform.write("backend.py", "def f(x): return x")
+    conform.write("backend.py", "def f(x): return x.copy()")
     outcome = conform.run(write(conform, formula, others), "--backend", "python:backend.py", env=SYSTEM)
     assert outcome.status == 0, outcome.out + outcome.err
 

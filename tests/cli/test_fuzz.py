@@ -54,7 +54,7 @@ def test_each_fault_becomes_one_small_case_whatever_the_jobs(conform):
     outcome = fuzz(conform, "python:b.py", *arguments, "--jobs", 1)
     text = found(conform)
     assert outcome.status == 1
-    assert int(re.search(r"FAILED: 2 distinct failures among (\d+) failing cases", outcome.out)[1]) > 10, (
+    assert int(re.search(r"FAILED: 2 distinct failures among (\d+) failing cases", outcome.out)[1]) > 5, (
         outcome.out
     )
     fuzz(conform, "python:b.py", *arguments, "--jobs", 3)

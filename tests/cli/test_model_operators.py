@@ -35,7 +35,11 @@ def test_answers_from_outside_libraries_agree(conform):
 
 
 @pytest.mark.parametrize(
-    "selection", [["--op=sum", "--op=split", "--tier=smoke"], ["--filter=*@*size=rank-3*", "--tag=training", "--exclude-tag=varied"]]
+    "selection",
+    [
+        ["--op=sum", "--op=split", "--tier=smoke"],
+        ["--filter=*@*size=rank-3*", "--tag=training", "--exclude-tag=varied"],
+    ],
 )
 def test_the_stock_suite_selects_the_same_whether_or_not_it_is_read_whole(conform, selection):
     skimmed, whole = (conform("list", *paths, *selection) for paths in ([], [ROOT / "cases"]))

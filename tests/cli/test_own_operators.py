@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 import yaml
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, UNVARIED
 from interpreters import SYSTEM, in_both
 
 EXAMPLE = ROOT / "examples/gated_norm"
@@ -80,8 +80,9 @@ def with_status(outcome, status):
 
 def assert_passes(outcome):
     assert outcome.status == 0, outcome.out + outcome.err
-    # Only NumPy without ml_dtypes lacks anything.
-    assert all("bf16" in result["case"] for result in with_status(outcome, "unsupported"))
+    # NumPy without ml_dtypes lacks bf16, and a file of one operator lacks the others in a graph.
+    for result in with_status(outcome, "unsupported"):
+        assert "bf16" in result["case"] or result["op"] == "graph"
 
 
 def saved_case(path):
@@ -114,9 +115,9 @@ def test_the_installed_example_passes_its_derived_suite(conform, env):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_other_seeds_give_the_same_cases_and_verdict(conform, seed):
-    outcome = conform.run(OPS, "--backend", kernel(conform, CORRECT), "--seed", seed, env=SYSTEM)
+    outcome = conform.run(OPS, "--backend", kernel(conform, CORRECT), "--seed", seed, UNVARIED, env=SYSTEM)
     assert_passes(outcome)
-    assert [result["case"] for result in outcome.results] == conform("list", OPS).out.split()
+    assert [result["case"] for result in outcome.results] == conform("list", OPS, UNVARIED).out.split()
 
 
 def test_a_tolerance_leaves_out_the_cases_that_it_makes_inconclusive(conform):
@@ -214,7 +215,7 @@ def definition(conform, inputs, formula, more=""):
 
 
 def run_valid(conform, ops, backend, *options):
-    return conform.run(ops, "--backend", backend, "--exclude-tag", "invalid", *options, env=SYSTEM)
+    return conform.run(ops, "--backend", backend, "--exclude-tag", "invalid", UNVARIED, *options, env=SYSTEM)
 
 
 REQUANT = """

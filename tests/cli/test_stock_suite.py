@@ -19,6 +19,7 @@ WITH_KERNELS = RELEASED_OPERATORS | {
 # What else the kernels go without: attention's later options, and later dtypes where no definition has them.
 LACKING = re.compile(
     r"support for the (keyword attention\.|dtype (f64|s64|s16|u4|mixed)\b)|no kernel for \w+ in this dtype"
+    r"|in.place"
 )
 
 

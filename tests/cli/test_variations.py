@@ -100,11 +100,11 @@ def test_inconclusive_variations_are_left_out_or_listed(conform):
     found = set(conform("list", path).out.split())
     assert far_from_zero not in found
     path.write_text(path.read_text() + "inconclusive: []\n")
-    outcome = conform("check", path)
+    outcome = conform("check", path, "--inconclusive")
     listed = [line for line in outcome.out.splitlines() if line.startswith("  - ")]
     assert outcome.status == 1 and f"  - {far_from_zero}" in listed
     path.write_text(path.read_text().replace("inconclusive: []", "\n".join(["inconclusive:", *listed])))
-    assert conform("check", path).status == 0
+    assert conform("check", path, "--inconclusive").status == 0
     assert set(conform("list", path).out.split()) == found
 
 

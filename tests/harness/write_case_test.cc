@@ -31,6 +31,14 @@ void expect_same_inputs(const Case& a, const Case& b) {
   }
 }
 
+// A file may list nodes in any order, which changes the values' numbers.
+template <class Ids>
+std::vector<std::string> names_in(const Case& problem, const Ids& ids) {
+  std::vector<std::string> names;
+  for (const std::optional<ValueId> id : ids) names.push_back(id ? problem.graph.value_names[*id] : "");
+  return names;
+}
+
 void expect_same_call(const Case& a, const Case& b) {
   expect_same_inputs(a, b);
   EXPECT_TRUE(a.dtype == b.dtype && a.is_graph == b.is_graph);
@@ -39,10 +47,11 @@ void expect_same_call(const Case& a, const Case& b) {
   for (size_t i = 0; i < a.graph.nodes.size(); ++i) {
     const Node& x = a.graph.nodes[i];
     const Node& y = b.graph.nodes[i];
-    EXPECT_TRUE(x.op == y.op && x.inputs == y.inputs && x.outputs == y.outputs &&
-                x.attrs.values == y.attrs.values && x.in_place == y.in_place);
+    EXPECT_TRUE(x.op == y.op && x.attrs.values == y.attrs.values && x.in_place == y.in_place);
+    EXPECT_EQ(names_in(a, x.inputs), names_in(b, y.inputs));
+    EXPECT_EQ(names_in(a, x.outputs), names_in(b, y.outputs));
   }
-  EXPECT_EQ(a.graph.outputs, b.graph.outputs);
+  EXPECT_EQ(names_in(a, a.graph.outputs), names_in(b, b.graph.outputs));
 }
 
 void expect_round_trip(const Case& a) {

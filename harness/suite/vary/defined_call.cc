@@ -1,6 +1,7 @@
 #include "harness/suite/vary/defined_call.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -105,6 +106,9 @@ std::optional<TypicalCall> typical_call_of(const std::vector<Choice>& plain) {
     if (problem.inference.refusal) throw InputError(problem.inference.refusal->reason);
     problem.about = fmt::format("A call of {} whose sizes fill whole tiles.", choice.op().name);
     problem.tags = {"derived"};
+    const std::vector<Condition>& conventions = choice.op().conventions;
+    if (std::cmp_less(count_broken(choice, conventions), conventions.size()))
+      problem.tags.emplace_back("convention");
     return problem;
   };
   return call;

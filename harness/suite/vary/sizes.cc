@@ -64,6 +64,7 @@ std::optional<Sized> with_size(const TypicalCall& call, Variation variation, siz
     if (!halved) return std::nullopt;
     std::optional<Case> other = call.try_make(smaller);
     if (!other) {
+      // Only a halving made alone shows which axis must stay.
       is_fixed[*halved] = std::exchange(one_by_one, true);
       continue;
     }
