@@ -38,7 +38,7 @@ class Study:
         return {each["case"] for each in results if each["status"] == "fail"}
 
     def own_failures(self, name: str, faulty: str, *cases: object) -> set[str]:
-        """The NumPy kernels are not right in every corner, so a case counts only if it passes with no fault."""
+        """The NumPy kernels have corners of their own, so a case counts only if it passes with no fault."""
         found = self.failures(name, faulty, *cases)
         filters = [f"--filter={case}" for case in sorted(found)]
         anyway = found and self.failures(f"{name}.control", self.backend, *cases[:1], "--explain=0", *filters)
@@ -54,7 +54,9 @@ class Study:
         drawn = self.folder / f"{name}.fuzz.yaml"
         drawn.unlink(missing_ok=True)
         subject = "graph" if fault in self.graph_faults else op
-        self.conform("fuzz", faulty, f"--op={subject}", "--count=2000", "--shrink-seconds=10", f"--output={drawn}")
+        self.conform(
+            "fuzz", faulty, f"--op={subject}", "--count=2000", "--shrink-seconds=10", f"--output={drawn}"
+        )
         is_caught = drawn.exists() and self.own_failures(f"{name}.fuzz", faulty, drawn)
         return "caught by fuzz" if is_caught else "MISSED"
 

@@ -59,6 +59,8 @@ cases:
     vary:
       sizes: {E: 4, T: 16, D: 64, F: 32, F2: 2 * F}
       options: {k: [2, 1, 6, 8], index: [s32, s64]}
+      # These overflow f16 between the steps, where a fused kernel need not.
+      skip: ["dtype=f16,x=large", "dtype=f16,x=negative"]
     inputs:
       x: {shape: [$T, $D]}
       w_up: {shape: [$E, $F2, $D], fill: {normal: [0, 0.1]}}

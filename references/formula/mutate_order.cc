@@ -9,9 +9,11 @@ namespace {
 // A step is moved past at most so many others.
 constexpr size_t kFurthestMove = 3;
 
-const Expression& taken_branch(const Expression& at, const Record& record) {
-  if (at.kind != Expression::Kind::conditional) return at;
-  return taken_branch(record.has(at.parts.front()) ? at.parts.front() : at.parts.back(), record);
+const Expression& taken_branch(const Expression& whole, const Record& record) {
+  const Expression* at = &whole;
+  while (at->kind == Expression::Kind::conditional)
+    at = record.has(at->parts.front()) ? &at->parts.front() : &at->parts.back();
+  return *at;
 }
 
 bool reads_name(const Expression& at, const std::string& name) {

@@ -138,8 +138,7 @@ TEST(WriteCase, KeepsStorageAndWhatAnEarlierCallChanges) {
        {"{}", "{dtype: f16}", "{attrs: {dim: null}}", "{inputs: {c: null}}", "{inputs: {d: {shape: [2, 5]}}}",
         "{inputs: {a: {shape: [2, 2]}, b: {shape: [2, 2], offset: 1}}}",
         "{inputs: {c: {shape: [2, 2]}, a: {shape: [2, 2]}, b: {shape: [2, 2]}}}",
-        "{op: add, inputs: {a: {shape: [2]}, b: {shape: [2]}, c: null}, attrs: {dim: null}, in_place: {0: "
-        "a}}",
+        "{op: add, inputs: {a: &x {shape: [2]}, b: *x, c: null}, attrs: {dim: null}, in_place: {0: a}}",
         "{graph: [{name: n, op: cat, inputs: [c, a, b], outputs: [y]}], outputs: [y]}"}) {
     const Case problem = with(after);
     ASSERT_NE(problem.after, nullptr);

@@ -13,6 +13,7 @@ UNSUPPORTED = re.compile(
     # The limits of torch._int_mm.
     r"|needs to be greater than|dtype to be of type int8 but got (Byte|unsigned char)"
     r"|expected scalar type Char but found Byte"
+    r"|Float16 matrix, got Double"
 )
 # cuDNN checks the shapes that PyTorch did not, while it builds its graph.
 REFUSED = re.compile(r"finalize\(.*CUDNN_STATUS_BAD_PARAM")

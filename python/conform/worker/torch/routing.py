@@ -28,12 +28,13 @@ def moe_gate(
     require(logits.dim() == 2, "logits must be (tokens, experts)")
     require(bias is None or bias.shape == logits.shape[1:], "bias must have an element for each expert")
     require(scoring in ("softmax", "sigmoid"), f"{scoring} is not a way of scoring")
-    scores = logits.float().softmax(1) if scoring == "softmax" else logits.float().sigmoid()
+    logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
+    scores = logits.softmax(1) if scoring == "softmax" else logits.sigmoid()
     ids = torch.topk(scores if bias is None else scores + bias, k, sorted=False).indices
     weights = scores.gather(1, ids)
     if renormalize:
         weights = weights / weights.sum(1, keepdim=True)
-    return weights, ids.int()
+    return weights.float(), ids.int()
 
 
 def _suits_grouped_mm(x: Tensor) -> bool:
