@@ -229,7 +229,14 @@ cases:
 inconclusive:
   - attention/typical-decode@dtype=bf16,Dv=32,extra=sinks,k=shifted
   - attention/typical-decode@dtype=bf16,N=255,G=1,keys=2,ratio=4,softcap=30,window=17,all=negative
+  - attention/typical-masked@dtype=bf16,softcap=30,q=large
   - attention/typical-prefill@dtype=bf16,D=256,extra=sinks,k=channels_last,all=uneven
+  - attention/typical-prefill@dtype=f16,extra=alibi,q=large
+  - attention/typical-prefill@dtype=f16,extra=lse,q=large
+  - attention/typical-prefill@dtype=f16,extra=sinks,q=large
+  - attention/typical-prefill@dtype=f16,window=17,q=large
+  - attention/typical-prefill@dtype=f16,window=64,q=large
+  - attention/typical-prefill@dtype=f16,window=both,q=large
   - attention_backward/typical@dtype=bf16,N=100,Sq=2,all=transposed,q=shifted
   - attention_backward/typical@dtype=bf16,Sq=65,v=negative,q=overlaps_dout
   - attention_backward/typical@dtype=bf16,Sq=67,scale=1
@@ -250,6 +257,7 @@ inconclusive:
   - attention_backward/typical@dtype=f32,Sq=1,D=32
   - attention_backward/typical@dtype=f32,Sq=1,D=512
   - attention_backward/typical@dtype=f32,Sq=1,D=80
+  - attention_backward/typical@dtype=f32,Sq=1,all=unit_odd
   - attention_backward/typical@dtype=f32,Sq=1,f32=f64
   - attention_backward/typical@dtype=f32,Sq=1,ratio=3
   - attention_backward/typical@dtype=f32,Sq=1,ratio=8

@@ -31,7 +31,13 @@ define:
     ceil_mode: [false, true]
     rank: [{label: 4, shape: [$N, $C, $H, $W]}, {label: 3, shape: [$N, $C, $W]}, {label: 5, shape: [$N, $C, 7, $H, $W]}]
   - &images {N: 2, C: 16, H: 8, W: 16}
-  - &shuffles {r: [2, 3, 4, 8], order: [crd, dcr]}
+  - &shuffles
+    r: [2, 3, 4, 8]
+    order: [crd, dcr]
+    rank:
+      - {label: 4, shape: [$N, $deep, $high, $wide]}
+      - {label: 3, shape: [$deep, $high, $wide]}
+      - {label: 5, shape: [$N, 3, $deep, $high, $wide]}
 cases:
   - <<: *vision
     name: conv/typical
@@ -122,16 +128,16 @@ cases:
     name: pixel_shuffle/typical
     op: pixel_shuffle
     dtype: &moved [f16, f32, u8]
-    vary: {sizes: {N: 2, C: 8, H: 8, W: 16, deep: C * r * r}, options: *shuffles}
-    inputs: {x: {shape: [$N, $deep, $H, $W]}}
+    vary: {sizes: {N: 2, C: 8, H: 8, W: 16, deep: C * r * r, high: H, wide: W}, options: *shuffles}
+    inputs: {x: {shape: $shape}}
     attrs: {factor: $r, order: $order}
 
   - <<: *vision
     name: pixel_unshuffle/typical
     op: pixel_unshuffle
     dtype: *moved
-    vary: {sizes: {N: 2, C: 8, H: 8, W: 16, high: H * r, wide: W * r}, options: *shuffles}
-    inputs: {x: {shape: [$N, $C, $high, $wide]}}
+    vary: {sizes: {N: 2, C: 8, H: 8, W: 16, deep: C, high: H * r, wide: W * r}, options: *shuffles}
+    inputs: {x: {shape: $shape}}
     attrs: {factor: $r, order: $order}
 
 inconclusive:

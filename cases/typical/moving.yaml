@@ -47,6 +47,7 @@ cases:
           - {label: 2x0x1, dims: [2, 0, 1]}
           - {label: 2x1x0, dims: [2, 1, 0]}
           - {label: 0x2x1x3, shape: [$B, $M, 3, $N], dims: [0, 2, 1, 3]}
+          - {label: 0x2x1x3-of-pairs, shape: [$B, $M, $N, 2], dims: [0, 2, 1, 3]}
           - {label: 0x2x3x1, shape: [$B, $M, 3, $N], dims: [0, 2, 3, 1]}
           - {label: 0x3x1x2, shape: [$B, 3, $M, $N], dims: [0, 3, 1, 2]}
           - {label: 5x0x3x1x4x2x6, shape: [$B, 2, $M, 1, 2, 2, $N], dims: [5, 0, 3, 1, 4, 2, 6]}

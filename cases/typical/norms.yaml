@@ -149,6 +149,7 @@ inconclusive:
   - batch_norm_backward/typical@dtype=bf16,all=gapped,dy=shifted
   - batch_norm_backward/typical@dtype=bf16,all=shifted
   - batch_norm_backward/typical@dtype=bf16,dy=shifted
+  - batch_norm_backward/typical@dtype=bf16,n=1,all=unit_odd
   - batch_norm_backward/typical@dtype=bf16,n=37,H=11,W=21,rank=2
   - batch_norm_backward/typical@dtype=bf16,rank=2
   - batch_norm_backward/typical@dtype=bf16,rank=2,all=strided
@@ -184,6 +185,7 @@ inconclusive:
   - group_norm_backward/typical@dtype=f32,N=1,groups=1,H=4,W=1031,rank=5,all=shifted
   - layer_norm/typical@dtype=bf16,n=1
   - layer_norm/typical@dtype=bf16,n=1,affine=f32,x=shifted
+  - layer_norm/typical@dtype=bf16,n=1,all=unit_odd
   - layer_norm/typical@dtype=bf16,rows=1,n=1
   - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=bias
   - layer_norm/typical@dtype=bf16,rows=1,n=1,affine=f32
@@ -197,10 +199,12 @@ inconclusive:
   - layer_norm/typical@dtype=bf16,rows=8388736,n=2
   - layer_norm/typical@dtype=bf16,x=broadcast_last
   - layer_norm/typical@dtype=f16,n=1
+  - layer_norm/typical@dtype=f16,n=1,all=unit_odd
   - layer_norm/typical@dtype=f16,rows=1,n=1
   - layer_norm/typical@dtype=f16,rows=777,n=1,affine=f32,bias=offset
   - layer_norm/typical@dtype=f16,x=broadcast_last
   - layer_norm_backward/typical@dtype=bf16,n=1
+  - layer_norm_backward/typical@dtype=bf16,n=1,all=unit_odd
   - layer_norm_backward/typical@dtype=bf16,n=1,rank=1,weight=none
   - layer_norm_backward/typical@dtype=bf16,rows=1,n=1
   - layer_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=1e-12
@@ -216,11 +220,13 @@ inconclusive:
   - layer_norm_backward/typical@dtype=f16,all=broadcast_last,x=wide
   - layer_norm_backward/typical@dtype=f16,all=negative
   - layer_norm_backward/typical@dtype=f16,n=1
+  - layer_norm_backward/typical@dtype=f16,n=1,all=unit_odd
   - layer_norm_backward/typical@dtype=f16,n=1,x=offset
   - layer_norm_backward/typical@dtype=f16,rows=151936,n=1
   - layer_norm_backward/typical@dtype=f16,rows=4104,n=32,all=shifted
   - layer_norm_backward/typical@dtype=f16,x=broadcast_last
   - rms_norm_backward/typical@dtype=bf16,n=1
+  - rms_norm_backward/typical@dtype=bf16,n=1,all=unit_odd
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=0.01
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,eps=1e-12
@@ -230,6 +236,7 @@ inconclusive:
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,rank=4
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,weight=f32
   - rms_norm_backward/typical@dtype=bf16,rows=1,n=1,weight=none
+  - rms_norm_backward/typical@dtype=f16,n=1,all=unit_odd
   - rms_norm_backward/typical@dtype=f16,rows=1,n=1
   - rms_norm_backward/typical@dtype=f16,rows=151936,n=1
   - rms_norm_backward/typical@dtype=f32,rows=65,n=1,rank=4,all=integers

@@ -46,6 +46,7 @@ cases:
           - {label: vector-a, a: [$K]}
           - {label: vector-b, b: [$K]}
           - {label: heads, a: [$B, 3, $M, $K], b: [$B, 3, $K, $N]}
+          - {label: one-head, a: [$B, 1, $M, $K], b: [$B, 1, $K, $N]}
           - {label: rank-6, a: [$B, 1, 2, 1, $M, $K], b: [1, 2, 2, 1, $K, $N]}
           - {label: crossed, a: [$B, 1, $M, $K], b: [1, 3, $K, $N]}
           - {label: grouped, a: [$B, 4, $M, $K], b: [$B, 2, $N, $K], broadcast: group, transpose_b: true}

@@ -23,6 +23,7 @@ define:
       options:
         axes:
           - {label: last, shape: [$rows, $n], dim: [-1]}
+          - {label: last-of-3, shape: [3, $rows, $n], dim: [2]}
           - {label: first, shape: [$n, $rows], dim: [0]}
           - {label: middle, shape: [2, $n, $rows], dim: [1]}
           - {label: outer, shape: [$rows, 3, $n], dim: [0, 2]}

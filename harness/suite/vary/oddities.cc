@@ -204,6 +204,43 @@ Oddity all_strided() {
   return {Oddity::Kind::view, "all", "strided", apply};
 }
 
+Oddity odd_unit_strides() {
+  const auto apply = [](Case& problem) {
+    bool has_changed = false;
+    for (TensorSpec& input : problem.inputs) {
+      const TensorDesc& desc = input.desc;
+      if (std::ranges::count(desc.shape, 1) == 0 || desc.layout != Layout::row || is_packed(desc.dtype) ||
+          !input.storage.empty())
+        continue;
+      input.desc = make_strided_desc(desc.dtype, desc.shape, strides_of_view("unit_odd", desc.shape));
+      has_changed = true;
+    }
+    return has_changed;
+  };
+  return {Oddity::Kind::view, "all", "unit_odd", apply};
+}
+
+std::vector<Oddity> oddities_of_first(const Case& problem) {
+  const auto reverse = [](TensorSpec& input) {
+    return input.desc.rank() > 2 && set_strides(input, strides_of_view("reversed", input.desc.shape));
+  };
+  const auto move_channels = [](TensorSpec& input) {
+    Shape stored = input.desc.shape;
+    if (stored.size() < 4) return false;
+    std::rotate(stored.begin() + 1, stored.begin() + 2, stored.end());
+    Shape strides = contiguous_strides(stored);
+    std::rotate(strides.begin() + 1, strides.end() - 1, strides.end());
+    return set_strides(input, strides);
+  };
+  NamedChanges large = value_changes();
+  std::erase_if(large, [](const auto& change) { return change.first != "large"; });
+  std::vector<Oddity> oddities;
+  add_oddities(Oddity::Kind::view, {{"reversed", reverse}, {"channels_last", move_channels}},
+               {problem.inputs[0]}, false, oddities);
+  add_oddities(Oddity::Kind::values, large, {problem.inputs[0]}, false, oddities);
+  return oddities;
+}
+
 Oddity widening() { return {Oddity::Kind::dtype, "f32", "f64", widen}; }
 
 std::vector<Oddity> oddities_of(const TypicalCall& call, const Case& problem) {

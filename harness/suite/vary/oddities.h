@@ -10,6 +10,12 @@ namespace conform {
 // Each input that can be, whatever inputs there are.
 Oddity all_strided();
 
+// Each input's axes of size 1 get a stride of their own.
+Oddity odd_unit_strides();
+
+// What is worth trying with every option: the first input with another axis innermost, or with large values.
+std::vector<Oddity> oddities_of_first(const Case& problem);
+
 // From f32 to f64.
 Oddity widening();
 

@@ -21,6 +21,7 @@ class VariationLister {
       typical_.push_back(call.make(call.typical(point)));
   }
 
+  // Ids follow from the order, so a new rule goes last.
   std::vector<Case> list() {
     add_at_every_point(call_.typical());
     add_options();
@@ -28,6 +29,9 @@ class VariationLister {
     add_oddities();
     add_sequences();
     add_mixed();
+    add_unit_axes();
+    add_first_input(call_.typical());
+    for_each_option([&](const Variation& variation) { add_first_input(variation); });
     return std::move(cases_);
   }
 
@@ -200,6 +204,24 @@ class VariationLister {
       Variation other = call_.typical(point);
       other.after = std::make_shared<Variation>(call_.typical(point - 1));
       add(other);
+    }
+  }
+
+  void add_unit_axes() {
+    for (size_t axis = 0; axis < call_.sizes.size(); ++axis) {
+      Variation variation = call_.typical();
+      variation.sizes[axis] = 1;
+      variation.oddities = {odd_unit_strides()};
+      add_at_every_point(variation);
+    }
+  }
+
+  void add_first_input(Variation variation) {
+    const std::optional<Case> made = call_.try_make(variation);
+    if (!made) return;
+    for (const Oddity& oddity : oddities_of_first(*made)) {
+      variation.oddities = {oddity};
+      add_at_next_point(variation);
     }
   }
 
