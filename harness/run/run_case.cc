@@ -38,8 +38,9 @@ void make_earlier_call(const Task& earlier, Backend& backend, RunOptions options
   if (result.kind != FailureKind::crash && result.kind != FailureKind::timeout &&
       result.kind != FailureKind::error)
     return;
-  fail(response.result, result.kind.value_or(FailureKind::error),
-       "in the call just before the case's own, " + result.message);
+  // The message stays the backend's, so that it is grouped with the same failure in other cases' own calls.
+  fail(response.result, result.kind.value_or(FailureKind::error), std::move(result.message));
+  response.result.remarks.emplace_back("It failed in the call just before the case's own.");
   response.result.cause = std::move(result.cause);
   response.result.log = std::move(result.log);
   response.failed_earlier = true;
