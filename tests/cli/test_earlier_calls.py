@@ -61,7 +61,8 @@ def test_a_crash_in_the_earlier_call_fails_the_case(conform):
     source = "import os\ndef add(a, b): return a + b if b.flags.c_contiguous else os.abort()"
     outcome = run(conform, source, AFTER + PLAIN)
     assert verdicts(outcome) == ["crash", "pass"]
-    assert outcome.results[0]["message"].startswith("in the call just before the case's own, the backend")
+    assert outcome.results[0]["message"].startswith("the backend")
+    assert outcome.results[0]["remarks"] == ["It failed in the call just before the case's own."]
     assert "cause" not in outcome.results[0]
 
 

@@ -18,7 +18,7 @@ bool is_column_major(const Case& problem) {
 
 // After a first batch on a backend that may name a kernel for column-major inputs.
 std::vector<Case> second_batch(bool has_notes, bool ends_in_reverse) {
-  const ProblemGenerator generator({"gguf_quantize"}, 1, false);
+  const ProblemGenerator generator({"pack"}, 1, false);
   Steering steering(generator, CONFORM_TEST_DATA "/../../cases/typical");
   const std::vector<Case> first = steering.draw(0, kSteeredBatch);
   for (size_t i = 0; i < first.size(); ++i) {
