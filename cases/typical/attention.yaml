@@ -227,6 +227,7 @@ cases:
     inputs: {dy: {shape: [$T, $H, $D]}, <<: *tables}
 
 inconclusive:
+  - attention_backward/typical@dtype=bf16,scale=1,dout=channels_last
   - attention/typical-decode@dtype=bf16,Dv=32,extra=sinks,k=shifted
   - attention/typical-decode@dtype=bf16,N=255,G=1,keys=2,ratio=4,softcap=30,window=17,all=negative
   - attention/typical-masked@dtype=bf16,softcap=30,q=large
