@@ -61,8 +61,10 @@ def case_seeds(_build):
     """Each entry of the stock suite, with its axes cut short, so that an input takes a millisecond."""
     for path in sorted((ROOT / "cases").rglob("*.yaml")):
         for entry in yaml.load(path.read_text(), yaml.CSafeLoader)["cases"]:
+            if "vary" in entry:  # It stands for hundreds of cases.
+                continue
             entry.pop("about", None)
-            axes = entry.get("matrix", {})
+            axes = entry.get("matrix") or {}
             entry["matrix"] = {name: axes[name][: 2 if i == 0 else 1] for i, name in enumerate(axes)}
             if isinstance(entry.get("dtype"), list):
                 entry["dtype"] = entry["dtype"][:1]
