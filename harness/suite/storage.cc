@@ -123,11 +123,6 @@ std::optional<StorageFault> find_storage_fault(const Case& problem) {
   return std::nullopt;
 }
 
-std::optional<std::string> storage_fault(const Case& problem) {
-  const std::optional<StorageFault> fault = find_storage_fault(problem);
-  return fault ? std::optional(fault->reason) : std::nullopt;
-}
-
 std::string describe_sharing(const TensorSpec& a, const TensorSpec& b) {
   std::string_view how = "lie apart in one buffer";
   if (is_same_view(a, b)) {

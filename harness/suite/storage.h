@@ -19,7 +19,6 @@ struct StorageFault {
 
 // Why the inputs cannot share memory as the case says, if so. Precondition: size_of does not throw.
 std::optional<StorageFault> find_storage_fault(const Case& problem);
-std::optional<std::string> storage_fault(const Case& problem);
 
 // How two inputs of one storage lie, such as "a and b are the same tensor".
 std::string describe_sharing(const TensorSpec& a, const TensorSpec& b);

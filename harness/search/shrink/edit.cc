@@ -135,7 +135,7 @@ bool settle(Case& problem) {
   for (const std::vector<size_t>& members : storages_of(problem)) {
     if (members.size() == 1) problem.inputs[members[0]].storage.clear();
   }
-  if (in_place_fault(problem.graph, problem.inference) || storage_fault(problem)) return false;
+  if (in_place_fault(problem.graph, problem.inference) || find_storage_fault(problem)) return false;
   for (const TensorSpec& input : problem.inputs) {
     const auto fits = [&](const Fill& fill) { return !misfit(fill, input.desc); };
     if (!input.literal &&

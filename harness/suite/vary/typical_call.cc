@@ -9,6 +9,7 @@
 #include "harness/suite/derive/choice.h"
 #include "harness/suite/selection.h"
 #include "harness/suite/storage.h"
+#include "harness/suite/strict_tags.h"
 #include "harness/system/errors.h"
 
 namespace conform {
@@ -25,7 +26,7 @@ bool is_skipped(const TypicalCall& call, const std::string& suffix) {
 }
 
 void add_tag(Case& problem, const std::string& tag) {
-  if (std::ranges::count(problem.tags, tag) == 0) problem.tags.push_back(tag);
+  if (!is_tagged(problem, tag)) problem.tags.push_back(tag);
 }
 
 bool apply_oddities(const std::vector<Oddity>& oddities, Case& problem) {
@@ -40,14 +41,12 @@ bool apply_oddities(const std::vector<Oddity>& oddities, Case& problem) {
     add_tag(problem, "far_offsets");
     problem.tier = Tier::huge;
   }
-  return !has_moved || (infer_again(problem) && !problem.inference.refusal && !storage_fault(problem));
+  return !has_moved || (infer_again(problem) && !problem.inference.refusal && !find_storage_fault(problem));
 }
 
 }  // namespace
 
-bool is_variation(const Case& problem) {
-  return problem.is_derived && std::ranges::count(problem.tags, kVariedTag) > 0;
-}
+bool is_variation(const Case& problem) { return problem.is_derived && is_tagged(problem, kVariedTag); }
 
 std::vector<std::string> split_at_commas(const std::string& text) {
   std::vector<std::string> parts;
