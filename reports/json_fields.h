@@ -131,6 +131,7 @@ void fields(Of<BackendInfo> auto& backend, auto& visit) {
   visit("exact_plan", backend.exact_plan, Key::always);
   visit("unavailable", backend.unavailable);
   visit("cases_selected", backend.cases_selected);
+  visit("files", backend.files);
 }
 
 void fields(Of<Shard> auto& shard, auto& visit) {

@@ -203,6 +203,8 @@ struct BackendInfo {
   std::string unavailable;  // Why it could not be loaded, or empty.
   // Set if that is not all the run's, which was merged from runs that selected different cases.
   std::optional<int64_t> cases_selected;
+  // A hash of each file of its code, under a name that does not depend on where the files lie.
+  std::map<std::string, std::string> files;
 };
 
 struct Shard {
