@@ -96,6 +96,8 @@ struct WrongElement {
   std::string expected_bits;  // In hex, where floats are compared bit for bit, and for an s64.
   std::string actual_bits;
   bool unwritten = false;  // `actual` is what the output was pre-filled with.
+  // As in Judgement: neither the error nor the bound counts the final rounding, as `allowed` does.
+  std::optional<double> budget_used;
 };
 
 // The wrong elements of one output.
@@ -213,6 +215,15 @@ struct Shard {
   int64_t cases_in_all = 0;  // Selected, over all the shards.
 };
 
+// The cases of one operator and one tier that a run left out for one reason.
+struct Exclusion {
+  std::string op;      // As in CaseInfo.
+  std::string reason;  // The option that did it, without its dashes: "tier", "exclude-tag".
+  std::string tier;
+  int64_t cases = 0;
+  int64_t varied_calls = 0;  // Typical calls whose variations were left out too, and are not in `cases`.
+};
+
 // An entry of a baseline, or one of its patterns.
 struct BaselineNote {
   std::string source;  // "file:line"
@@ -263,6 +274,8 @@ struct Run {
   std::vector<BackendInfo> backends;
   int64_t cases_selected = 0;                // Of a shard, its own.
   int64_t cases_excluded = 0;                // By the tier, filters and tags.
+  std::vector<Exclusion> exclusions;         // The same cases. Older files lack this and the next.
+  std::string base_command;                  // `command` without its selection, backends and outputs.
   std::vector<std::string> partly_selected;  // The names of which some cases were selected and some not.
   std::string stopped_early;                 // Why not every selected case ran, or empty.
   bool interrupted = false;                  // By a signal, or because conform itself failed.
