@@ -41,8 +41,9 @@ constexpr auto kOutcomeLabels = std::to_array<Label>({
     {"expired", "Its baseline entry has expired"},
     {"lost_support", "Used to run, and is now unsupported"},
     {"known_inconclusive", "Known to be inconclusive"},
+    {"worse", "Known failure that got worse"},
 });
-static_assert(kOutcomeLabels.size() == static_cast<size_t>(BaselineOutcome::known_inconclusive) + 1);
+static_assert(kOutcomeLabels.size() == static_cast<size_t>(BaselineOutcome::worse) + 1);
 
 constexpr auto kCheckLabels = std::to_array<Label>({
     {"guards", "nothing is written out of bounds"},

@@ -41,6 +41,7 @@ enum class BaselineOutcome {
   expired,             // fail: the entry is past its date.
   lost_support,        // unsupported, though it used to run. This too fails the run.
   known_inconclusive,  // inconclusive: an entry accepts that, so it does not fail the run.
+  worse,               // fail: it is clearly worse than its entry records.
 };
 
 // A value as files spell it, and in plain words for people.
@@ -239,6 +240,7 @@ struct BaselineUse {
   std::string hash;                     // Of what it says, however it is written.
   std::vector<std::string> backends;    // The labels of those that it judged.
   std::vector<BaselineNote> unmatched;  // Match no result: stale, or for cases that were not selected.
+  std::vector<BaselineNote> lost;       // Those, and lines of support, whose cases the suite does not have.
   std::vector<BaselineNote> expired;    // Each fails the run.
   // Backends with unsupported cases that it has no record of support for, though it has one for others.
   // Each fails the run, since a changed label would otherwise hide every loss.
@@ -277,8 +279,10 @@ struct Run {
   std::vector<Exclusion> exclusions;         // The same cases. Older files lack this and the next.
   std::string base_command;                  // `command` without its selection, backends and outputs.
   std::vector<std::string> partly_selected;  // The names of which some cases were selected and some not.
-  std::string stopped_early;                 // Why not every selected case ran, or empty.
-  bool interrupted = false;                  // By a signal, or because conform itself failed.
+  // The names of which no case was selected. Not set where the rest of the suite is unknown.
+  std::optional<std::vector<std::string>> excluded_names;
+  std::string stopped_early;  // Why not every selected case ran, or empty.
+  bool interrupted = false;   // By a signal, or because conform itself failed.
   double seconds = 0;
   std::vector<Result> results;  // In case order, then backend order.
   Verdict verdict;
