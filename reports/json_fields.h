@@ -46,6 +46,7 @@ void fields(Of<WrongElement> auto& element, auto& visit) {
   visit("expected_bits", element.expected_bits);
   visit("actual_bits", element.actual_bits);
   visit("unwritten", element.unwritten);
+  visit("budget_used", element.budget_used);
 }
 
 void fields(Of<Discrepancy> auto& discrepancy, auto& visit) {
@@ -140,6 +141,14 @@ void fields(Of<Shard> auto& shard, auto& visit) {
   visit("cases_in_all", shard.cases_in_all, Key::required);
 }
 
+void fields(Of<Exclusion> auto& exclusion, auto& visit) {
+  visit("op", exclusion.op, Key::required);
+  visit("reason", exclusion.reason, Key::required);
+  visit("tier", exclusion.tier, Key::always);
+  visit("cases", exclusion.cases, Key::always);
+  visit("varied_calls", exclusion.varied_calls);
+}
+
 void fields(Of<BaselineNote> auto& note, auto& visit) {
   visit("source", note.source, Key::always);
   visit("text", note.text, Key::always);
@@ -178,6 +187,8 @@ void fields(Of<Run> auto& run, auto& visit) {
   visit("shard", run.shard);
   visit("cases_selected", run.cases_selected, Key::required);
   visit("cases_excluded", run.cases_excluded, Key::always);
+  visit("exclusions", run.exclusions);
+  visit("base_commands", run.base_commands);
   visit("partly_selected", run.partly_selected);
   visit("interrupted", run.interrupted, Key::always);
   visit("stopped_early", run.stopped_early);

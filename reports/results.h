@@ -277,7 +277,7 @@ struct Run {
   int64_t cases_selected = 0;                // Of a shard, its own.
   int64_t cases_excluded = 0;                // By the tier, filters and tags.
   std::vector<Exclusion> exclusions;         // The same cases. Older files lack this and the next.
-  std::string base_command;                  // `command` without its selection, backends and outputs.
+  std::vector<std::string> base_commands;    // `command`, or each merged one, with no selection or output.
   std::vector<std::string> partly_selected;  // The names of which some cases were selected and some not.
   // The names of which no case was selected. Not set where the rest of the suite is unknown.
   std::optional<std::vector<std::string>> excluded_names;

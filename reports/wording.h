@@ -19,8 +19,8 @@ inline constexpr std::string_view kWhatOperatorsMean =
     "`conform ops NAME` says what an operator and its arguments mean. A graph is a case with several "
     "operators.";
 inline constexpr std::string_view kWhatRatioMeans =
-    "error/bound is an element's error divided by the most that rounding can explain. Above 1, the case "
-    "fails.";
+    "error/bound is an element's error beyond its final rounding, divided by its error bound. Above 1, the "
+    "case fails.";
 
 inline std::string_view verdict_word(bool passed) { return passed ? "PASSED" : "FAILED"; }
 

@@ -74,7 +74,8 @@ Run describe_run(const RunArguments& arguments, const LoadedSuite& suite) {
           .single_call = options.single_call,
           .deterministic = options.deterministic,
           .cases_selected = std::ssize(suite.cases),
-          .cases_excluded = suite.excluded,
+          .cases_excluded = suite.excluded.cases(),
+          .exclusions = suite.excluded.list(),
           .partly_selected = suite.partly_selected};
 }
 
@@ -128,12 +129,12 @@ class Runner {
     LoadedSuite suite = load_selected(arguments.suite, arguments.options.seed);
     arguments.options.tolerances = suite.tolerances(arguments);
     if (arguments.tolerance != "budget") {
-      const int64_t dropped =
+      const std::vector<Case> dropped =
           drop_inconclusive(suite.cases, arguments.options.seed, arguments.options.tolerances);
-      if (dropped > 0)
+      if (!dropped.empty())
         fmt::print(stderr, "conform: warning: skipping {}, which this --tolerance makes inconclusive\n",
-                   counted(dropped, "derived case"));
-      suite.excluded += dropped;
+                   counted(std::ssize(dropped), "derived case"));
+      for (const Case& problem : dropped) suite.excluded.add(problem, "tolerance");
     }
     run_ = describe_run(arguments, suite);
     run_.allow_inconclusive = command_.publish.allow_inconclusive;
@@ -162,6 +163,7 @@ class Runner {
       run_.stopped_early = "a signal stopped it before its first case";
     }
     run_.seconds = stopwatch_.elapsed();
+    if (!run_.exclusions.empty()) run_.base_commands = {base_command(command_.run, run_.backends)};
     const bool can_go_on = run_.interrupted || has_unavailable_backend(run_);
     if (can_go_on && journal_ && journal_->is_open())
       fmt::print("To continue from here, run the same command with --resume.\n");

@@ -66,9 +66,9 @@ std::vector<std::string> resolved(std::vector<std::string> paths) {
 
 LoadedSuite load_and_select(const SuiteArguments& arguments, uint64_t seed, bool may_skip) {
   std::vector<std::string> warnings;
-  int64_t skipped = 0;
-  LoadedSuite suite{
-      load_suite(resolved(arguments.paths), arguments.selection, &warnings, may_skip ? &skipped : nullptr)};
+  LoadedSuite suite;
+  suite.cases =
+      load_suite(resolved(arguments.paths), arguments.selection, &warnings, &suite.excluded, may_skip);
   for (const std::string& warning : warnings)
     fmt::print(stderr, "conform: warning: {}\n", terminal_safe(warning));
   const std::map<std::string, int64_t> loaded = count_by_name(suite.cases);
@@ -77,7 +77,7 @@ LoadedSuite load_and_select(const SuiteArguments& arguments, uint64_t seed, bool
     if (!files.insert(problem.operators.get()).second) continue;
     for (const auto& [name, op] : *problem.operators) suite.own_operators.insert(name);
   }
-  suite.excluded = skipped + apply_selection(arguments.selection, suite.cases);
+  apply_selection(arguments.selection, suite.cases, suite.excluded);
   redraw_inconclusive(suite.cases, seed);
   std::set<std::string> partial;
   for (const auto& [name, count] : count_by_name(suite.cases)) {
@@ -86,6 +86,30 @@ LoadedSuite load_and_select(const SuiteArguments& arguments, uint64_t seed, bool
   }
   suite.partly_selected.assign(partial.begin(), partial.end());
   return suite;
+}
+
+// Neither a path nor a value may read as an option.
+std::string path_word(const std::string& path) { return path.starts_with('-') ? "./" + path : path; }
+
+void add_option_words(std::vector<std::string>& words, const std::string& option, const std::string& value) {
+  if (value.starts_with('-')) return words.push_back(option + "=" + value);
+  words.insert(words.end(), {option, value});
+}
+
+// Those of add_call_options that can change a result.
+void add_call_words(const RunArguments& arguments, std::vector<std::string>& words) {
+  const RunOptions& options = arguments.options;
+  const auto add = [&](bool needed, const std::string& option, const std::string& value) {
+    if (needed) add_option_words(words, option, value);
+  };
+  add(options.seed != 0, "--seed", std::to_string(options.seed));
+  add(arguments.tolerance != "budget", "--tolerance", arguments.tolerance);
+  add(arguments.rounding == RoundingRule::as_written, "--rounding", "as_written");
+  add(options.timeout_seconds != kDefaultTimeoutSeconds, "--timeout",
+      fmt::format("{}", options.timeout_seconds));
+  add(options.guard_bytes != kDefaultGuardBytes, "--guard-bytes", std::to_string(options.guard_bytes));
+  if (options.single_call) words.emplace_back("--single-call");
+  if (options.deterministic) words.emplace_back("--deterministic");
 }
 
 }  // namespace
@@ -113,7 +137,8 @@ void add_suite_options(const Command& command, SuiteArguments& suite) {
       suite.paths);
   command.add_repeatable({"--filter", "GLOB", "Only cases whose id or name matches"}, selection.filters);
   command.add_repeatable({"--exclude", "GLOB", "Skip cases whose id or name matches"}, selection.excludes);
-  command.add_repeatable({"--op", "GLOB", "Only cases that call this operator"}, selection.ops);
+  command.add_repeatable(
+      {"--op", "GLOB", "Only cases that call this operator; 'graph' means those of several"}, selection.ops);
   command.add_repeatable({"--tag", "T", "Only cases with this tag"}, selection.tags);
   command.add_repeatable({"--exclude-tag", "T", "Skip cases with this tag"}, selection.excluded_tags);
   add_choice(command, "tier", "How many cases to run; each tier includes the one before", tier_names(),
@@ -171,6 +196,14 @@ std::string shell_line(const std::vector<std::string>& words) {
   return line;
 }
 
+std::string base_command(const RunArguments& arguments, const std::vector<BackendInfo>& backends) {
+  std::vector<std::string> words = {arguments.command_line[0], "run"};
+  for (const std::string& path : arguments.suite.paths) words.push_back(path_word(path));
+  for (const BackendInfo& backend : backends) add_option_words(words, "--backend", backend.label);
+  add_call_words(arguments, words);
+  return shell_line(words);
+}
+
 std::string rerun_command(const RunArguments& arguments, const Case& problem, const std::string& backend) {
   if (backend.starts_with('-')) return rerun_command(arguments, problem, "run", {"--backend=" + backend});
   return rerun_command(arguments, problem, "run", {"--backend", backend});
@@ -178,25 +211,13 @@ std::string rerun_command(const RunArguments& arguments, const Case& problem, co
 
 std::string rerun_command(const RunArguments& arguments, const Case& problem, const std::string& command,
                           const std::vector<std::string>& own) {
-  const RunOptions& options = arguments.options;
   const std::string& file = *problem.location.file;
   std::vector<std::string> words = {arguments.command_line[0], command};
-  if (!arguments.suite.paths.empty()) words.push_back(file.starts_with('-') ? "./" + file : file);
-  const auto add = [&](bool needed, const std::string& option, const std::string& value) {
-    if (needed && value.starts_with('-')) words.push_back(option + "=" + value);
-    if (needed && !value.starts_with('-')) words.insert(words.end(), {option, value});
-  };
-  add(true, "--filter", problem.id);
+  if (!arguments.suite.paths.empty()) words.push_back(path_word(file));
+  add_option_words(words, "--filter", problem.id);
   words.insert(words.end(), own.begin(), own.end());
-  add(problem.tier == Tier::huge, "--tier", "huge");
-  add(options.seed != 0, "--seed", std::to_string(options.seed));
-  add(arguments.tolerance != "budget", "--tolerance", arguments.tolerance);
-  add(arguments.rounding == RoundingRule::as_written, "--rounding", "as_written");
-  add(options.timeout_seconds != kDefaultTimeoutSeconds, "--timeout",
-      fmt::format("{}", options.timeout_seconds));
-  add(options.guard_bytes != kDefaultGuardBytes, "--guard-bytes", std::to_string(options.guard_bytes));
-  if (options.single_call) words.emplace_back("--single-call");
-  if (options.deterministic) words.emplace_back("--deterministic");
+  if (problem.tier == Tier::huge) add_option_words(words, "--tier", "huge");
+  add_call_words(arguments, words);
   return shell_line(words);
 }
 

@@ -7,6 +7,7 @@
 
 #include "harness/backends/options.h"
 #include "harness/commands/command_line.h"
+#include "harness/suite/exclusions.h"
 #include "harness/suite/selection.h"
 
 namespace conform {
@@ -20,7 +21,7 @@ struct RunArguments;
 
 struct LoadedSuite {
   std::vector<Case> cases;
-  int64_t excluded = 0;
+  Exclusions excluded;
   std::vector<std::string> partly_selected;  // As in Run.
   std::set<std::string> own_operators;       // Of its files, whether or not a selected case calls them.
 
@@ -51,6 +52,8 @@ inline constexpr const char* kBackendHelp =
     "A name from `conform backends` or a plugin's path, then any ,option=value";
 
 std::string shell_line(const std::vector<std::string>& words);
+// The shell command that runs these arguments' files on the backends, with nothing to narrow the selection.
+std::string base_command(const RunArguments& arguments, const std::vector<BackendInfo>& backends);
 // The shell command that runs one case on one backend, as these arguments would.
 std::string rerun_command(const RunArguments& arguments, const Case& problem, const std::string& backend);
 // The same for another command, with its own words in the backend's place.

@@ -199,7 +199,9 @@ void absorb(Run part, Run& whole) {
   if (whole.suite_hash.find(part.suite_hash) == std::string::npos) {
     whole.suite_hash += "+" + part.suite_hash;
     whole.cases_excluded = 0;  // One run may have selected what another left out.
+    whole.exclusions.clear();
   }
+  if (shard_of(part).index == 1) add_distinct(part.base_commands, whole.base_commands);
   if (whole.stopped_early.empty()) whole.stopped_early = part.stopped_early;
   add_distinct(part.partly_selected, whole.partly_selected);
   for (const BaselineUse& use : part.baselines) merge_baseline(use, whole.baselines);

@@ -194,6 +194,7 @@ Discrepancy OutputJudge::discrepancy() const {
     WrongElement& element = found.worst.emplace_back(wrong.element);
     element.index = coordinates_of(wrong.position, shape);
     element.unwritten = element.unwritten && has_unwritten();
+    if (total_.has_bounds) element.budget_used = wrong.ratio;
   }
   found.map = mapper_.map(unit_of(dtype_, total_.has_bounds));
   return found;

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/suite/exclusions.h"
 #include "harness/system/errors.h"
 #include "references/tensor/parallel.h"
 #include "references/tensor/suggest.h"
@@ -19,6 +20,7 @@ bool has_tag(const std::string& tag, const Case& problem) {
 }
 
 bool calls_op(const std::string& op, const Case& problem) {
+  if (problem.is_graph && op == problem.op_name()) return true;
   return std::ranges::any_of(problem.graph.nodes,
                              [&](const Node& node) { return glob_matches(op, node.op->name); });
 }
@@ -52,12 +54,16 @@ void require_each_applies(const Selection& selection, const std::vector<Case>& c
   }
 }
 
-bool is_selected_in_any_tier(const Selection& selection, const Case& problem) {
-  return (selection.filters.empty() || any_applies(selection.filters, problem, matches)) &&
-         (selection.tags.empty() || any_applies(selection.tags, problem, has_tag)) &&
-         (selection.ops.empty() || any_applies(selection.ops, problem, calls_op)) &&
-         !any_applies(selection.excludes, problem, matches) &&
-         !any_applies(selection.excluded_tags, problem, has_tag);
+[[noreturn]] void reject_empty(Selection selection, const std::vector<Case>& cases) {
+  const std::string_view given = tier_names()[static_cast<size_t>(selection.tier)];
+  for (const Tier tier : {Tier::full, Tier::huge}) {
+    selection.tier = tier;
+    if (std::ranges::any_of(cases, [&](const Case& problem) { return is_selected(selection, problem); })) {
+      throw InputError(fmt::format("no case is in tier {}; try --tier {}", given,
+                                   tier_names()[static_cast<size_t>(tier)]));
+    }
+  }
+  throw InputError(fmt::format("the filters and tags leave none of the {} cases", cases.size()));
 }
 
 }  // namespace
@@ -70,8 +76,17 @@ bool matches(const std::string& pattern, const Case& problem) {
   return glob_matches(pattern, problem.id) || glob_matches(pattern, problem.name);
 }
 
+std::string_view reason_to_exclude(const Selection& selection, const Case& problem) {
+  if (!selection.ops.empty() && !any_applies(selection.ops, problem, calls_op)) return "op";
+  if (problem.tier > selection.tier) return "tier";
+  if (!selection.filters.empty() && !any_applies(selection.filters, problem, matches)) return "filter";
+  if (!selection.tags.empty() && !any_applies(selection.tags, problem, has_tag)) return "tag";
+  if (any_applies(selection.excludes, problem, matches)) return "exclude";
+  return any_applies(selection.excluded_tags, problem, has_tag) ? "exclude-tag" : "";
+}
+
 bool is_selected(const Selection& selection, const Case& problem) {
-  return problem.tier <= selection.tier && is_selected_in_any_tier(selection, problem);
+  return reason_to_exclude(selection, problem).empty();
 }
 
 std::vector<Case> take_out(std::vector<Case>& cases, const std::function<bool(const Case&)>& test) {
@@ -86,19 +101,15 @@ std::vector<Case> take_out(std::vector<Case>& cases, const std::function<bool(co
   return taken;
 }
 
-int64_t apply_selection(const Selection& selection, std::vector<Case>& cases) {
+void apply_selection(const Selection& selection, std::vector<Case>& cases, Exclusions& excluded) {
   require_each_applies(selection, cases);
-  const int64_t loaded = std::ssize(cases);
-  std::erase_if(cases, [&](const Case& problem) { return !is_selected_in_any_tier(selection, problem); });
-  if (cases.empty()) throw InputError(fmt::format("the filters and tags leave none of the {} cases", loaded));
-  const Tier lowest = std::ranges::min_element(cases, {}, &Case::tier)->tier;
-  std::erase_if(cases, [&](const Case& problem) { return problem.tier > selection.tier; });
-  if (cases.empty()) {
-    throw InputError(fmt::format("no case is in tier {}; try --tier {}",
-                                 tier_names()[static_cast<size_t>(selection.tier)],
-                                 tier_names()[static_cast<size_t>(lowest)]));
-  }
-  return loaded - std::ssize(cases);
+  if (std::ranges::none_of(cases, [&](const Case& problem) { return is_selected(selection, problem); }))
+    reject_empty(selection, cases);
+  std::erase_if(cases, [&](const Case& problem) {
+    const std::string_view reason = reason_to_exclude(selection, problem);
+    if (!reason.empty()) excluded.add(problem, reason);
+    return !reason.empty();
+  });
 }
 
 }  // namespace conform

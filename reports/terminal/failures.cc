@@ -28,13 +28,21 @@ std::string value_text(double value, const std::string& bits, const std::string&
   return bits.empty() || dtype == "s64" ? text : fmt::format("{} ({})", text, bits);
 }
 
+// `allowed` counts the final rounding and error/bound does not, so both together would give two sizes of
+// error.
+std::string size_text(const WrongElement& element) {
+  if (element.allowed == 0) return element.budget_used ? "must be exact" : "0 (exact)";
+  return element.budget_used ? ratio_text(*element.budget_used) : fmt::format("{:.3g}", element.allowed);
+}
+
 std::string render_discrepancy(const Discrepancy& discrepancy, TerminalStyle style) {
   std::string text =
       indented(fmt::format("{}: {}[{}], {}", discrepancy.output, discrepancy.dtype,
                            fmt::join(discrepancy.shape, ", "), counted(discrepancy.wrong, "wrong element")),
                2);
   if (discrepancy.worst.empty()) return text;
-  Table table{.columns = {{"worst elements"}, {"expected", true}, {"actual", true}, {"error bound", true}}};
+  const char* size = discrepancy.worst.front().budget_used ? "error/bound" : "allowed error";
+  Table table{.columns = {{"worst elements"}, {"expected", true}, {"actual", true}, {size, true}}};
   for (const WrongElement& element : discrepancy.worst) {
     if (!style.verbose && table.rows.size() == kElementsShown) break;
     table.rows.push_back(
@@ -42,7 +50,7 @@ std::string render_discrepancy(const Discrepancy& discrepancy, TerminalStyle sty
          {value_text(element.expected, element.expected_bits, discrepancy.dtype)},
          {element.unwritten ? "not written"
                             : value_text(element.actual, element.actual_bits, discrepancy.dtype)},
-         {element.allowed == 0 ? "0 (exact)" : fmt::format("{:.3g}", element.allowed)}});
+         {size_text(element)}});
   }
   return text + render_table(table, 4, style);
 }

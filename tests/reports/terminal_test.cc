@@ -80,9 +80,9 @@ FAIL The last tile is dropped.
     b: f16[5, 3]
   result: 2 elements are wrong.
   y: f16[2, 3], 2 wrong elements
-    worst elements    expected       actual  error bound
-    [1, 2]                 1.5       -12.25        0.001
-    [0, 2]          2147483647  not written    0 (exact)
+    worst elements    expected       actual  allowed error
+    [1, 2]                 1.5       -12.25          0.001
+    [0, 2]          2147483647  not written      0 (exact)
   backend log:
     launching
     done
@@ -156,7 +156,7 @@ TEST(Summary, CountsWhatRanAndWhatDidNot) {
   cat            -       -            3                          -
   matmul         2       1            -                       0.50
   total          2       1            3                       0.50
-  error/bound is an element's error divided by the most that rounding can explain. Above 1, the case fails.
+  error/bound is an element's error beyond its final rounding, divided by its error bound. Above 1, the case fails.
 
   unsupported  the backend's reason
             2  no bf16

@@ -425,14 +425,15 @@ void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed) {
   });
 }
 
-int64_t drop_inconclusive(std::vector<Case>& cases, uint64_t seed, const ToleranceTable& tolerances) {
+std::vector<Case> drop_inconclusive(std::vector<Case>& cases, uint64_t seed,
+                                    const ToleranceTable& tolerances) {
   const auto goes = [&](const Case& problem) {
     return problem.is_derived && !problem.inference.refusal && !problem.name.ends_with("/plain") &&
            !is_conclusive(problem, false, seed, tolerances);
   };
   std::vector<Case> dropped = take_out(cases, goes);
   if (cases.empty()) cases.swap(dropped);
-  return std::ssize(dropped);
+  return dropped;
 }
 
 }  // namespace conform

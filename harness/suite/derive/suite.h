@@ -20,8 +20,9 @@ std::vector<Case> derive_suite(const Operator& op, const Selection& selection,
 // many to try in advance, so run_case sees to those.
 void redraw_inconclusive(std::vector<Case>& cases, uint64_t seed);
 
-// Removes the derived cases that these tolerances make inconclusive, and says how many. The plainest stay,
+// Removes and returns the derived cases that these tolerances make inconclusive. The plainest stay,
 // and so do all if none would be left.
-int64_t drop_inconclusive(std::vector<Case>& cases, uint64_t seed, const ToleranceTable& tolerances);
+std::vector<Case> drop_inconclusive(std::vector<Case>& cases, uint64_t seed,
+                                    const ToleranceTable& tolerances);
 
 }  // namespace conform

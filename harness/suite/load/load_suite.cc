@@ -13,11 +13,12 @@
 
 #include "harness/formats/yaml_field.h"
 #include "harness/suite/derive/suite.h"
+#include "harness/suite/exclusions.h"
+#include "harness/suite/load/skipping.h"
 #include "harness/suite/load/varied_cases.h"
 #include "harness/suite/own_operators.h"
 #include "harness/suite/read_case.h"
 #include "harness/suite/vary/read_vary.h"
-#include "harness/suite/vary/variations.h"
 #include "harness/system/errors.h"
 
 namespace conform {
@@ -62,30 +63,6 @@ std::vector<std::string> files_under(const std::string& path) {
   return files;
 }
 
-// False only if the entry's own text shows that none of its cases is selected.
-bool may_select(const Selection& selection, const Field& entry, const Matrix& matrix) {
-  const auto plain = [&](std::string_view key, const char* otherwise) {
-    const std::optional<Field> field = entry.find(key);
-    return field ? field->text() : otherwise;
-  };
-  const auto fits = [](const std::vector<std::string>& globs, const std::string& text) {
-    return globs.empty() ||
-           std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, text); });
-  };
-  const std::vector<std::string_view> tiers = tier_names();
-  const auto tier = std::ranges::find(tiers, plain("tier", "full"));
-  if (tier != tiers.end() && static_cast<Tier>(tier - tiers.begin()) > selection.tier) return false;
-  if (const std::string op = plain("op", "$"); !op.starts_with('$') && !fits(selection.ops, op)) return false;
-  const std::string name = plain("name", "");
-  bool is_matched =
-      fits(selection.filters, name) || (entry.find("vary") && may_select_variations(selection, name));
-  for (size_t point = 0; point < matrix.size() && !is_matched; ++point) {
-    Bindings bindings = matrix.bindings_at(point);
-    is_matched = fits(selection.filters, name + matrix.id_suffix(point, bindings));
-  }
-  return is_matched;
-}
-
 // Counts the cases of every file before it reads any.
 class SuiteBuilder {
  public:
@@ -113,17 +90,14 @@ class SuiteBuilder {
   }
 
   std::vector<Case> finish(TensorFiles files, const Selection& selection = {},
-                           std::vector<std::string>* warnings = nullptr, int64_t* skipped = nullptr) {
+                           std::vector<std::string>* warnings = nullptr, bool may_skip = false) {
     std::vector<std::string> unread;
     std::vector<Case> cases;
     std::vector<VariedEntry> calls;
     cases.reserve(count_);
     for (; !entries_.empty(); entries_.pop_front()) {
       const auto& [entry, matrix, operators, inconclusive] = entries_.front();
-      if (skipped != nullptr && !may_select(selection, Field(*entry), matrix)) {
-        *skipped += static_cast<int64_t>(matrix.size());
-        continue;
-      }
+      if (may_skip && skip_entry(selection, *entry, matrix, excluded_)) continue;
       if (Field(*entry).find("vary")) {
         calls.push_back({read_typical_call(entry, matrix, operators, files), inconclusive});
         continue;
@@ -133,12 +107,15 @@ class SuiteBuilder {
         if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
       }
     }
-    for (Case& problem : varied_cases(calls, selection)) {
+    for (Case& problem : varied_cases(calls, selection, excluded_)) {
       if (problem.id != problem.name) claim(problem.id, problem.location, "the case id");
       cases.push_back(std::move(problem));
     }
     for (const Subject& subject : subjects_) {
-      for (Case& problem : derive_suite(*subject.op, selection, warnings != nullptr ? *warnings : unread)) {
+      std::vector<Case> derived =
+          derive_suite(*subject.op, selection, warnings != nullptr ? *warnings : unread);
+      note_unmade_variations(derived, selection, excluded_);
+      for (Case& problem : derived) {
         problem.operators = subject.operators;
         problem.location = subject.location;
         claim(problem.id, problem.location, "the derived case");
@@ -147,6 +124,8 @@ class SuiteBuilder {
     }
     return cases;
   }
+
+  [[nodiscard]] const Exclusions& excluded() const { return excluded_; }
 
   [[nodiscard]] std::vector<TypicalCall> typical_calls() const {
     std::vector<TypicalCall> calls;
@@ -195,12 +174,13 @@ class SuiteBuilder {
   size_t count_ = 0;
   std::unordered_map<std::string, Location> names_;
   SuiteLimits limits_;
+  Exclusions excluded_;
 };
 
 }  // namespace
 
 std::vector<Case> load_suite(const std::vector<std::string>& paths, const Selection& selection,
-                             std::vector<std::string>* warnings, int64_t* skipped) {
+                             std::vector<std::string>* warnings, Exclusions* excluded, bool may_skip) {
   try {
     SuiteBuilder builder(/*may_import=*/true);
     std::set<fs::path> seen;
@@ -211,7 +191,9 @@ std::vector<Case> load_suite(const std::vector<std::string>& paths, const Select
         if (error || seen.insert(identity).second) builder.add_file(read_yaml_file(file), file);
       }
     }
-    return builder.finish(TensorFiles(), selection, warnings, skipped);
+    std::vector<Case> cases = builder.finish(TensorFiles(), selection, warnings, may_skip);
+    if (excluded != nullptr) *excluded = builder.excluded();
+    return cases;
   } catch (const std::bad_alloc&) {
     throw InputError(
         fmt::format("{}: there is not enough memory to hold these cases", fmt::join(paths, ", ")));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/suite/exclusions.h"
 #include "harness/suite/vary/variations.h"
 #include "references/tensor/parallel.h"
 
@@ -36,13 +37,27 @@ InconclusiveIds read_inconclusive(const Field& document) {
   return ids;
 }
 
-std::vector<Case> varied_cases(const std::vector<VariedEntry>& entries, const Selection& selection) {
+void note_unmade_variations(const std::vector<Case>& cases, const Selection& selection,
+                            Exclusions& excluded) {
+  if (cases.empty() || std::ranges::any_of(cases, is_variation)) return;
+  Case variation = cases.front();
+  variation.tier = std::max(variation.tier, Tier::full);
+  variation.tags.emplace_back(kVariedTag);
+  if (const std::string_view reason = reason_to_exclude(selection, variation); !reason.empty())
+    excluded.add_varied_call(variation.op_name(), reason, variation.tier);
+}
+
+std::vector<Case> varied_cases(const std::vector<VariedEntry>& entries, const Selection& selection,
+                               Exclusions& excluded) {
   std::vector<std::vector<Case>> parts(entries.size());
   parallel_chunks(std::ssize(entries), 1, [&](int64_t i, int64_t /*count*/) {
     parts[static_cast<size_t>(i)] = cases_of(entries[static_cast<size_t>(i)], selection);
   });
   std::vector<Case> cases;
-  for (std::vector<Case>& part : parts) std::ranges::move(part, std::back_inserter(cases));
+  for (std::vector<Case>& part : parts) {
+    note_unmade_variations(part, selection, excluded);
+    std::ranges::move(part, std::back_inserter(cases));
+  }
   return cases;
 }
 

@@ -21,6 +21,10 @@ struct VariedEntry {
 };
 
 // Variations take time to make, so where none can be selected the typical calls stand for them.
-std::vector<Case> varied_cases(const std::vector<VariedEntry>& entries, const Selection& selection);
+std::vector<Case> varied_cases(const std::vector<VariedEntry>& entries, const Selection& selection,
+                               Exclusions& excluded);
+
+// Notes it if these cases, which are of one call, lack its variations because of the selection.
+void note_unmade_variations(const std::vector<Case>& cases, const Selection& selection, Exclusions& excluded);
 
 }  // namespace conform
