@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/backends/offline/files_backend.h"
 #include "harness/backends/worker.h"

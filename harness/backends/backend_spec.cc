@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/suite/stock_operators.h"
 #include "harness/system/errors.h"

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/backends/protocol.h"
 #include "harness/system/errors.h"

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/backends/undeclared.h"
 #include "harness/backends/worker_calls.h"

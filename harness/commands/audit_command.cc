@@ -1,7 +1,7 @@
 // conform audit: which known faults the cases catch, and whether they fail a correct kernel.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"

@@ -1,7 +1,7 @@
 // conform diff: what changed between two results files.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/commands/commands.h"
 #include "harness/gate/diff.h"

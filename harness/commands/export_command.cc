@@ -1,7 +1,7 @@
 // conform export: writes inputs and the manifest, and never removes or replaces any other file.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/backends/offline/manifest.h"
 #include "harness/commands/commands.h"

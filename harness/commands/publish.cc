@@ -5,7 +5,7 @@
 #include <exception>
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/gate/baseline/rewrite.h"
 #include "harness/gate/verdict.h"

@@ -1,7 +1,7 @@
 // conform report: the verdict and the reports of a run, from the results files of its parts.
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/commands/commands.h"
 #include "harness/commands/publish.h"

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/commands/commands.h"
 #include "harness/commands/publish.h"

@@ -1,5 +1,5 @@
 // The commands that read case files and run no backend.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/formats/packing.h"
 #include "references/tensor/errors.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/formats/yaml_scalars.h"
 #include "references/tensor/suggest.h"

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <queue>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/system/errors.h"
 

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/judge/compare.h"
 #include "harness/judge/judgement.h"

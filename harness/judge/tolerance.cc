@@ -1,6 +1,6 @@
 #include "harness/judge/tolerance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace conform {
 std::string to_string(const FixedTolerance& tolerance) {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/judge/judgement.h"
 #include "harness/suite/in_place.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/judge/judgement.h"
 #include "harness/judge/view_sources.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/suite/in_place.h"
 #include "harness/suite/inputs/fill.h"

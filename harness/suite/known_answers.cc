@@ -1,6 +1,6 @@
 #include "harness/suite/known_answers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/suite/case_inputs.h"
 #include "reports/text.h"

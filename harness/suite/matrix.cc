@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/formats/yaml_scalars.h"
 #include "harness/suite/limits.h"

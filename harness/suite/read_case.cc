@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/suite/derive/choice.h"
 #include "harness/suite/in_place.h"

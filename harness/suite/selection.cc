@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/suite/exclusions.h"
 #include "harness/system/errors.h"

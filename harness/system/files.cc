@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/system/destination.h"
 #include "harness/system/errors.h"

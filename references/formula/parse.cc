@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "references/formula/parse_grammar.h"
 #include "references/formula/parse_text.h"

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/gate/baseline/apply.h"
 #include "harness/gate/baseline/rewrite.h"

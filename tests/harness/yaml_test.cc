@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/formats/encoding.h"
 #include "harness/formats/yaml_scalars.h"

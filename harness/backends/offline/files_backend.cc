@@ -1,6 +1,6 @@
 #include "harness/backends/offline/files_backend.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/backends/offline/later_cases.h"
 #include "harness/backends/offline/manifest.h"

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <climits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/formats/encoding.h"
 #include "harness/formats/yaml_field.h"
