@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "harness/backends/loaded_files.h"
 
 namespace conform {
 
@@ -17,6 +20,7 @@ struct BackendSpec {
   std::vector<std::string> command;
   std::map<std::string, std::string> options;
   Kind kind = Kind::shipped;
+  std::shared_ptr<LoadedFiles> loaded = std::make_shared<LoadedFiles>();  // Copies share it.
 };
 
 // `operators` are those that it will be sent, which a Python file is searched for beside the released ones.

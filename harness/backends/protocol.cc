@@ -15,9 +15,10 @@ using Option = std::pair<std::string, std::string>;
 auto members(std::monostate& /*x*/) { return std::tie(); }
 auto members(Option& x) { return std::tie(x.first, x.second); }
 auto members(Setup& x) { return std::tie(x.options); }
+auto members(LoadedFile& x) { return std::tie(x.path, x.name); }
 auto members(Capabilities& x) {
   return std::tie(x.reply, x.message, x.name, x.version, x.device, x.driver, x.fusions, x.exact_plan,
-                  x.takes_operators, x.takes_graphs, x.operators, x.keywords, x.dtypes, x.in_place);
+                  x.takes_operators, x.takes_graphs, x.operators, x.keywords, x.dtypes, x.in_place, x.loaded);
 }
 auto members(TensorDesc& x) { return std::tie(x.dtype, x.shape, x.layout, x.ld, x.strides); }
 auto members(PlacedTensor& x) { return std::tie(x.desc, x.offset, x.position); }
@@ -36,7 +37,7 @@ auto members(PlacedScratch& x) { return std::tie(x.node, x.bytes, x.position); }
 auto members(Overlap& x) { return std::tie(x.output, x.is_with_input, x.other); }
 auto members(Answer& x) {
   return std::tie(x.reply, x.message, x.note, x.seconds, x.outputs, x.scratch, x.launched, x.overlaps,
-                  x.free_position, x.denial, x.denial_message);
+                  x.free_position, x.denial, x.denial_message, x.loaded);
 }
 
 template <class T>

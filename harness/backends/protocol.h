@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/backends/loaded_files.h"
 #include "harness/memory/allocation.h"
 #include "references/formula/attributes.h"
 #include "references/tensor/layout.h"
@@ -44,6 +45,7 @@ struct Capabilities {
   std::vector<std::string> keywords;
   std::vector<std::string> dtypes;
   std::vector<std::string> in_place;
+  std::vector<LoadedFile> loaded;
 };
 
 struct PlacedTensor {
@@ -134,6 +136,7 @@ struct Answer {
   int64_t free_position = 0;
   Denial denial = Denial::none;
   std::string denial_message;
+  std::vector<LoadedFile> loaded;  // Since the last message.
 };
 
 // A frame is its payload's length in four bytes, and the payload.

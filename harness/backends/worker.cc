@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/system/files.h"
 #include "harness/system/interrupts.h"
 
 namespace conform {
@@ -36,7 +37,9 @@ Response Worker::ask(const Request& request, double timeout_seconds) {
     const std::string payload = process_->exchange(encode_frame(request), timeout_seconds);
     log_ = process_->take_log();
     try {
-      return decode_payload<Response>(payload);
+      auto response = decode_payload<Response>(payload);
+      spec_.loaded->add(response.loaded);
+      return response;
     } catch (const std::runtime_error&) {
       throw WorkerLost("sent a garbled reply", false);
     }
@@ -50,6 +53,10 @@ Response Worker::ask(const Request& request, double timeout_seconds) {
 const Capabilities& Worker::start() {
   if (process_) return capabilities_;
   calls_answered_ = 0;
+  // A worker that crashes while it loads reports nothing.
+  for (const std::string& word : spec_.command) {
+    if (word.starts_with('/')) note_input(word);
+  }
   log_.clear();
   try {
     process_.emplace(spec_.command, arena_.file());

@@ -1,6 +1,9 @@
 // conform-worker PLUGIN: loads a shared library and serves it as a backend.
 #include <dlfcn.h>
+#include <link.h>
 
+#include <filesystem>
+#include <set>
 #include <string>
 
 #include "harness/backends/host/serve.h"
@@ -44,9 +47,39 @@ ConformStatus open_plugin(const ConformSetup* setup, ConformBackend* backend) {
   return reinterpret_cast<decltype(&conform_open)>(dlsym(library, "conform_open"))(setup, backend);
 }
 
+std::set<std::string> loaded_libraries() {
+  std::set<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t /*size*/, void* found) {
+        static_cast<std::set<std::string>*>(found)->emplace(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+// Such a library, like a driver, may differ between the machines of one run.
+bool is_system_library(const std::string& path) {
+  const auto folder = [](const std::filesystem::path& file) { return file.lexically_normal().parent_path(); };
+  if (folder(path) == folder(plugin_path)) return false;
+  return path.starts_with("/usr/") || path.starts_with("/lib") || path.starts_with("/opt/");
+}
+
+// The kernels may be in a library that the plugin links, or loads as it opens.
+ConformStatus open_and_note_libraries(const ConformSetup* setup, ConformBackend* backend) {
+  const std::set<std::string> own = loaded_libraries();
+  const ConformStatus status = open_plugin(setup, backend);
+  for (const std::string& path : loaded_libraries()) {
+    if (own.contains(path)) continue;
+    const std::string name = is_system_library(path) ? "" : path.substr(path.rfind('/') + 1);
+    conform_worker_note_file(path.c_str(), name.c_str());
+  }
+  return status;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc > 1) plugin_path = argv[1];
-  return conform_worker_serve(open_plugin);
+  return conform_worker_serve(open_and_note_libraries);
 }

@@ -4,8 +4,10 @@
 #include <sys/socket.h>
 
 #include <cstdio>
+#include <mutex>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "harness/backends/host/call_host.h"
 #include "references/tensor/suggest.h"
@@ -33,8 +35,18 @@ std::optional<Message> receive() {
   return decode_payload<Message>(buffer);
 }
 
+// A backend may load a file on any thread, and the next message reports it.
+std::mutex unreported_mutex;
+std::vector<LoadedFile> unreported;
+
+std::vector<LoadedFile> take_unreported() {
+  const std::scoped_lock lock(unreported_mutex);
+  return std::exchange(unreported, {});
+}
+
 template <class Message>
-void send_message(const Message& message) {
+void send_message(Message message) {
+  message.loaded = take_unreported();
   // What the backend printed belongs to the case that is being answered.
   std::fflush(nullptr);
   const std::string frame = encode_frame(message);
@@ -120,15 +132,20 @@ void answer_calls(const ConformBackend& backend) {
   Arena arena{FileDescriptor(kWorkerArena)};
   DeviceMirror mirror(backend);
   while (const std::optional<Call> call = receive<Call>()) {
-    const Answer answer = run_call(backend, *call, arena, mirror);
+    Answer answer = run_call(backend, *call, arena, mirror);
     // A backend's forked child that returns here must not answer as well.
     if (getpid() != worker) _exit(0);
-    send_message(answer);
+    send_message(std::move(answer));
   }
 }
 
 }  // namespace
 }  // namespace conform
+
+void conform_worker_note_file(const char* path, const char* name) {
+  const std::scoped_lock lock(conform::unreported_mutex);
+  conform::unreported.push_back({path, name});
+}
 
 int conform_worker_serve(ConformStatus (*open)(const ConformSetup*, ConformBackend*)) {
   if (fcntl(conform::kWorkerSocket, F_SETFD, FD_CLOEXEC) != 0 ||
