@@ -35,6 +35,18 @@ void add_baseline_caveats(const BaselineUse& use, const Run& run, std::vector<st
   }
 }
 
+void add_passes_without_values(const Tally& tally, const std::string& backend,
+                               std::vector<std::string>& caveats) {
+  std::vector<std::string> parts;
+  if (tally.refusal_passes > 0)
+    parts.push_back(with_commas(tally.refusal_passes) + " only rejected an invalid call");
+  if (tally.empty_passes > 0) parts.push_back(with_commas(tally.empty_passes) + " had only empty outputs");
+  if (parts.empty()) return;
+  caveats.push_back(fmt::format("Of {} on {}, {}.",
+                                counted(tally[Status::pass] + tally[Status::xpass], "pass", "passes"),
+                                backend, fmt::join(parts, " and ")));
+}
+
 }  // namespace
 
 void Tally::add(const Result& result) {
@@ -48,7 +60,12 @@ void Tally::add(const Result& result) {
     worst_ratio = std::max(worst_ratio.value_or(0), *result.budget_used);
   if (has_outcome(result, BaselineOutcome::lost_support)) ++lost_support;
   if (has_passed(result) && result.elements_unjudged > 0) ++passes_with_unjudged;
-  outputs_compared += result.outputs_compared;
+  if (has_outcome(result, BaselineOutcome::worse)) ++worse;
+  if (result.elements_compared > 0) {
+    outputs_compared += result.outputs_compared;
+  } else if (has_passed(result) && result.elements_unjudged == 0) {
+    ++(result.outputs_compared > 0 ? empty_passes : refusal_passes);
+  }
 }
 
 Tally tally_of(const Run& run) {
@@ -77,6 +94,8 @@ std::string describe(const Tally& tally) {
   std::string text;
   for (const Status status : statuses_to_show(tally)) {
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", with_commas(tally[status]), label_of(status));
+    if (status == Status::fail && tally.worse > 0)
+      text += fmt::format(" ({} worse than in the baseline)", with_commas(tally.worse));
     if (status == Status::inconclusive && tally.known_inconclusive > 0)
       text += fmt::format(" ({} in the baseline)", with_commas(tally.known_inconclusive));
     if (status == Status::unsupported && tally.lost_support > 0)
@@ -118,6 +137,7 @@ std::vector<std::string> caveats_of(const Run& run) {
                                     with_commas(*backend.cases_selected),
                                     counted(run.cases_selected, "case")));
     }
+    add_passes_without_values(tally_of(run, backend.label), backend.label, caveats);
     const std::set<std::string> ops = operators_not_taken(run, backend.label);
     if (ops.empty()) continue;
     caveats.push_back(fmt::format("{} was not tested on {}, since it took none of {} cases: {}.",

@@ -22,7 +22,10 @@ struct Tally {
   int64_t lost_support = 0;           // Among the unsupported.
   int64_t known_inconclusive = 0;     // Among the inconclusive.
   int64_t passes_with_unjudged = 0;   // Among the passes, expected or not.
-  int64_t outputs_compared = 0;       // Not by inconclusive results, which prove nothing.
+  int64_t refusal_passes = 0;         // Likewise: an invalid call was rejected.
+  int64_t empty_passes = 0;           // Likewise: the outputs have no elements.
+  int64_t worse = 0;                  // Among the failures: a baseline knows a milder one.
+  int64_t outputs_compared = 0;       // Not by results that are inconclusive or compared no element.
   std::optional<double> worst_ratio;  // Error/bound among the passes: a failure's would hide theirs.
 
   void add(const Result& result);

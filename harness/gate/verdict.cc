@@ -21,12 +21,16 @@ std::string why_nothing_was_compared(const std::string& backend, const Tally& ta
   };
   for (const Status status : {Status::unsupported, Status::inconclusive})
     mention(tally[status], fmt::format("{} {}", tally[status] == 1 ? "was" : "were", label_of(status)));
-  mention(tally[Status::pass] + tally[Status::xpass] - tally.passes_with_unjudged,
-          "only checked that an invalid call is rejected");
+  mention(tally.refusal_passes, "only checked that an invalid call is rejected");
+  mention(tally.empty_passes, "had only empty outputs");
   mention(tally.passes_with_unjudged, "had no element with a single right value to check");
   mention(tally[Status::fail] + tally[Status::xfail], "failed before any comparison");
-  return fmt::format("No output was compared on {}: of its {}, {}.", backend, counted(tally.total, "case"),
-                     fmt::join(parts, " and "));
+  const bool all_passed = tally.refusal_passes + tally.empty_passes == tally.total;
+  return fmt::format("No output was compared on {}: of its {}, {}.{}", backend, counted(tally.total, "case"),
+                     fmt::join(parts, " and "),
+                     all_passed ? " A backend that computes nothing would do as well, so also select a valid "
+                                  "case whose output has elements."
+                                : "");
 }
 
 void add_result_reasons(const Run& run, const std::string& backend, const Tally& tally,

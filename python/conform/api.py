@@ -136,6 +136,8 @@ def check(
     if not failure and not checker.attempts:
         raise ValueError(f"the reference does not take the inputs of only={only!r}")
     result = replace(conclude(checker, failure), kernel=kernel, arguments=arguments)
+    if only is None:
+        _require_elements(result, 'To check an empty call on purpose, pass only="as given".')
     result.record.setdefault("remarks", []).extend(remarks)
     if result.failure:
         kept: dict[str, Any] = {
@@ -171,7 +173,15 @@ def assert_close(
     checker = Checker(
         Finished(actual), expect, _captured(arguments.given), common_options(tolerance, rounding, None)
     )
-    return _finish(replace(conclude(checker, checker.run(iter([[Variation()]]))), arguments=arguments))
+    result = replace(conclude(checker, checker.run(iter([[Variation()]]))), arguments=arguments)
+    _require_elements(result, "If that is meant, assert the output's shape instead.")
+    return _finish(result)
+
+
+def _require_elements(result: Result, advice: str) -> None:
+    if result.status == "pass" and not result.record["elements_compared"]:
+        message = f"every output is empty, so no element was compared. {advice}"
+        result.record.update(status="inconclusive", message=message)
 
 
 class Finished:

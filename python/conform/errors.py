@@ -79,6 +79,6 @@ class Failure(NotPassed):
 
 
 class Inconclusive(NotPassed):
-    """Nothing was wrong, but the error bound was too wide for that to mean anything."""
+    """Nothing was wrong, but that means nothing: the error bound was too wide, or every output was empty."""
 
     __module__ = "conform"

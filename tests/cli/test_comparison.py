@@ -87,10 +87,11 @@ def test_results_that_cannot_be_compared_are_refused(suite, conform):
 
 def outcome_of(entry):
     """A pass's error/bound, or a word."""
+    compared = {"status": "pass", "outputs_compared": 1, "elements_compared": 1}
     if isinstance(entry, float):
-        return {"status": "pass", "checks": ["values"], "budget_used": entry, "outputs_compared": 1}
+        return compared | {"checks": ["values"], "budget_used": entry}
     return {
-        "exact": {"status": "pass", "checks": ["exact"], "outputs_compared": 1},
+        "exact": compared | {"checks": ["exact"]},
         "rejected": {"status": "pass", "checks": ["refusal"]},
         "wrong": {"status": "fail", "kind": "mismatch", "budget_used": 50.0},
         "unsupported": {"status": "unsupported"},

@@ -17,6 +17,7 @@ def result(case, status="pass", **fields):
         "backend": "dev",
         "status": status,
         "outputs_compared": 1,
+        "elements_compared": 6,
         **fields,
     }
 

@@ -198,6 +198,17 @@ def test_wrong_bytes_that_equal_the_poison_by_chance_are_not_unwritten():
     assert failure_of(torch.empty_like, torch.clone, x).kind == "unwritten"
 
 
+def test_empty_outputs_alone_are_no_pass():
+    x = torch.ones(0, 4)
+    with pytest.raises(conform.Inconclusive, match="no element was compared"):
+        conform.check(torch.neg, torch.exp, x)
+    with pytest.raises(conform.Inconclusive, match="no element was compared"):
+        conform.assert_close(-x, torch.exp, x)
+    assert conform.check(torch.exp, torch.exp, x, only="as given").status == "pass"
+    sized = conform.check(torch.exp, torch.exp, torch.ones(4), axes={0: "n"}, sizes={"n": [0]}, vary=False)
+    assert sized.tries == {"as given": "pass", "n=0": "pass"}
+
+
 class DestroysGradient(torch.autograd.Function):
     @staticmethod
     def forward(_, x):
