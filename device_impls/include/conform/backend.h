@@ -14,7 +14,23 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Every release of dlpack.h has the same include guard, so a plugin gets only the first that is included. That
+ * must be its own, not the copy beside this file. A header in a place that is not tried here is either
+ * included first, or named as in -DCONFORM_DLPACK_HEADER='"vendor/dlpack.h"'. 0.6 and later have one ABI. */
+#if !defined(CONFORM_DLPACK_HEADER) && defined(__has_include)
+#if __has_include(<dlpack.h>)
+#define CONFORM_DLPACK_HEADER <dlpack.h>
+#elif __has_include(<ATen/dlpack.h>)
+#define CONFORM_DLPACK_HEADER <ATen/dlpack.h>
+#elif __has_include(<dlpack/dlpack.h>)
+#define CONFORM_DLPACK_HEADER <dlpack/dlpack.h>
+#endif
+#endif
+#ifdef CONFORM_DLPACK_HEADER
+#include CONFORM_DLPACK_HEADER
+#else
 #include "dlpack/dlpack.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
