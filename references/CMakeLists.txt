@@ -1,6 +1,5 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy REQUIRED)
-find_package(pegtl 3.2 REQUIRED)
 find_package(TBB REQUIRED)
 
 # What describes a tensor. A worker links only this, since a backend may bring its own TBB or Highway.
@@ -13,7 +12,7 @@ target_compile_options(conform_descriptions PRIVATE -fno-math-errno)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${description_sources} primitives/simd/gemm_eigen.cc)
 add_library(conform_references STATIC ${sources})
-target_link_libraries(conform_references PUBLIC conform_descriptions hwy::hwy PRIVATE taocpp::pegtl TBB::tbb)
+target_link_libraries(conform_references PUBLIC conform_descriptions hwy::hwy PRIVATE TBB::tbb)
 target_compile_options(conform_references PRIVATE -fno-math-errno)
 # Highway includes each of these again for every instruction set.
 set_source_files_properties(

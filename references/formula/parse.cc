@@ -3,7 +3,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <memory>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,7 +14,8 @@
 namespace conform {
 namespace {
 
-using ParseNode = tao::pegtl::parse_tree::node;
+using ParseNode = grammar::Node;
+using grammar::Rule;
 
 constexpr int kMostExpressionDepth = 200;
 constexpr int64_t kMostTerms = 100'000;
@@ -66,17 +66,17 @@ class FormulaParser {
  public:
   explicit FormulaParser(const SourceText& source) : source_(source), text_(join_lines(source)) {}
 
-  Expression lone_expression() { return run(*parse<grammar::LoneExpression>()->children[0]).expression; }
+  Expression lone_expression() { return run(parse(grammar::read_run)).expression; }
 
   std::vector<Statement> formula() {
-    const std::unique_ptr<ParseNode> root = parse<grammar::Formula>();
+    const std::vector<ParseNode> nodes = parse(grammar::read_statements);
     std::vector<Statement> statements;
-    for (const auto& node : root->children) {
-      if (!statements.empty() && !statements.back().target) fail(begin(*node), "nothing may follow `return`");
-      statements.push_back(statement(*node));
+    for (const auto& node : nodes) {
+      if (!statements.empty() && !statements.back().target) fail(begin(node), "nothing may follow `return`");
+      statements.push_back(statement(node));
     }
     if (statements.empty() || statements.back().target)
-      fail(statements.empty() ? 0 : begin(*root->children.back()), "the formula must end with `return`");
+      fail(statements.empty() ? 0 : begin(nodes.back()), "the formula must end with `return`");
     return statements;
   }
 
@@ -89,20 +89,19 @@ class FormulaParser {
     size_t next = 0;
 
     [[nodiscard]] std::string peek() const {
-      return next < run.children.size() ? excerpt(run.children[next]->string_view()) : "";
+      return next < run.children.size() ? excerpt(run.children[next].text) : "";
     }
-    const ParseNode& take() { return *run.children[next++]; }
+    const ParseNode& take() { return run.children[next++]; }
   };
 
   [[noreturn]] void fail(size_t offset, std::string_view message) const { fail_at(source_, offset, message); }
-  static size_t begin(const ParseNode& node) { return node.m_begin.byte; }
-  static size_t end(const ParseNode& node) { return node.m_end.byte; }
+  static size_t begin(const ParseNode& node) { return node.offset; }
+  static size_t end(const ParseNode& node) { return node.offset + node.text.size(); }
 
-  template <class Rule>
-  std::unique_ptr<ParseNode> parse() {
-    tao::pegtl::memory_input input(text_, "");
+  template <class Tree>
+  Tree parse(Tree (*read)(std::string_view)) const {
     try {
-      return tao::pegtl::parse_tree::parse<Rule, grammar::Kept>(input);
+      return read(text_);
     } catch (const grammar::Mismatch& mismatch) {
       explain(mismatch);
     }
@@ -191,7 +190,7 @@ class FormulaParser {
 
   // Reads as far as the operators bind at least this tightly.
   Parsed climb(Cursor& cursor, int least) {
-    require_shallow(++nesting_, begin(*cursor.run.children[cursor.next]));
+    require_shallow(++nesting_, begin(cursor.run.children[cursor.next]));
     Parsed left = operand(cursor, least);
     for (std::string symbol = cursor.peek(); !symbol.empty() && symbol != "else"; symbol = cursor.peek()) {
       const Power power = power_of(symbol);
@@ -212,8 +211,8 @@ class FormulaParser {
 
   Parsed operand(Cursor& cursor, int least) {
     const ParseNode& node = cursor.take();
-    if (node.is_type<grammar::Primary>()) return primary(node);
-    const std::string symbol = node.string();
+    if (node.rule == Rule::primary) return primary(node);
+    const std::string symbol(node.text);
     if (symbol == "*") fail(begin(node), "a * unpacks only inside a tuple, as in (*rows, n)");
     if (symbol == "not" && least > kNot) fail(begin(node), "this `not` needs brackets around it");
     Parsed inner = climb(cursor, symbol == "not" ? kNot : kSign);
@@ -250,22 +249,22 @@ class FormulaParser {
   }
 
   Parsed primary(const ParseNode& node) {
-    Parsed result = atom(*node.children[0]);
+    Parsed result = atom(node.children[0]);
     for (size_t i = 1; i < node.children.size(); ++i) {
-      const ParseNode& trailer = *node.children[i];
+      const ParseNode& trailer = node.children[i];
       std::vector<Parsed> parts = parts_of(std::move(result));
-      if (trailer.is_type<grammar::Member>()) {
-        const ParseNode& name = *trailer.children[0];
-        result = make(Kind::member, name.string(), begin(node), end(trailer), std::move(parts));
+      if (trailer.rule == Rule::member) {
+        const ParseNode& name = trailer.children[0];
+        result = make(Kind::member, std::string(name.text), begin(node), end(trailer), std::move(parts));
         result.expression.place = source_.place_of(begin(name));
-      } else if (trailer.is_type<grammar::Round>()) {
+      } else if (trailer.rule == Rule::round) {
         std::vector<std::string> keywords = arguments(trailer, parts);
         result = make(Kind::call, "", begin(node), end(trailer), std::move(parts));
         result.expression.keywords = std::move(keywords);
       } else {
         if (trailer.children.empty()) fail(begin(trailer), "these brackets need an index or a slice");
         for (const auto& item : trailer.children) {
-          if (item->is_type<grammar::Item>()) parts.push_back(index(*item));
+          if (item.rule == Rule::item) parts.push_back(index(item));
         }
         result = make(Kind::subscript, "", begin(node), end(trailer), std::move(parts));
       }
@@ -276,14 +275,14 @@ class FormulaParser {
   Parsed atom(const ParseNode& node) {
     const size_t first = begin(node);
     const size_t last = end(node);
-    if (node.is_type<grammar::Round>() || node.is_type<grammar::Square>()) return tuple(node);
-    if (node.is_type<grammar::Dots>()) return make(Kind::ellipsis, "", first, last);
-    const std::string text = node.string();
-    if (node.is_type<grammar::String>()) {
+    if (node.rule == Rule::round || node.rule == Rule::square) return tuple(node);
+    if (node.rule == Rule::dots) return make(Kind::ellipsis, "", first, last);
+    const std::string text(node.text);
+    if (node.rule == Rule::string) {
       if (text.find('\\') != std::string::npos) fail(first, "a string in a formula takes no backslash");
       return constant(text.substr(1, text.size() - 2), first, last);
     }
-    if (node.is_type<grammar::Number>()) {
+    if (node.rule == Rule::number) {
       const std::optional<AttrValue> value = parse_number(text);
       if (!value) fail(first, fmt::format("'{}' is not a number that fits in 64 bits", excerpt(text)));
       return constant(*value, first, last);
@@ -297,25 +296,25 @@ class FormulaParser {
   // The run of an item that may be no slice, and may have no keyword.
   [[nodiscard]] const ParseNode& plain_run(const ParseNode& item) const {
     // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the parse tree owns every node.
-    if (item.is_type<grammar::Run>()) return item;
+    if (item.rule == Rule::run) return item;
     for (const auto& part : item.children) {
-      if (part->is_type<grammar::Colon>()) fail(begin(*part), "a slice belongs in a subscript, as in x[a:b]");
-      if (part->is_type<grammar::Keyword>()) fail(begin(*part), "name=value belongs in a call; == compares");
+      if (part.rule == Rule::colon) fail(begin(part), "a slice belongs in a subscript, as in x[a:b]");
+      if (part.rule == Rule::keyword) fail(begin(part), "name=value belongs in a call; == compares");
     }
-    return *item.children[0];
+    return item.children[0];
   }
 
   // Or one expression in round brackets or in none.
   Parsed tuple(const ParseNode& node) {
-    if (node.children.size() == 1 && !node.is_type<grammar::Square>()) {
-      Parsed inner = run(plain_run(*node.children[0]));
+    if (node.children.size() == 1 && node.rule != Rule::square) {
+      Parsed inner = run(plain_run(node.children[0]));
       inner.begin = begin(node);
       inner.end = end(node);
       return inner;
     }
     std::vector<Parsed> parts;
     for (const auto& item : node.children) {
-      if (!item->is_type<grammar::Comma>()) parts.push_back(run(plain_run(*item), true));
+      if (item.rule != Rule::comma) parts.push_back(run(plain_run(item), true));
     }
     return make(Kind::tuple, "", begin(node), end(node), std::move(parts));
   }
@@ -324,31 +323,31 @@ class FormulaParser {
   std::vector<std::string> arguments(const ParseNode& call, std::vector<Parsed>& parts) {
     std::vector<std::string> keywords;
     for (const auto& item : call.children) {
-      if (item->is_type<grammar::Comma>()) continue;
-      if (!item->children[0]->is_type<grammar::Keyword>()) {
-        if (!keywords.empty()) fail(begin(*item), "an argument without a name cannot follow one with a name");
-        parts.push_back(run(plain_run(*item)));
+      if (item.rule == Rule::comma) continue;
+      if (item.children[0].rule != Rule::keyword) {
+        if (!keywords.empty()) fail(begin(item), "an argument without a name cannot follow one with a name");
+        parts.push_back(run(plain_run(item)));
         continue;
       }
-      std::string keyword = item->children[0]->children[0]->string();
+      std::string keyword(item.children[0].children[0].text);
       if (std::ranges::count(keywords, keyword) > 0)
-        fail(begin(*item), fmt::format("the argument '{}' is given twice", excerpt(keyword)));
+        fail(begin(item), fmt::format("the argument '{}' is given twice", excerpt(keyword)));
       keywords.push_back(std::move(keyword));
-      parts.push_back(run(*item->children[1]));
+      parts.push_back(run(item.children[1]));
     }
     return keywords;
   }
 
   Parsed index(const ParseNode& item) {
-    const auto is_colon = [](const auto& part) { return part->template is_type<grammar::Colon>(); };
+    const auto is_colon = [](const auto& part) { return part.rule == Rule::colon; };
     if (std::ranges::none_of(item.children, is_colon)) return run(plain_run(item));
     std::vector<Parsed> parts(3, constant({}, begin(item), begin(item)));
     size_t colons = 0;
     for (const auto& part : item.children) {
       if (!is_colon(part)) {
-        parts[colons] = run(*part);
+        parts[colons] = run(part);
       } else if (++colons == parts.size()) {
-        fail(begin(*part), "a slice is start:stop:step, with no more colons");
+        fail(begin(part), "a slice is start:stop:step, with no more colons");
       }
     }
     return make(Kind::slice, "", begin(item), end(item), std::move(parts));
@@ -368,20 +367,20 @@ class FormulaParser {
   }
 
   Statement statement(const ParseNode& node) {
-    Statement result{.place = source_.place_of(begin(node)), .source = excerpt(node.string_view())};
-    Parsed first = tuple(*node.children[0]);
-    if (node.is_type<grammar::Return>()) {
+    Statement result{.place = source_.place_of(begin(node)), .source = excerpt(node.text)};
+    Parsed first = tuple(node.children[0]);
+    if (node.rule == Rule::result) {
       result.value = std::move(first.expression);
       return result;
     }
     if (node.children.size() == 1)
       fail(begin(node), "this value is not used; assign it to a name, or return it");
-    std::string symbol = node.children[1]->string();
+    std::string symbol(node.children[1].text);
     symbol.pop_back();
     require_target(first.expression, symbol.empty());
     result.target = first.expression;
-    Parsed value = tuple(*node.children[2]);
-    if (!symbol.empty()) value = binary(symbol, begin(*node.children[1]), std::move(first), std::move(value));
+    Parsed value = tuple(node.children[2]);
+    if (!symbol.empty()) value = binary(symbol, begin(node.children[1]), std::move(first), std::move(value));
     result.value = std::move(value.expression);
     return result;
   }
