@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "references/operators/int8_gemm/dot_products.cc"
@@ -52,21 +53,28 @@ struct InPairs {
   }
 };
 
-template <class Way, class A, class B>
-HWY_INLINE void add_tile(const A* a, const B* b, int64_t depth, uint32_t* sums, int64_t pitch) {
-  constexpr int kSums = Way::kRows * Way::kColumns;
-  Wide low[kSums];   // NOLINT(modernize-avoid-c-arrays): std::array would drop the vectors' attributes.
-  Wide high[kSums];  // NOLINT(modernize-avoid-c-arrays)
-#pragma GCC unroll 24
-  for (int i = 0; i < kSums; ++i) low[i] = high[i] = hn::Zero(kWide);
-  for (int64_t k = 0; k < depth; k += Way::step()) {
-#pragma GCC unroll 24
-    for (int i = 0; i < kSums; ++i)
-      Way::add(a + i % Way::kRows * depth + k, b + i / Way::kRows * depth + k, low[i], high[i]);
+template <int>
+using Sum = Wide;
+
+// SVE's vectors have no size and make no arrays, so a tile's sums are parameters.
+template <class Way, class Indices = std::make_integer_sequence<int, Way::kRows * Way::kColumns>>
+struct Tile;
+
+template <class Way, int... kI>
+struct Tile<Way, std::integer_sequence<int, kI...>> {
+  template <class A, class B>
+  static HWY_INLINE void add(const A* a, const B* b, int64_t depth, uint32_t* sums, int64_t pitch) {
+    add_from<A, B>(a, b, depth, sums, pitch, Sum<kI>(hn::Zero(kWide))..., Sum<kI>(hn::Zero(kWide))...);
   }
-#pragma GCC unroll 24
-  for (int i = 0; i < kSums; ++i) sums[i % Way::kRows * pitch + i / Way::kRows] += total(low[i], high[i]);
-}
+
+  template <class A, class B>
+  static HWY_INLINE void add_from(const A* a, const B* b, int64_t depth, uint32_t* sums, int64_t pitch,
+                                  Sum<kI>... low, Sum<kI>... high) {
+    for (int64_t k = 0; k < depth; k += Way::step())
+      (Way::add(a + kI % Way::kRows * depth + k, b + kI / Way::kRows * depth + k, low, high), ...);
+    ((sums[kI % Way::kRows * pitch + kI / Way::kRows] += total(low, high)), ...);
+  }
+};
 
 template <class Way, class A, class B>
 void add_tiles(DotShape shape, const A* a, const B* b, uint32_t* sums) {
@@ -76,7 +84,7 @@ void add_tiles(DotShape shape, const A* a, const B* b, uint32_t* sums) {
   for (int64_t first = 0; first < rows; first += kCachedRows) {
     for (int64_t n = 0; n < columns; n += Way::kColumns) {
       for (int64_t m = first; m < std::min(rows, first + kCachedRows); m += Way::kRows)
-        add_tile<Way>(a + m * depth, b + n * depth, depth, sums + m * columns + n, columns);
+        Tile<Way>::add(a + m * depth, b + n * depth, depth, sums + m * columns + n, columns);
     }
   }
 }
