@@ -111,17 +111,27 @@ std::string headline_of(const Run& run) {
                    : headline;
 }
 
+std::string_view colour_of(const Run& run) {
+  if (!run.verdict.passed) return "fail";
+  return run.shard && run.shard->count > 1 ? "partial" : "pass";
+}
+
+std::string list_items(const std::vector<std::string>& texts) {
+  std::string items;
+  for (const std::string& text : texts) items += text_element("li", text);
+  return items;
+}
+
 }  // namespace
 
 std::string render_html(const Run& run) {
   using fmt::arg;
-  std::string reasons;
-  for (const std::string& reason : run.verdict.reasons) reasons += text_element("li", reason);
   return fmt::format(fmt::runtime(kMarkup), arg("style", kStyle), arg("script", kScript),
-                     arg("outcome", run.verdict.passed ? "pass" : "fail"), arg("headline", headline_of(run)),
-                     arg("counts", describe(tally_of(run))), arg("reasons", reasons),
-                     arg("groups", summary_of_groups(run)), arg("seed", run.seed),
-                     arg("words", words_for_page()), arg("results", results_element(render_json(run))));
+                     arg("outcome", colour_of(run)), arg("headline", headline_of(run)),
+                     arg("counts", describe(tally_of(run))), arg("reasons", list_items(run.verdict.reasons)),
+                     arg("caveats", list_items(caveats_of(run))), arg("groups", summary_of_groups(run)),
+                     arg("seed", run.seed), arg("words", words_for_page()),
+                     arg("results", results_element(render_json(run))));
 }
 
 }  // namespace conform

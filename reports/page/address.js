@@ -1,9 +1,12 @@
-// The address's fragment holds the filters, the tab and the open result, so every view has a link.
+// The address's fragment holds the filters, the tab and the open result, so every view has a link. Each entry of the
+// history is another view than the one before it, so Back always does something.
 
-const stateOfAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const ADDRESS_KEYS = "search backend op dtype tag status kind order tab case on".split(" ");
+
+const stateOf = (fragment) => Object.fromEntries(new URLSearchParams(fragment.slice(1)));
 
 function addressOf(state) {
-  const query = String(new URLSearchParams(Object.entries(state).filter(([, value]) => value)));
+  const query = String(new URLSearchParams(ADDRESS_KEYS.filter((key) => state[key]).map((key) => [key, state[key]])));
   // An id's own punctuation stays readable. A bare "#" would scroll to the top.
   return `#${query.replace(/%(2F|40|3D|2C|3A)/g, decodeURIComponent) || "all"}`;
 }
@@ -13,11 +16,26 @@ const link = (state, attributes, ...children) =>
 const placeOf = (result) => ({ case: result.case, on: result.backend });
 const withoutPlace = (state) => ({ ...state, case: "", on: "" });
 
-// Changes the address without adding to the history.
-function rewriteAddress(state) {
+const isPreviousEntry = (state) => history.state?.previous === addressOf(state);
+
+// Adds an entry to the history, unless the state `replaces` the current one.
+function recordAddress(state, { replaces }) {
+  const [address, current] = [addressOf(state), addressOf(stateOf(location.hash))];
+  if (address === current) return;
   try {
-    history.replaceState(null, "", addressOf(state));
+    if (replaces && !isPreviousEntry(state)) history.replaceState(history.state, "", address);
+    else history.pushState({ previous: current }, "", address);
   } catch {
     // A sandboxed frame may not change its address; the page works without it.
   }
+}
+
+// Gives the state of each link to this page that is followed in this tab.
+function onLink(follow) {
+  document.addEventListener("click", (event) => {
+    const address = event.target.closest("a[href^='#']")?.getAttribute("href");
+    if (!address || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    follow(stateOf(address));
+  });
 }

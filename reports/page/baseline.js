@@ -29,11 +29,11 @@ function baselineNotice(result) {
   );
 }
 
-// Why failures that a baseline's entry matches still fail the run.
+// Why failures fail the run in spite of the baseline.
 function baselineFlags(results) {
-  const barred = results.filter((result) => ["changed_kind", "expired"].includes(result.baseline?.outcome));
+  const barred = results.filter((result) => result.status === "fail" && result.baseline);
   return [...groupBy(barred, outcomeText)].map(([text, members]) =>
-    span("flag", `${text} (${members.length})`),
+    span("flag", results.length > 1 ? `${text} (${withCommas(members.length)})` : text),
   );
 }
 
@@ -60,7 +60,7 @@ function entryList(title, explanation, entries = []) {
     block(
       [title, " ", span("faint", withCommas(entries.length))],
       paragraph("faint", explanation),
-      paged(element("ul", { class: "entries" }), entries, row, ENTRIES_PER_PAGE),
+      paged(element("ul", { class: "entries" }), entries, row, ENTRIES_PER_PAGE).nodes,
     )
   );
 }
@@ -72,7 +72,7 @@ function renderBaseline(baseline, results) {
     link({ search: `is:${outcome}`, tab: "results" }, {}, counted(members.length, "result")),
   ]);
   return div(
-    "panel baseline",
+    "panel whole-run baseline",
     block(
       span("id", baseline.path),
       facts([
@@ -87,6 +87,7 @@ function renderBaseline(baseline, results) {
       ]),
     ),
     entryList("Expired entries", "Each fails the run.", baseline.expired),
+    entryList("No longer in the suite", "The baseline lists these, but no case has their names.", baseline.lost),
     entryList(
       "Entries that match no case",
       "They are out of date, or name cases that were not selected.",
@@ -95,13 +96,16 @@ function renderBaseline(baseline, results) {
   );
 }
 
-function baselineSummary({ path, expired = [], unmatched = [] }) {
+const baselinesView = (run) => ({ content: run.baselines.map((baseline) => renderBaseline(baseline, run.results)) });
+
+function baselineSummary({ path, expired = [], lost = [], unmatched = [] }) {
   return div(
     "",
     separated(
       [
         link({ tab: "baseline" }, {}, path),
         expired.length && span("fail", `${withCommas(expired.length)} expired`),
+        lost.length && `${withCommas(lost.length)} no longer in the suite`,
         unmatched.length && `${withCommas(unmatched.length)} matched no case`,
       ],
       " · ",

@@ -2,7 +2,14 @@
 
 const STAGES = { generate: "making inputs", reference: "reference", backend: "backend", compare: "comparing" };
 
-function worstRow({ index, expected, actual, allowed, expected_bits, actual_bits, unwritten }, dtype) {
+// `allowed` counts the final rounding and error/bound does not, so both together would give two sizes of error.
+function sizeText({ allowed, budget_used: ratio }) {
+  if (allowed === 0) return ratio === undefined ? "0 (exact)" : "must be exact";
+  return ratio === undefined ? valueText(allowed, 3) : ratioText(toNumber(ratio));
+}
+
+function worstRow(wrong, dtype) {
+  const { index, expected, actual, expected_bits, actual_bits, unwritten } = wrong;
   // A JSON number rounds an s64, and its bits do not.
   const inBits = dtype === "s64" && [expected_bits, actual_bits].every((bits) => /^0x[0-9a-f]{16}$/.test(bits));
   const whole = (bits) => BigInt.asIntN(64, BigInt(bits));
@@ -14,7 +21,7 @@ function worstRow({ index, expected, actual, allowed, expected_bits, actual_bits
     withBits(expected, expected_bits),
     span("fail", unwritten ? "not written" : withBits(actual, actual_bits)),
     !unwritten && Number.isFinite(error) && valueText(error, 3),
-    allowed === 0 ? "0 (exact)" : valueText(allowed, 3),
+    sizeText(wrong),
   ]);
 }
 
@@ -31,7 +38,7 @@ function discrepancyBlock(discrepancy) {
     worst.length > 0 &&
       table(
         "grid numbers",
-        ["Worst elements", "Expected", "Actual", "Error", "Error bound"],
+        ["Worst elements", "Expected", "Actual", "Error", "budget_used" in worst[0] ? "Error/bound" : "Allowed error"],
         worst.map((element) => worstRow(element, dtype)),
       ),
   );

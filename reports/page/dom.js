@@ -2,6 +2,8 @@
 
 // Each key's step in rows and columns.
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const isShortcut = (event, key) => event.key === key && !event.ctrlKey && !event.metaKey && !event.altKey;
+const MOST_PAGES_AT_ONCE = 20;
 
 function configured(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -94,7 +96,8 @@ function copyBox(text, what) {
   return div("copyable", code, copier);
 }
 
-// Fills `list` a page at a time, so that a run of any size stays quick. Returns it with its button for more.
+// Fills `list` a page at a time, so that a run of any size stays quick. Returns the `nodes`, which are the list and
+// its button for more, and `nodeOf`, which adds pages as far as an item unless that is very far.
 function paged(list, items, render, pageSize) {
   let shown = 0;
   const more = button({ class: "more", onclick: () => addPage().querySelector("a, summary")?.focus() });
@@ -107,6 +110,11 @@ function paged(list, items, render, pageSize) {
     fill(more, left > pageSize ? `Show ${pageSize} more of ${withCommas(left)}` : `Show the other ${left}`);
     return page[0];
   }
+  function nodeOf(item) {
+    const index = items.indexOf(item);
+    while (shown <= index && index < shown + MOST_PAGES_AT_ONCE * pageSize) addPage();
+    return list.children[index];
+  }
   addPage();
-  return [list, more];
+  return { nodes: [list, more], nodeOf };
 }

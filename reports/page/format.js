@@ -4,8 +4,9 @@
 const WORDS = JSON.parse(byId("words").textContent);
 const labelOf = (field, name) => WORDS[field]?.find(([known]) => known === name)?.[1] ?? name;
 
-// In the order of their importance. Each status has a mark, so that colour never speaks alone.
-const MARKS = { fail: "✕", xpass: "!", inconclusive: "?", xfail: "~", unsupported: "○", pass: "✓" };
+// In the order of their importance. Each status has a mark, so that colour never speaks alone. None may read as
+// part of the count that follows it.
+const MARKS = { fail: "✕", xpass: "!", inconclusive: "?", xfail: "⚑", unsupported: "○", pass: "✓" };
 
 const withCommas = (count) => count.toLocaleString("en-US");
 const counted = (count, noun) => `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -47,6 +48,7 @@ function durationText(seconds) {
 }
 
 const hasStatus = (status) => (result) => result.status === status;
+const hasOutcome = (outcome) => (result) => result.baseline?.outcome === outcome;
 const totalSeconds = (result) => sum(Object.values(result.seconds));
 
 function groupBy(items, keyOf) {
@@ -69,7 +71,7 @@ function statusCounts(results) {
 
 const ratiosOfPasses = (results) =>
   results
-    .filter((result) => result.status === "pass" && "budget_used" in result)
+    .filter((result) => result.status === "pass" && "budget_used" in result && !isEmptyPass(result))
     .map((result) => toNumber(result.budget_used));
 
 const resultBadge = ({ status, kind }) =>
@@ -84,6 +86,7 @@ function caseName(id) {
 }
 
 function ratioMeter(result) {
+  if (isEmptyPass(result)) return span("ratio", span("amount", "empty"));
   if (!("budget_used" in result)) {
     const instead = result.checks.includes("exact")
       ? "exact"

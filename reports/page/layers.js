@@ -43,7 +43,7 @@ function layerCard(node, state, first, depth) {
         ? element("li", {}, layerCard(part, state, first, depth + 1))
         : resultRow(part, state, firstLine(part.cause ?? part.message ?? part.about));
     const shown = Math.max(CALLS_PER_PAGE, node.parts.findIndex((part) => part.results?.includes(first)) + 1);
-    card.append(...paged(element("ul", { class: "rows" }), node.parts, render, shown));
+    card.append(...paged(element("ul", { class: "rows" }), node.parts, render, shown).nodes);
   }
   card.open = first ? node.results.includes(first) : depth < 3 && node.children.size > 0;
   return card;
@@ -62,12 +62,16 @@ function layersView(shown, state) {
     .filter((status) => status !== "pass")
     .map((status) => shown.find(hasStatus(status)))
     .find(Boolean);
-  const render = () => [
+  const content = [
     paragraph("explanation faint", "Each call is judged on the inputs that it got. ", WORDS.ratio),
     div(
       "panel layers",
       layerTree(shown).parts.map((model) => layerCard(model, state, first, 0)),
     ),
   ];
-  return { results: shown, render };
+  const linkTo = (result) =>
+    [...byId("listing").querySelectorAll(".row")].find(
+      (row) => result && row.getAttribute("href") === addressOf({ ...state, ...placeOf(result) }),
+    );
+  return { content, results: shown, linkTo };
 }

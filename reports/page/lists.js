@@ -1,8 +1,10 @@
-// The tabs under the filters: results by cause, by reason, or one by one.
+// Results by cause, by reason, or one by one. A view has its `content`. If it lists `results`, it has them in their
+// order, and `linkTo` brings out the link to one.
 
 const ROWS_PER_PAGE = 100;
 const ROWS_PER_GROUP_PAGE = 10;
 const GROUPS_PER_PAGE = 30;
+const LONGEST_TITLE = 400;
 
 function resultRow(result, state, gist) {
   return element(
@@ -15,6 +17,7 @@ function resultRow(result, state, gist) {
       span(
         "title",
         caseName(result.case),
+        baselineFlags([result]),
         flagsOf(result).map((flag) => span("flag", flag.label)),
         span("gist one-line", gist),
       ),
@@ -24,6 +27,10 @@ function resultRow(result, state, gist) {
     ),
   );
 }
+
+// A backend's message may have its point at either end.
+const withoutMiddle = (text) =>
+  text.length > LONGEST_TITLE ? `${text.slice(0, LONGEST_TITLE / 2)} … ${text.slice(-LONGEST_TITLE / 2)}` : text;
 
 // A group has a `title` and `results`. One of failures may also have the other keys of the JSON's `groups`.
 function groupCard({ title, convention, results, ...group }, state) {
@@ -36,7 +43,7 @@ function groupCard({ title, convention, results, ...group }, state) {
     span(`size ${isUnexpected(first) ? "fail" : first.status}`, withCommas(results.length)),
     span(
       "title",
-      span("headline", title),
+      span("headline", withoutMiddle(title)),
       note("Occurs", group.in_common),
       note("This run cannot tell", group.undecided),
       note("Also seen", group.other_symptoms),
@@ -54,11 +61,19 @@ function groupCard({ title, convention, results, ...group }, state) {
     thumbnail(first),
   );
   const card = element("details", { class: "group", ontoggle: addRows }, summary);
+  let rows;
   function addRows() {
-    if (card.children.length > 1) return;
+    if (rows) return;
     const row = (result) => resultRow(result, state, result.message !== title && firstLine(result.message));
-    card.append(...paged(element("ul", { class: "rows" }), results, row, ROWS_PER_GROUP_PAGE));
+    rows = paged(element("ul", { class: "rows" }), results, row, ROWS_PER_GROUP_PAGE);
+    card.append(...rows.nodes);
   }
+  card.linkTo = (result) => {
+    if (result === first && !card.open) return summary.querySelector(".example");
+    card.open = true;
+    addRows();
+    return rows.nodeOf(result)?.firstChild ?? summary;
+  };
   return card;
 }
 
@@ -85,80 +100,39 @@ function groupsByTitle(results, titleOf) {
     .sort((a, b) => b.results.length - a.results.length);
 }
 
-// A view has the `results` that it lists, in their order, and can `render` them.
 function groupedView(groups, state) {
   const inOrder = groups.map((group) => ({ ...group, results: ordered(group.results, state.order) }));
+  const cards = paged(div("panel groups"), inOrder, (group) => groupCard(group, state), GROUPS_PER_PAGE);
   return {
+    content: cards.nodes,
     results: inOrder.flatMap((group) => group.results),
-    render: () => paged(div("panel groups"), inOrder, (group) => groupCard(group, state), GROUPS_PER_PAGE),
+    linkTo: (result) => cards.nodeOf(inOrder.find((group) => group.results.includes(result)))?.linkTo(result),
   };
 }
 
-function listView(shown, state) {
+function listView(run, shown, state) {
   const results = ordered(shown, state.order);
   const row = (result) => resultRow(result, state, firstLine(result.cause ?? result.message));
-  function render() {
-    const ratios = ratiosOfPasses(results);
-    const title = `Worst error/bound of ${withCommas(ratios.length)} passing cases`;
-    return [
-      ratios.length > 1 &&
-        element(
-          "figure",
-          { class: "panel ratios" },
-          element("figcaption", {}, element("h4", {}, title)),
-          ratioHistogram(ratios),
-        ),
-      paged(element("ul", { class: "panel rows" }), results, row, ROWS_PER_PAGE),
-    ];
-  }
-  return { results, render };
+  const rows = paged(element("ul", { class: "panel rows" }), results, row, ROWS_PER_PAGE);
+  const ratios = ratiosOfPasses(results);
+  const title = `Worst error/bound of ${withCommas(ratios.length)} passing cases`;
+  const chart =
+    ratios.length > 1 &&
+    element("figure", { class: "panel ratios" }, element("figcaption", {}, element("h4", {}, title)), ratioHistogram(ratios));
+  return { content: [chart, rows.nodes], results, linkTo: (result) => rows.nodeOf(result)?.firstChild };
+}
+
+function failuresView(run, shown, state) {
+  const others = shown.filter((result) => result.status !== "fail");
+  return groupedView([...groupsByCause(run, shown, "fail"), ...groupsByTitle(others, outcomeText)], state);
 }
 
 function inconclusiveView(run, shown, state) {
-  const { results, render } = groupedView(groupsByCause(run, shown, "inconclusive"), state);
-  return { results, render: () => [paragraph("explanation faint", WORDS.inconclusive), render()] };
+  const view = groupedView(groupsByCause(run, shown, "inconclusive"), state);
+  return { ...view, content: [paragraph("explanation faint", WORDS.inconclusive), view.content] };
 }
 
-// A tab lists the results that it `takes`.
-const TABS = [
-  { name: "layers", title: "Layers", takes: (result) => result.model, view: (run, shown, state) => layersView(shown, state) },
-  {
-    name: "failures",
-    title: "Failures by cause",
-    takes: isUnexpected,
-    view: (run, shown, state) =>
-      groupedView(
-        [
-          ...groupsByCause(run, shown, "fail"),
-          ...groupsByTitle(
-            shown.filter((result) => result.status !== "fail"),
-            outcomeText,
-          ),
-        ],
-        state,
-      ),
-  },
-  { name: "inconclusive", title: "Inconclusive", takes: hasStatus("inconclusive"), view: inconclusiveView },
-  {
-    name: "results",
-    title: "All results",
-    takes: () => true,
-    view: (run, shown, state) => listView(shown, state),
-  },
-  {
-    name: "known",
-    title: "Known failures",
-    takes: hasStatus("xfail"),
-    view: (run, shown, state) => groupedView(groupsByCause(run, shown, "xfail"), state),
-  },
-  {
-    name: "unsupported",
-    title: "Unsupported",
-    takes: hasStatus("unsupported"),
-    view: (run, shown, state) =>
-      groupedView(
-        groupsByTitle(shown, (result) => result.message ?? "No reason was given"),
-        state,
-      ),
-  },
-];
+const knownFailuresView = (run, shown, state) => groupedView(groupsByCause(run, shown, "xfail"), state);
+
+const unsupportedView = (run, shown, state) =>
+  groupedView(groupsByTitle(shown, (result) => result.message ?? "No reason was given"), state);

@@ -16,22 +16,14 @@ async function saveResults() {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-}
-
 async function start() {
+  setUpTheme();
   const run = JSON.parse(await resultsText());
   byId("reasons").append(...firstWrongLayers(run));
   fill(byId("tally"), renderTally(run));
   fill(byId("run"), renderRunFacts(run));
   fill(byId("matrix"), renderMatrix(run));
   byId("save").addEventListener("click", saveResults);
-  byId("theme").addEventListener("click", switchTheme);
   document.documentElement.className = "ready";
   new ResultBrowser(run);
 }

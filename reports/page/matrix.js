@@ -15,6 +15,12 @@ function dtypesOf(results) {
 }
 
 // The matrix is one stop for Tab, and the arrow keys move inside it.
+function moveTabStop(target) {
+  for (const stop of target.closest("tbody").querySelectorAll("[tabindex='0']")) stop.tabIndex = -1;
+  target.tabIndex = 0;
+  target.focus();
+}
+
 function moveInMatrix(event) {
   const arrow = ARROWS[event.key];
   const from = event.target.closest("th, td");
@@ -24,20 +30,39 @@ function moveInMatrix(event) {
   let [row, column] = [from.parentNode.sectionRowIndex, from.cellIndex];
   for (let cell = from; cell; cell = rows[(row += arrow[0])]?.cells[(column += arrow[1])]) {
     const target = cell !== from && cell.querySelector("a, button");
-    if (!target) continue;
-    [event.target.tabIndex, target.tabIndex] = [-1, 0];
-    target.focus();
-    return;
+    if (target) return moveTabStop(target);
   }
 }
 
-// Operators that need attention come first. Past a few rows the others share one, which leaves room for the causes.
-function splitOperators(results) {
-  const all = distinctIn(results, "op").sort();
-  const broken = new Set(results.filter(needsAttention).map((result) => result.op));
-  const [first, rest] = [all.filter((op) => broken.has(op)), all.filter((op) => !broken.has(op))];
-  const folds = first.length > 0 && rest.length > 1 && all.length > MOST_ROWS_UNFOLDED;
-  return folds ? { shown: first, folded: rest } : { shown: [...first, ...rest], folded: [] };
+// The first column and the headings stay in place, so the browser would take a cell behind them to be in view.
+function keepInView({ target, currentTarget: box }) {
+  if (!target.matches("tbody :focus-visible")) return;
+  const { width, height } = box.querySelector("thead td").getBoundingClientRect();
+  box.style.scrollPadding = `${height}px 0 0 ${width}px`;
+  target.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+// Those with most that needs attention come first.
+function rankedOperators(byOperator) {
+  const trouble = new Map([...byOperator].map(([op, members]) => [op, members.filter(needsAttention).length]));
+  return [...byOperator.keys()].sort().sort((a, b) => trouble.get(b) - trouble.get(a));
+}
+
+// Sets of operators, each with a `title` if it shares one row. That leaves room for the causes.
+function foldOperators(byOperator) {
+  const all = rankedOperators(byOperator);
+  if (all.length <= MOST_ROWS_UNFOLDED) return [{ ops: all }];
+  const has = (test) => (op) => byOperator.get(op).some(test);
+  const broken = all.filter(has(needsAttention));
+  const others = all.filter((op) => !broken.includes(op));
+  const folded = (ops, words) => ({ ops, title: ops.length > 1 && `${ops.length} ${words}` });
+  const tested = others.filter(has(testsOperator));
+  return [
+    { ops: broken.slice(0, MOST_ROWS_UNFOLDED) },
+    folded(broken.slice(MOST_ROWS_UNFOLDED), "more with problems"),
+    broken.length > 0 ? folded(tested, "other operators") : { ops: tested },
+    folded(others.filter((op) => !tested.includes(op)), "not tested"),
+  ];
 }
 
 // A long name may wrap after its punctuation.
@@ -61,7 +86,8 @@ function matrixTable(className, corner, headings, rows) {
     element("td", {}, corner),
     headings.map((heading) => element("th", { scope: "col" }, heading)),
   );
-  return div("scrolls", element("table", { class: className }, element("thead", {}, head), body));
+  const table = element("table", { class: className }, element("thead", {}, head), body);
+  return element("div", { class: "scrolls", onfocusin: keepInView }, table);
 }
 
 function matrixOfDtypes(results) {
@@ -74,19 +100,19 @@ function matrixOfDtypes(results) {
   }
   const operatorRow = (op) => rowOf(operatorLink(op), byOperator.get(op), { op });
 
-  const { shown, folded } = splitOperators(results);
-  const others = folded.flatMap((op) => byOperator.get(op));
-  const foldedRow =
-    folded.length > 0 && rowOf(button({ onclick: unfold }, `${folded.length} other operators`), others, {}, unfold);
-  function unfold(event) {
-    event.preventDefault();
-    const rows = folded.map(operatorRow);
-    foldedRow.replaceWith(...rows);
-    const first = rows[0].querySelector("a");
-    first.tabIndex = 0;
-    first.focus();
+  function foldedRow({ ops, title }) {
+    const members = ops.flatMap((op) => byOperator.get(op));
+    const row = rowOf(button({ tabindex: -1, onclick: unfold }, title), members, {}, unfold);
+    function unfold(event) {
+      event.preventDefault();
+      const rows = ops.map(operatorRow);
+      row.replaceWith(...rows);
+      moveTabStop(rows[0].querySelector("a"));
+    }
+    return row;
   }
-  return matrixTable("matrix", null, dtypes, [shown.map(operatorRow), foldedRow]);
+  const rows = foldOperators(byOperator).map((set) => (set.title ? foldedRow(set) : set.ops.map(operatorRow)));
+  return matrixTable("matrix", null, dtypes, rows);
 }
 
 function matrixOfBackends(results, backends) {
@@ -114,7 +140,7 @@ function matrixOfBackends(results, backends) {
   }
 
   const byOperator = groupBy(results, (result) => result.op);
-  const sections = [...byOperator.keys()].sort().map((op) => sectionOf(undefined, op, byOperator.get(op), { op }));
+  const sections = rankedOperators(byOperator).map((op) => sectionOf(undefined, op, byOperator.get(op), { op }));
   const total = sections.length > 1 && sectionOf("total", "All operators", results, {}).row;
   const openAll = () => sections.forEach((section) => section.setOpen(byDtype.checked));
   const byDtype = element("input", { type: "checkbox", onchange: openAll });
@@ -129,9 +155,10 @@ function matrixOfBackends(results, backends) {
   return table;
 }
 
-function renderMatrix({ results, backends }) {
+function renderMatrix(run) {
+  const { results, backends } = run;
   if (results.length === 0) return paragraph("faint", "No case ran.");
   const labels = [...new Set([...backends.map((backend) => backend.label), ...distinctIn(results, "backend")])];
   const compares = labels.length > 1;
-  return [matrixLegend(results, compares), compares ? matrixOfBackends(results, labels) : matrixOfDtypes(results)];
+  return [matrixLegend(run, compares), compares ? matrixOfBackends(results, labels) : matrixOfDtypes(results)];
 }

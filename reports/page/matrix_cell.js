@@ -3,14 +3,11 @@
 // From the left of a cell's bar.
 const BAR_ORDER = ["pass", "xfail", "inconclusive", "xpass", "fail", "unsupported"];
 
-// Rejecting an invalid call is no sign that a backend has the operator.
-const isCheckedPass = (result) => result.status === "pass" && !result.checks.includes("refusal");
-
 function toneOf(results, notRun) {
   if (results.some(isUnexpected)) return "fail";
   const worst = ["inconclusive", "xfail"].find((status) => results.some(hasStatus(status)));
   const untested = results.filter(hasStatus("unsupported")).length + notRun;
-  return worst ?? (untested === 0 || results.filter(isCheckedPass).length > untested ? "pass" : "unsupported");
+  return worst ?? (results.filter(isCheckedPass).length > untested ? "pass" : "unsupported");
 }
 
 // The median and the worst error/bound of the passes, if they have any.
@@ -44,25 +41,27 @@ function matrixCell(results, filters, { cases = results.length, showsAccuracy, o
     { class: `cell ${toneOf(results, notRun)}`, title: visible(label), "aria-label": label, tabindex: -1, onclick },
     span(
       "amounts",
-      counts.map(([status, count]) => span(status, `${MARKS[status]}${withCommas(count)}`)),
+      counts.map(([status, count]) => span(status, span("mark", MARKS[status]), withCommas(count))),
     ),
     showsAccuracy && span("accuracy", accuracy ? accuracy.join(" / ") : isExact && "exact"),
     shareBar([...shares, ["missing", notRun]]),
   );
 }
 
-function matrixLegend(results, comparesBackends) {
+function matrixLegend(run, comparesBackends) {
+  const { notRun, inOtherShards } = gapsOf(run);
   const key = (name, text) => span("key", shareBar([[name, 1]]), text);
   return div(
     "matrix-legend faint",
     paragraph(
       "keys",
-      statusCounts(results).map(([status]) => key(status, `${MARKS[status]} ${labelOf("status", status)}`)),
-      comparesBackends && key("missing", "· not run"),
+      statusCounts(run.results).map(([status]) => key(status, `${MARKS[status]} ${labelOf("status", status)}`)),
+      comparesBackends ? key("missing", "· not run") : span("", "· no case"),
     ),
     paragraph(
       "",
-      "A cell is green only if nothing failed and most of its valid calls ran. ",
+      "A cell is green only if nothing failed and most of its valid calls were checked. ",
+      notRun + inOtherShards > 0 && element("strong", {}, "This is part of a run: cells count only the cases that it has. "),
       comparesBackends && [
         span("accuracy", "0.10 / 0.50"),
         " is the median and the worst error/bound of its passes: 0 is correctly rounded, and over 1 fails.",

@@ -1,26 +1,10 @@
-// Beside the verdict: the counts, and what ran on what.
+// Beside the verdict: what ran on what.
 
 const TOLERANCE_KEYS =
   "The error bounds as a file for --tolerance. For each dtype, `accumulator` and `intermediate` are the lowest " +
   "precisions in which a kernel may keep sums and other partial results. `ulps` is any extra error allowed on " +
   "top of the bound, in units in the last place.";
 const MOST_BACKENDS_UNFOLDED = 3;
-
-function renderTally(run) {
-  const counts = statusCounts(run.results);
-  const missing = sum(run.backends.map((backend) => backend.cases_selected ?? run.cases_selected)) - run.results.length;
-  const amount = (count) => element("strong", {}, withCommas(count));
-  return [
-    shareBar([...counts, ["missing", missing]]),
-    paragraph(
-      "counts",
-      counts.map(([status, count]) =>
-        link({ status }, { class: status }, MARKS[status], " ", amount(count), " ", labelOf("status", status)),
-      ),
-      missing > 0 && span("faint", amount(missing), " not run"),
-    ),
-  ];
-}
 
 function backendSummary(backend) {
   const options = Object.entries(backend.options ?? {}).map(([name, value]) => `${name}=${value}`);
@@ -49,7 +33,7 @@ function casesSummary({ shard, cases_selected: selected, cases_excluded: exclude
     [
       `${withCommas(selected)} selected`,
       shard && `shard ${shard.index} of ${shard.count}, of ${withCommas(shard.cases_in_all)} in all`,
-      excluded && `${withCommas(excluded)} excluded`,
+      excluded && link({ tab: "unchecked" }, {}, `${withCommas(excluded)} excluded`),
       tier && `--tier ${tier}`,
     ],
     " · ",
@@ -81,9 +65,8 @@ function flagLinks(results) {
 }
 
 function renderRunFacts(run) {
-  const ratios = ratiosOfPasses(run.results);
-  const closest = { status: "pass", order: "budget" };
-  const [loosest] = ordered(run.results.filter(hasStatus("pass")), "loosest");
+  const passes = run.results.filter(hasStatus("pass"));
+  const [[closest], [loosest]] = [ordered(passes, "budget"), ordered(passes, "loosest")];
   const started = run.started?.replace("T", " ").replace("Z", " UTC");
   return [
     facts([
@@ -94,7 +77,10 @@ function renderRunFacts(run) {
       ["Run", separated([started, durationText(run.seconds)], " · ")],
       [
         "Worst passing error/bound",
-        ratios.length && [link(closest, {}, ratioText(largest(ratios))), div("faint", WORDS.ratio)],
+        closest?.budget_used !== undefined && [
+          link({ status: "pass", order: "budget" }, {}, `${ratioText(toNumber(closest.budget_used))}, in ${closest.op}`),
+          div("faint", WORDS.ratio),
+        ],
       ],
       [
         "Least sensitive passing case",

@@ -1,12 +1,18 @@
 // Choosing and ordering results.
 
-const SELECT_FIELDS = new Map([
-  ["backend", "Any backend"],
-  ["op", "Any operator"],
-  ["dtype", "Any dtype"],
-  ["status", "Any status"],
-  ["kind", "Any failure"],
+// Each is a menu, a key of the address, and a prefix in the search.
+const FILTERS = new Map([
+  ["backend", { any: "Any backend", valuesOf: (result) => [result.backend] }],
+  ["op", { any: "Any operator", valuesOf: (result) => [result.op] }],
+  ["dtype", { any: "Any dtype", valuesOf: (result) => [result.dtype] }],
+  ["tag", { any: "Any tag", valuesOf: (result) => result.tags ?? [] }],
+  ["status", { any: "Any status", valuesOf: (result) => [result.status] }],
+  ["kind", { any: "Any failure", valuesOf: (result) => [result.kind] }],
 ]);
+
+const SEARCH_HELP =
+  'Each word must start a word of the result, and "quotation marks" keep words together. After op:, dtype:, tag:, ' +
+  "backend:, status: or kind:, give a whole name. The menus have those of this run.";
 
 // Results that deserve a second look, though they may pass. A search for the word finds them.
 const FLAGS = [
@@ -34,14 +40,26 @@ function searchableText(result) {
   return texts.filter(Boolean).join("\n").toLowerCase();
 }
 
+const IS_WORDS = new Map([
+  ...FLAGS.map(({ word, applies }) => [word, applies]),
+  ["is:refusal", isRefusalPass],
+  ["is:empty", isEmptyPass],
+]);
+
+// f16 must not find bf16, nor k=1 find k=128.
+function patternOfWord(word) {
+  const [before, after] = [/^[a-z0-9]/.test(word) ? "(?<![a-z0-9])" : "", /\d$/.test(word) ? "(?!\\d)" : ""];
+  return new RegExp(before + word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + after);
+}
+
 function testOfWord(word) {
-  const flag = FLAGS.find((candidate) => candidate.word === word);
-  if (flag) return flag.applies;
-  if (word.startsWith("is:"))
-    return (result) => [result.status, result.baseline?.outcome].includes(word.slice("is:".length));
-  if (word.startsWith("tag:"))
-    return (result) => result.tags?.some((tag) => `tag:${tag.toLowerCase()}` === word);
-  return (result) => (result.searchable ??= searchableText(result)).includes(word);
+  if (IS_WORDS.has(word)) return IS_WORDS.get(word);
+  const [, prefix, name] = word.match(/^(\w+):(.*)$/s) ?? [];
+  const valuesOf = prefix === "is" ? (result) => [result.status, result.baseline?.outcome] : FILTERS.get(prefix)?.valuesOf;
+  // Until the name is typed, nothing is ruled out.
+  if (valuesOf) return (result) => !name || valuesOf(result).some((value) => value?.toLowerCase() === name);
+  const pattern = patternOfWord(word);
+  return (result) => pattern.test((result.searchable ??= searchableText(result)));
 }
 
 // Quotation marks keep words together.
@@ -50,9 +68,9 @@ const wordsOf = (search) =>
 
 function matching(results, filters) {
   const tests = [
-    ...[...SELECT_FIELDS.keys()]
-      .filter((field) => filters[field])
-      .map((field) => (result) => result[field] === filters[field]),
+    ...[...FILTERS]
+      .filter(([name]) => filters[name])
+      .map(([name, { valuesOf }]) => (result) => valuesOf(result).includes(filters[name])),
     ...wordsOf(filters.search ?? "").map(testOfWord),
   ];
   return results.filter((result) => tests.every((test) => test(result)));

@@ -4,7 +4,7 @@
 SANITIZED_DIR=$ROOT/build-sanitized
 
 # CTest's tests whose subject is not the C++ code, and pytest's that repeat smaller ones over the whole suite.
-TESTS_OF_OTHER_CODE='^(scripts_test|check_gpu_test|cli_bench|cli_ci_recipes|cli_docs|cli_packages|cli_report_page)$'
+TESTS_OF_OTHER_CODE='^(scripts_test|check_gpu_test|cli_bench|cli_ci_recipes|cli_docs|cli_packages|cli_report_(page|navigation))$'
 WHOLE_SUITE_TESTS='test_stock_suite_catches or test_full_tier_at_both_wave_sizes'
 WHOLE_SUITE_TESTS+=' or test_a_planted_fault_is_named or test_the_derived_suite_explains or test_other_seeds_give'
 WHOLE_SUITE_TESTS+=' or test_the_derived_suite_catches or test_each_missing_check_fails'

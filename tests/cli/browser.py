@@ -77,6 +77,35 @@ class Page:
             ActionChains(self.driver, duration=0).send_keys(getattr(Keys, key, key)).perform()
             self.settle()
 
+    def go_back(self):
+        self.driver.back()
+        self.settle()
+
+    def focused(self):
+        return self.driver.switch_to.active_element
+
+    def is_in_view(self, element):
+        """Whether both ends of it are in the window, with nothing over them."""
+        body = """
+            const box = arguments[0].getBoundingClientRect();
+            return [box.left + 3, box.right - 3].every(
+                (x) => arguments[0].contains(document.elementFromPoint(x, (box.top + box.bottom) / 2)));
+        """
+        return self.script(body, element)
+
+    def overflow(self, selector):
+        return self.script("return arguments[0].scrollWidth - arguments[0].clientWidth", self.one(selector))
+
+    @contextmanager
+    def narrow(self):
+        self.devtools(
+            "Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False
+        )
+        try:
+            yield
+        finally:
+            self.devtools("Emulation.clearDeviceMetricsOverride")
+
     def devtools(self, command, **parameters):
         return self.driver.execute_cdp_cmd(command, parameters)
 

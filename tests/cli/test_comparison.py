@@ -5,8 +5,6 @@ import json
 import pytest
 from scripted import BACKEND, CASES, Scripted
 
-OVERFLOW = "return arguments[0].scrollWidth - arguments[0].clientWidth"
-
 
 def read(conform, name):
     return json.loads((conform.folder / name).read_text())
@@ -154,7 +152,7 @@ def test_ten_backends_and_seventy_operators_stay_readable(conform, page):
     path = compare(conform, {f"library{i}:cuda,compile=true": cells for i in range(10)})
     page.open(path)
     box = page.one("#matrix .scrolls")
-    assert page.script(OVERFLOW, box) == 0
+    assert page.overflow("#matrix .scrolls") == 0
     assert len(cells_of(page)) == 71
     page.one(".matrix tbody button").send_keys("")
     page.press("DOWN", "ENTER")
@@ -162,18 +160,8 @@ def test_ten_backends_and_seventy_operators_stay_readable(conform, page):
     page.click(".matrix input")
     assert len(cells_of(page)) == 211
 
-    page.devtools(
-        "Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False
-    )
-    try:
-        assert page.script(OVERFLOW, page.one("html")) == 0
+    with page.narrow():
+        assert page.overflow("html") == 0
         page.script("arguments[0].scrollIntoView(); arguments[0].scrollTo(1e5, 1e5)", box)
-        is_in_view = """
-            const box = arguments[0].getBoundingClientRect();
-            return [box.left + 2, box.right - 2].every(
-                (x) => arguments[0].contains(document.elementFromPoint(x, (box.top + box.bottom) / 2)));
-        """
         for part in ["thead th:last-child", "tbody tr:last-child th", "tbody tr:last-child td:last-child"]:
-            assert page.script(is_in_view, page.one(f".matrix {part}")), part
-    finally:
-        page.devtools("Emulation.clearDeviceMetricsOverride")
+            assert page.is_in_view(page.one(f".matrix {part}")), part

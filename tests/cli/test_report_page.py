@@ -1,6 +1,7 @@
 """The HTML report of a real run, driven in Chromium. No test may cause a console message or a request."""
 
 import json
+import re
 
 import pytest
 from conftest import Conform
@@ -127,46 +128,9 @@ def test_filter_open_a_failure_and_follow_its_link(page, run):
     assert page.text("#details .badge") == "✓ passed"
 
 
-@pytest.mark.parametrize(
-    ("fragment", "count"),
-    [
-        ({"search": "tag:plain"}, 4),
-        ({"search": "is:own-tolerance"}, 2),
-        ({"search": '"no squares"'}, 1),
-        ({"search": '"squares no"'}, 0),
-        ({"search": "SQUARES no"}, 1),
-        ({"kind": "error"}, 1),
-        ({"backend": "of another run"}, 0),
-    ],
-)
-def test_filters_in_a_link(page, run, fragment, count):
-    page.open(run.page, tab="results", **fragment)
-    assert len(page.all(".row")) == count
-    page.click("#clear")
-    assert len(page.all(".row")) == 38
-
-
 def test_link_to_a_case_that_did_not_run(page, run):
     page.open(run.page, case="absent")
     assert page.text("#result-title") == "This run has no result for absent."
-
-
-def test_keyboard_alone(page, run):
-    page.open(run.page)
-    # Past six filters, Clear, three tabs and the group, to its example.
-    page.press("/", "doubled", *["TAB"] * 12, "ENTER")
-    first = page.text("dialog[open] #result-title")
-    page.press("j", "j", "k")
-    assert page.text("#position") == "2 of 12"
-    assert page.text("#result-title") != first
-    page.press("ESCAPE")
-    assert not page.all("dialog[open]")
-    assert "case=" not in page.driver.current_url
-    assert page.driver.switch_to.active_element.text == first
-
-    page.one(".matrix tbody button").send_keys("")
-    page.press("DOWN", "RIGHT", "RIGHT", "ENTER")
-    assert page.texts(".row .id") == ["swapped"]
 
 
 def test_one_bad_element_shows_on_any_axes(page, run):
@@ -188,6 +152,26 @@ def test_one_bad_element_shows_on_any_axes(page, run):
     assert page.text(".readout").endswith("correct")
     bins = page.one("#details .histogram").get_attribute("aria-label").split("; ")
     assert [text.rpartition(": ")[2] for text in bins] == ["272,999 elements", "1 element"]
+
+
+def test_an_element_has_one_size_of_error(page, run):
+    def number(text):
+        return float(text.replace(",", ""))
+
+    result = open_result(page, run, "speck")
+    assert page.texts("#details .numbers th")[3:] == ["Error", "Error/bound"]
+    shown = page.texts("#details .numbers td")[4]
+    assert number(shown) == pytest.approx(result["budget_used"], rel=0.01)
+    assert page.text("#details dd .amount") == shown
+    low, high = re.search(r"([\d,]+)\u2013([\d,]+)", page.text(".readout")).groups()
+    assert number(low) <= number(shown) <= number(high)
+
+    (worst,) = result["discrepancies"][0]["worst"]
+    assert worst["budget_used"] == result["budget_used"]
+    # `allowed` includes the final rounding, so it gives another quotient.
+    assert abs(worst["actual"] - worst["expected"]) / worst["allowed"] < 0.9 * worst["budget_used"]
+    in_terminal = re.search(r"error/bound\n +\[2, 613, 77\] .* (\S+)\n", run.out)[1]
+    assert float(in_terminal) == pytest.approx(result["budget_used"], rel=0.01)
 
 
 def test_plan_marks_what_was_eliminated(page, run):
@@ -247,27 +231,10 @@ def test_copies_the_command_and_saves_the_results(page, run, tmp_path):
     assert json.loads(saved.read_text()) == run.report
 
 
-def test_dark_and_narrow(page, run):
-    def brightness():
-        return sum(json.loads(f"[{page.one('body').value_of_css_property('background-color')[5:-1]}]")[:3])
-
-    page.devtools(
-        "Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False
-    )
-    page.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
-    try:
-        page.open(run.page)
-        assert brightness() < 100
-        page.click("#theme")
-        assert brightness() > 600
-        overflow = "return arguments[0].scrollWidth - arguments[0].clientWidth"
-        page.click(".group .size")
-        assert page.script(overflow, page.one("html")) == 0
+def test_a_result_fits_a_narrow_window(page, run):
+    with page.narrow():
         open_result(page, run, "speck")
-        assert page.script(overflow, page.one("#details")) == 0
-    finally:
-        page.devtools("Emulation.clearDeviceMetricsOverride")
-        page.devtools("Emulation.setEmulatedMedia", features=[])
+        assert page.overflow("#details") == 0
 
 
 def test_causes_need_no_script(page, run):
@@ -278,6 +245,7 @@ def test_causes_need_no_script(page, run):
     finally:
         page.devtools("Emulation.setScriptExecutionDisabled", value=False)
     assert "22 passed, 14 failed" in shown
+    assert "2 cases used a custom tolerance" in shown
     for group in run.report["groups"]:
         assert run.results[group["results"][0]]["rerun"] in shown
     assert AWKWARD in shown

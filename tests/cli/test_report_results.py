@@ -1,35 +1,12 @@
 """The HTML report of results that no small run gives: baselines, odd text in every field, and great size."""
 
-import json
 import random
 
 import pytest
 from conftest import Conform
+from report_samples import render, result
 
 AWKWARD = "</script><!--<b>\"'&amp;<img src=x onerror=alert(1)>"
-
-
-def result(case, status="pass", **fields):
-    return {
-        "case": case,
-        "op": "matmul",
-        "dtype": "f16",
-        "backend": "dev",
-        "status": status,
-        "outputs_compared": 1,
-        "elements_compared": 6,
-        **fields,
-    }
-
-
-def render(conform, results, **fields):
-    """Makes a page from a results file alone."""
-    results = [{**entry, "position": position} for position, entry in enumerate(results)]
-    run = {"version": 1, "backends": [{"label": "dev"}], "cases_selected": len(results), **fields}
-    (conform.folder / "given.json").write_text(json.dumps({**run, "results": results}))
-    outcome = conform("report", "given.json", "--html", "report.html")
-    assert outcome.status in (0, 1), outcome.err
-    return conform.folder / "report.html"
 
 
 def test_baseline(conform, page):
@@ -55,7 +32,7 @@ def test_baseline(conform, page):
     for words in ["known.yaml · 1 expired · 1 matched no case", "1,234 excluded", "5eed"]:
         assert words in page.text("#run")
     assert page.texts(".group .example") == ["late", "fixed", "lost"]
-    assert page.texts(".group .flag") == ["Its baseline entry has expired (1)"]
+    assert page.texts(".group .flag") == ["Its baseline entry has expired"]
     assert "javascript:alert(1)" in page.text("#listing")
     assert not page.all("a:not([href^='#'])")
 
