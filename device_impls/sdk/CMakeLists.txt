@@ -9,7 +9,7 @@ function(conform_add_sdk_file source destination)
 endfunction()
 
 conform_add_sdk_file(../include/conform/backend.h include/conform/backend.h COPYONLY)
-# backend.h finds this copy first, so a plugin's author need not install DLPack.
+# backend.h falls back on this copy, so a plugin's author need not install DLPack.
 conform_add_sdk_file("${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h" include/conform/dlpack/dlpack.h COPYONLY)
 conform_add_sdk_file(dlpack-LICENSE include/conform/dlpack/LICENSE COPYONLY)
 

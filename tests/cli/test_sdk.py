@@ -56,16 +56,12 @@ def build_with_pkg_config(conform, prefix):
         "cc",
         *strict,
         *shlex.split(flags),
-        "-MD",
-        "-MF",
-        "used",
         "-shared",
         "-fPIC",
         "source/shuffle.c",
         "-o",
         "libshuffle.so",
     )
-    assert "include/conform/dlpack/dlpack.h" in (conform.folder / "used").read_text()
     assert "Apache License" in (prefix / "include/conform/dlpack/LICENSE").read_text()
 
 
@@ -86,6 +82,29 @@ def test_example_passes_the_stock_suite(conform, prefix, build, kernel):
         refused = conform.run(conform.cases(ANY_CASE), "--backend", f"libshuffle.so,{option}")
         assert refused.status == 2
         assert words in refused.err
+
+
+def compile_only(conform, text, *flags):
+    source = conform.write("plugin.c", text)
+    return call(conform, "cc", "-fsyntax-only", "-Werror", "-I", conform.build / "include", *flags, source)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize("name", ["dlpack/dlpack.h", "dlpack.h", "ATen/dlpack.h", "vendor/tensors.h"])
+def test_a_plugin_gets_its_own_dlpack_header(conform, name, is_first):
+    shipped = (conform.build / "include/conform/dlpack/dlpack.h").read_text()
+    conform.write(f"own/{name}", shipped.replace("kDLComplex =", "kDLLater = 99, kDLComplex ="))
+    includes = [f"#include <{name}>\n", "#include <conform/backend.h>\n"][:: 1 if is_first else -1]
+    use = "int is_later(const ConformTensor* t) { DLTensor dl = t->dl; return dl.dtype.code == kDLLater; }"
+    named = [f"-DCONFORM_DLPACK_HEADER=<{name}>"] if name.startswith("vendor") and not is_first else []
+    compile_only(conform, "".join(includes) + use, "-Iown", *named)
+
+
+def test_a_plugin_needs_no_dlpack_header_of_its_own(conform):
+    conform.write("bare/string.h", "int strcmp(const char*, const char*);")
+    builtin = call(conform, "cc", "-print-file-name=include").strip()
+    flags = ["-ffreestanding", "-nostdinc", "-isystem", builtin, "-Ibare"]
+    compile_only(conform, "#include <conform/backend.h>\nDLDataType half = {kDLFloat, 16, 1};", *flags)
 
 
 def load(conform, *flags):
