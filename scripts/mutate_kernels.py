@@ -114,7 +114,7 @@ class Workshop:
             "--build",
             str(self.build_dir),
             "--parallel",
-            "2",
+            subprocess.check_output([ROOT / "scripts/jobs"], text=True).strip(),
             "--target",
             "conform_sim",
             "conform_sim64",

@@ -7,7 +7,7 @@ if(CONFORM_CUBLASLT_INCLUDE_DIR)
   file(STRINGS "${CONFORM_CUBLASLT_INCLUDE_DIR}/cublasLt.h" is_recent REGEX CUBLASLT_MATMUL_DESC_FAST_ACCUM)
 endif()
 
-conform_add_adapter(cublaslt
+conform_add_adapter(cublaslt FOR_NVIDIA
   NEEDS CONFORM_CUBLASLT_INCLUDE_DIR CONFORM_CUBLASLT_LIBRARY CONFORM_CUDART_LIBRARY is_recent
   MISSING "no CUDA toolkit with a recent cuBLASLt was found"
   SOURCES library.cc matrix.cc multiply.cc plugin.cc scaled.cc transform.cc)

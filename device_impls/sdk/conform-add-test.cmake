@@ -3,7 +3,7 @@
 #
 # Adds a test that passes if the gate holds. A backend is the text of --backend, in which a plugin's target
 # may stand for its path: `my_plugin,kernel=fast`. Paths are relative to the current source folder. The reports
-# go to conform/<name>/ in the current build folder. With SHARDS, `ctest -j` runs that many parts side by side.
+# go to conform/<name>/ in the current build folder. With SHARDS, `ctest -j N` runs that many parts side by side.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16)
 

@@ -2,17 +2,19 @@
 # Every package that the scripts install.
 
 # From Debian or Ubuntu.
-BUILD_PACKAGES=(
-  ccache cmake g++ ninja-build python3
+BUILD_LIBRARIES=(
   libboost-context-dev libboost-dev libcli11-dev libdlpack-dev libeigen3-dev libfmt-dev libhwy-dev libtbb-dev
-  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev
+  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
+BUILD_PACKAGES=(cmake g++ make python3 "${BUILD_LIBRARIES[@]}")
+FASTER_BUILD_PACKAGES=(ccache ninja-build)
 TEST_PACKAGES=(
   cmark-gfm dpkg-dev file libgmock-dev libgtest-dev pkg-config
   python3-jsonschema python3-numpy python3-pytest python3-yaml
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
+AARCH64_PACKAGES=(g++-aarch64-linux-gnu qemu-user)
 HIP_PACKAGES=(hipcc libamdhip64-dev rocm-device-libs)
 ONEDNN_PACKAGES=(libdnnl-dev)
 BROWSER_PACKAGES=(chromium chromium-driver python3-selenium)

@@ -14,7 +14,8 @@ WHOLE_SUITE_TESTS+=' or test_the_later_stock_cases or test_the_stock_suite_selec
 # shellcheck disable=SC2120
 # Only the vendors' compilers can build the GPU backends, and they have no such sanitizers.
 build_sanitized() {
-  install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
+  install_toolchain "$@"
+  offer_packages "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
   quietly configure "$SANITIZED_DIR" -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCONFORM_SANITIZE=ON -DCONFORM_BUILD_TESTS=ON -DCONFORM_CUDA=OFF -DCONFORM_HIP=OFF "$@" ||
     die "CMake could not configure the sanitized build"
@@ -31,7 +32,7 @@ test_sanitized() {
   common="log_path='$reports/report':handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1"
   ASAN_OPTIONS=$common:malloc_context_size=8 UBSAN_OPTIONS=$common:print_stacktrace=1 CONFORM_SANITIZED=1 \
     CONFORM_TEST_PYTHON='' CONFORM_TEST_LIBRARIES='' PYTEST_ADDOPTS="-k 'not ($WHOLE_SUITE_TESTS)'" \
-    ctest --test-dir "$SANITIZED_DIR" --parallel "$(nproc)" --output-on-failure --no-tests=error \
+    ctest --test-dir "$SANITIZED_DIR" --parallel "$(test_jobs)" --output-on-failure --no-tests=error \
     --exclude-regex "$TESTS_OF_OTHER_CODE" "$@" || status=$?
   require_no_reports "$reports" || status=1
   return "$status"

@@ -1,71 +1,7 @@
 """scripts/conform, on a small stand-in project and a PATH whose package tools only record their calls."""
 
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
-
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
-REAL_TOOLS = "awk bash chmod cmake cp dirname env flock mkdir ninja nproc readlink rm sed tail"
-
-PROJECT = """
-cmake_minimum_required(VERSION 3.22)
-project(stand_in NONE)
-option(CONFORM_BUILD_TESTS "" ON)
-set(CONFORM_CUDA AUTO CACHE STRING "")
-set(CONFORM_HIP AUTO CACHE STRING "")
-if(CONFORM_BUILD_TESTS OR EXISTS "${PROJECT_SOURCE_DIR}/broken")
-  message(FATAL_ERROR "the project is broken")
-endif()
-if(CONFORM_CUDA AND EXISTS "${PROJECT_SOURCE_DIR}/broken_cuda")
-  add_custom_target(cuda ALL COMMAND "${CMAKE_COMMAND}" -E false)
-endif()
-if(EXISTS "${PROJECT_SOURCE_DIR}/slow")
-  add_custom_target(slow ALL COMMAND "${CMAKE_COMMAND}" -E sleep 3)
-endif()
-file(COPY conform DESTINATION bin)
-"""
-
-
-def write_program(path, body):
-    path.write_text(f"#!/bin/bash\n{body}\n")
-    path.chmod(0o755)
-
-
-class Machine:
-    def __init__(self, folder):
-        self.folder = folder
-        self.tools = folder / "tools"
-        self.checkout = folder / "a checkout"
-        self.tools.mkdir()
-        for tool in filter(shutil.which, [*REAL_TOOLS.split(), "make"]):
-            (self.tools / tool).symlink_to(shutil.which(tool))
-        shutil.copytree(SCRIPTS, self.checkout / "scripts")
-        (self.checkout / "CMakeLists.txt").write_text(PROJECT)
-        write_program(self.checkout / "conform", 'printf "<%s>" "$PWD" "$@"; exit 7')
-        self.record = folder / "calls"
-        self.record.touch()
-        write_program(self.tools / "id", "echo 0")
-        write_program(self.tools / "apt-get", f'echo noise; echo "apt-get ${{*:3}}" >>"{self.record}"')
-        write_program(self.tools / "sudo", f'echo sudo >>"{self.record}"; "$@"')
-        self.lack("nothing")
-
-    def lack(self, package):
-        listing = f'for name in "${{@:3}}"; do [[ $name == {package} ]] || echo "$name installed"; done'
-        write_program(self.tools / "dpkg-query", listing)
-
-    def conform(self, *arguments):
-        return subprocess.run(
-            [self.checkout / "scripts/conform", *arguments],
-            cwd=self.folder,
-            env={"PATH": str(self.tools)},
-            capture_output=True,
-            text=True,
-        )
-
-    def calls(self):
-        return self.record.read_text().splitlines()
+from stand_in import Machine, write_program
 
 
 @pytest.fixture
@@ -102,16 +38,45 @@ def test_uses_sudo_when_not_root(machine):
     assert machine.conform().returncode == 7
     assert machine.calls()[::2] == ["sudo", "sudo"]
 
+    machine.lack("libhwy-dev")
     (machine.tools / "sudo").unlink()
     done = machine.conform()
     assert done.returncode == 4
     assert "As root, run: apt-get install libhwy-dev" in done.stderr
+    assert "environment.yml" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "package"), [("conform", "ccache"), ("conform", "libhwy-dev"), ("test", "cmark-gfm")]
+)
+def test_needs_no_root_where_the_build_has_all_it_needs(machine, script, package):
+    machine.lack(package, is_needed=False)
+    write_program(machine.tools / "id", "echo 1000")
+    write_program(machine.tools / "sudo", f'[[ $1 == -n ]] || echo "a password" >>"{machine.record}"; exit 1')
+    assert machine.script(script).returncode == 7
+    assert machine.calls() == []
+
+
+def test_takes_cmake_options_and_remembers_them(machine):
+    assert machine.conform("-DFIRST=a b", "-D", "SECOND=2").returncode == 0
+    assert machine.conform("-DSECOND=3", "run", "-Dx").stdout.endswith("><run><-Dx>")
+    assert machine.conform().returncode == 7
+    assert (machine.cached("FIRST"), machine.cached("SECOND")) == ("a b", "3")
+
+
+def test_builds_gpu_backends_once_a_gpu_is_there(machine):
+    machine.conform()
+    assert (machine.cached("CONFORM_GPUS"), machine.cached("CONFORM_GPUS_SEEN")) == ("PRESENT", "")
+    write_program(machine.tools / "nvidia-smi", "echo 9.0")
+    machine.conform()
+    assert machine.cached("CONFORM_GPUS_SEEN") == "sm_90"
 
 
 def test_names_the_packages_where_there_is_no_apt(machine):
     (machine.tools / "apt-get").unlink()
+    machine.lack("libhwy-dev")
     done = machine.conform()
-    assert done.returncode == 7
+    assert done.returncode == 4
     assert "no apt" in done.stderr
     assert "libeigen3-dev" in done.stderr
 
@@ -131,6 +96,7 @@ def test_goes_on_without_a_broken_gpu_toolchain(machine):
     done = machine.conform()
     assert done.returncode == 7
     assert "built without cuda and hip" in done.stderr
+    assert machine.conform("-DCONFORM_CUDA=ON", "run").returncode == 4
 
 
 def test_survives_moving_the_checkout(machine):

@@ -68,7 +68,7 @@ CONFORM_DEVICE uint32_t dot4(uint32_t a, uint32_t b, uint32_t sum) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
   return __dp4a(static_cast<int>(a), static_cast<int>(b), static_cast<int>(sum));
 #elif defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
-    defined(__gfx1030__)
+    defined(__gfx950__) || defined(__gfx1030__)
   return __builtin_amdgcn_sdot4(static_cast<int>(a), static_cast<int>(b), static_cast<int>(sum), false);
 #else
   return dot4_by_bytes(a, b, sum);
