@@ -16,6 +16,7 @@
 #include "harness/backends/protocol.h"
 #include "harness/system/errors.h"
 #include "harness/system/interrupts.h"
+#include "harness/system/signal_name.h"
 #include "harness/system/stopwatch.h"
 
 namespace conform {
@@ -131,9 +132,7 @@ std::string WorkerProcess::fate() const {
   if (waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) return "ended";
   if (info.si_pid == 0) return "";
   if (info.si_code == CLD_EXITED) return fmt::format("exited with status {}", info.si_status);
-  const char* name = sigabbrev_np(info.si_status);
-  if (name == nullptr) return fmt::format("died of signal {}", info.si_status);
-  return fmt::format("died of SIG{} ({})", name, sigdescr_np(info.si_status));
+  return "died of " + signal_name(info.si_status);
 }
 
 bool WorkerProcess::wait_for_socket(short events) {

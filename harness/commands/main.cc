@@ -4,6 +4,7 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/heap.h"
+#include "harness/system/control_groups.h"
 #include "harness/system/standard_streams.h"
 #include "reports/text.h"
 
@@ -11,6 +12,7 @@ namespace conform {
 namespace {
 
 ExitStatus dispatch(int argc, char** argv) {
+  const std::shared_ptr<void> thread_limit = limit_threads_to_quota();
   CommandLine line({argv, argv + argc});
   for (const auto add : {add_run_command, add_check_command, add_verify_command, add_capture_command,
                          add_report_command, add_diff_command, add_shrink_command, add_fuzz_command,

@@ -13,6 +13,7 @@
 #include "harness/suite/derive/suite.h"
 #include "harness/suite/load/load_suite.h"
 #include "harness/suite/read_tolerance.h"
+#include "harness/system/control_groups.h"
 #include "harness/system/installation.h"
 #include "references/tensor/parallel.h"
 #include "references/tensor/suggest.h"
@@ -150,7 +151,8 @@ void add_seed(const Command& command, uint64_t& seed) {
 }
 
 void add_jobs(const Command& command, RunOptions& options) {
-  options.jobs = std::min(available_cores(), kMostDefaultJobs);
+  options.jobs =
+      std::min({available_cores(), control_group_cores().value_or(kMostDefaultJobs), kMostDefaultJobs});
   command.add_whole_number("-j,--jobs", "Cases at a time, and threads for the reference", options.jobs, 1,
                            1024);
 }

@@ -17,6 +17,7 @@
 #include "harness/suite/read_call.h"
 #include "harness/suite/read_tolerance.h"
 #include "harness/suite/stock_operators.h"
+#include "harness/system/control_groups.h"
 #include "harness/system/errors.h"
 #include "harness/system/files.h"
 #include "reports/html.h"
@@ -202,6 +203,7 @@ void bind_reports(nb::module_& module) {
 NB_MODULE(_core, module) {             // NOLINT(performance-unnecessary-value-param)
   nanobind::set_leak_warnings(false);  // A test's failure may outlive the module.
   const nanobind::exception<conform::InputError> registered(module, "InputError", PyExc_ValueError);
+  static const std::shared_ptr<void> kThreadLimit = conform::limit_threads_to_quota();
   module.attr("VERSION") = CONFORM_VERSION;
   conform::python::bind_memory(module);
   conform::python::bind_judge(module);

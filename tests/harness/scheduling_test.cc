@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/run/case_queue.h"
-#include "harness/system/memory_limit.h"
+#include "harness/system/control_groups.h"
 
 namespace conform {
 namespace {
@@ -34,13 +34,15 @@ TEST(CaseQueue, StoppingReleasesAJobThatWaits) {
   EXPECT_EQ(second.get(), std::nullopt);
 }
 
-int64_t limit_with(const std::vector<std::pair<std::string, std::string>>& files) {
+template <class Read = decltype(&control_group_memory)>
+auto limit_with(const std::vector<std::pair<std::string, std::string>>& files,
+                Read read = control_group_memory) {
   const fs::path root = fs::path(testing::TempDir()) / ("conform-groups-" + std::to_string(getpid()));
   for (const auto& [name, text] : files) {
     fs::create_directories((root / name).parent_path());
     std::ofstream(root / name) << text << '\n';
   }
-  const int64_t limit = control_group_limit(root);
+  const auto limit = read(root);
   fs::remove_all(root);
   return limit;
 }
@@ -54,7 +56,27 @@ TEST(MemoryLimit, IsTheLeastOfAControlGroupAndItsParents) {
   EXPECT_EQ(limit_with({{"proc/self/cgroup", "5:cpu:/other\n4:memory:/docker/unseen"},
                         {"sys/fs/cgroup/memory/memory.limit_in_bytes", "7000"}}),
             7000);
-  EXPECT_EQ(limit_with({{"proc/self/cgroup", "0::/"}}), INT64_MAX);
+  EXPECT_EQ(limit_with({{"proc/self/cgroup", "0::/"}}), std::nullopt);
+}
+
+TEST(CoreLimit, IsTheLeastQuotaRoundedUp) {
+  const auto cores_with = [](const std::vector<std::pair<std::string, std::string>>& files) {
+    return limit_with(files, control_group_cores);
+  };
+  EXPECT_EQ(cores_with({{"proc/self/cgroup", "0::/slurm/job/step"},
+                        {"sys/fs/cgroup/slurm/cpu.max", "900000 100000"},
+                        {"sys/fs/cgroup/slurm/job/cpu.max", "250000 100000"},
+                        {"sys/fs/cgroup/slurm/job/step/cpu.max", "max 100000"}}),
+            3);
+  EXPECT_EQ(cores_with({{"proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/docker/unseen"},
+                        {"sys/fs/cgroup/cpu/other/cpu.max", "1 1"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}),
+            2);
+  EXPECT_EQ(cores_with({{"proc/self/cgroup", "5:cpu:/"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}),
+            std::nullopt);
 }
 
 }  // namespace
