@@ -23,7 +23,8 @@ jobs:
       SHARDS: ${{ strategy.job-total }}
     steps:
       - uses: actions/checkout@v4
-      # Build your backend here.
+      # Fetch your backend here, built once for all shards. To build it in each, give the merge
+      # --allow-different-builds.
       # Status 1 means that cases failed, which is for the gate to report.
       - name: Run a shard
         run: |

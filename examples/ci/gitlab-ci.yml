@@ -7,7 +7,8 @@ conform-shard:
     BASELINE: conform-baseline.yaml
   script:
     - rm -rf conform-shards
-    # Build your backend here.
+    # Fetch your backend here, built once for all shards. To build it in each, give the merge
+    # --allow-different-builds.
     # Status 1 means that cases failed, which is for the gate to report.
     - >-
       conform run --backend "$BACKEND" --baseline "$BASELINE" --shard "${CI_NODE_INDEX:-1}/$CI_NODE_TOTAL"

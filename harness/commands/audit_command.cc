@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 
 #include "harness/commands/commands.h"
+#include "harness/commands/earlier_reports.h"
 #include "harness/commands/shared_options.h"
 #include "harness/commands/small_cases.h"
+#include "harness/gate/baseline/patterns.h"
 #include "harness/search/audit/mutants.h"
 #include "harness/search/audit/render.h"
-#include "harness/system/files.h"
 #include "harness/system/interrupts.h"
+#include "harness/system/output_files.h"
 #include "harness/system/stopwatch.h"
 
 namespace conform {
@@ -93,13 +95,17 @@ void choose_cases(const AuditArguments& arguments, const std::vector<Variant>& v
 
 // No backend has a mutation, so the audit itself runs it again.
 std::string rerun_of(const RunArguments& run, const Case& problem, const Variant& variant) {
-  if (variant.is_from_formula()) return rerun_command(run, problem, "audit", {"--fault", variant.name});
+  if (variant.is_from_formula())
+    return rerun_command(run, problem, "audit", {"--fault", pattern_for(variant.name)});
   if (&variant == &kExactVariant) return rerun_command(run, problem, "audit", {"--honest"});
   return rerun_command(run, problem, backend_text(variant));
 }
 
 ExitStatus audit_command(AuditArguments arguments) {
   const Stopwatch stopwatch;
+  if (arguments.list) arguments.json_path.clear();
+  const OutputFiles output({arguments.json_path});
+  retire_report(arguments.json_path, R"({"version": 1, "findings": ["The audit has not finished."]})");
   RunArguments& run = arguments.run;
   LoadedSuite suite = load_selected(run.suite, run.options.seed);
   run.options.tolerances = suite.tolerances(run);
@@ -118,7 +124,7 @@ ExitStatus audit_command(AuditArguments arguments) {
     return ExitStatus::passed;
   }
   choose_cases(arguments, variants, cases);
-  require_outputs({arguments.json_path});
+  output.require_unread();
 
   catch_interrupts();
   size_t done = 0;
@@ -134,7 +140,7 @@ ExitStatus audit_command(AuditArguments arguments) {
   audit.seed = run.options.seed;
   audit.tolerance = run.tolerance;
   audit.seconds = stopwatch.elapsed();
-  if (!arguments.json_path.empty()) write_file(arguments.json_path, render_audit_json(audit, rerun));
+  if (!arguments.json_path.empty()) write_report(arguments.json_path, render_audit_json(audit, rerun));
   fmt::print("{}", render_audit(audit, rerun, style));
   return audit.findings().empty() ? ExitStatus::passed : ExitStatus::failed;
 }

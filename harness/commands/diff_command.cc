@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include "harness/commands/commands.h"
+#include "harness/commands/earlier_reports.h"
 #include "harness/gate/diff.h"
 #include "harness/gate/results_file.h"
 #include "harness/system/files.h"
+#include "harness/system/output_files.h"
+#include "reports/markdown.h"
 
 namespace conform {
 namespace {
@@ -25,12 +28,14 @@ ExitStatus diff_command(const DiffArguments& arguments) {
                     "`conform report` merges shards into one",
                     arguments.files.size()));
   }
+  for (const std::string& path : arguments.files) note_input(path);
+  const OutputFiles output({arguments.markdown});
+  retire_report(arguments.markdown, render_markdown(unfinished_run()));
   const Run before = read_results_file(arguments.files[0]);
   const Run after = read_results_file(arguments.files[1]);
-  require_outputs({arguments.markdown});
 
   const Diff diff = diff_runs(before, after, static_cast<double>(arguments.margin_percent) / 100);
-  if (!arguments.markdown.empty()) write_file(arguments.markdown, render_diff_markdown(diff));
+  if (!arguments.markdown.empty()) write_report(arguments.markdown, render_diff_markdown(diff));
   fmt::print("{}", render_diff(diff, detect_style(stdout, arguments.all)));
   return diff.passed ? ExitStatus::passed : ExitStatus::failed;
 }

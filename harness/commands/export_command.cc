@@ -9,6 +9,7 @@
 #include "harness/formats/array_file.h"
 #include "harness/run/scheduler.h"
 #include "harness/system/files.h"
+#include "harness/system/output_files.h"
 #include "reports/text.h"
 #include "reports/wording.h"
 
@@ -21,13 +22,25 @@ namespace fs = std::filesystem;
 Manifest claim_folder(const fs::path& directory) {
   if (directory.empty()) throw InputError("--output needs the name of a folder");
   std::error_code error;
-  if (fs::exists(manifest_path(directory), error)) return read_manifest(directory);
+  if (fs::exists(manifest_path(directory), error)) {
+    Manifest earlier = read_manifest(directory);
+    forget_input(manifest_path(directory));
+    return earlier;
+  }
   if (fs::exists(directory, error) &&
       !(fs::is_directory(directory, error) && fs::is_empty(directory, error))) {
     throw InputError(
         fmt::format("{}: it is neither an empty folder nor an earlier export", directory.string()));
   }
   return {};
+}
+
+// A case may read what an earlier export wrote.
+void require_inputs_unread(const fs::path& folder) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().filename().string().starts_with("input-")) require_not_input(entry.path());
+  }
 }
 
 void write_inputs(const fs::path& directory, const ExportedCase& files, const Task& task) {
@@ -51,7 +64,8 @@ ExitStatus export_command(const SuiteArguments& arguments, uint64_t seed, const 
   const std::vector<Case> cases = load_selected(arguments, seed).cases;
   require_memory_for(cases, 1);
   const Manifest earlier = claim_folder(directory);
-  require_writable(manifest_path(directory));
+  for (const Case& problem : cases) require_inputs_unread(directory / folder_of(problem.id));
+  const OutputFiles manifest({manifest_path(directory).string()}, "export");
   // If this export is cut short, no manifest may describe inputs that have been replaced.
   write_file(manifest_path(directory), render_manifest(seed, {}));
 

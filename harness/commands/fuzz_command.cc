@@ -9,6 +9,7 @@
 #include "harness/suite/write_case.h"
 #include "harness/system/files.h"
 #include "harness/system/interrupts.h"
+#include "harness/system/output_files.h"
 #include "reports/text.h"
 #include "reports/wording.h"
 
@@ -117,10 +118,11 @@ ExitStatus fuzz_command(FuzzCommand command) {
   // The seed is in each problem's name, which seeds its inputs. So a saved case needs no --seed.
   ProblemGenerator generator(command.ops, std::exchange(options.seed, 0), command.conventions, own,
                              options.tolerances);
-  require_outputs({command.output, command.problems});
+  const OutputFiles outputs({command.output, command.problems});
 
   catch_interrupts();
   const std::unique_ptr<Backend> backend = open_live_backend(command.backend, generator.operators(), options);
+  outputs.require_unread();
   if (command.ops.empty() && command.files.empty())
     generator.keep_listed(backend->clone()->start().operators);
   StatusLine status;

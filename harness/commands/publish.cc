@@ -7,6 +7,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "harness/commands/earlier_reports.h"
 #include "harness/gate/baseline/rewrite.h"
 #include "harness/gate/verdict.h"
 #include "harness/system/destination.h"
@@ -24,9 +25,12 @@ namespace {
 
 constexpr const char* kHeading =
     "# A conform baseline: the failures that are known, and the cases that each backend supports.";
-constexpr size_t kIdlePatternsShown = 10;
 
 void say(const std::string& line) { fmt::print("{}\n", terminal_safe(line)); }
+
+void say_indented(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) say("  " + line);
+}
 
 bool is_existing_file(const std::string& path) {
   const Destination destination = destination_of(path);
@@ -42,27 +46,44 @@ void mention_inconclusive(const Run& run, const std::string& path) {
                   counted(count, "inconclusive result"), path));
 }
 
-// Writes as many as it can, and returns what went wrong with the others.
-std::string write_reports(const Run& run, const PublishOptions& options) {
+using Render = std::string (*)(const Run&);
+
+std::vector<std::pair<std::string, Render>> wanted_reports(const PublishOptions& options) {
+  std::vector<std::pair<std::string, Render>> reports = {{options.json, render_json},
+                                                         {options.junit, render_junit},
+                                                         {options.markdown, render_markdown},
+                                                         {options.html, render_html}};
+  std::erase_if(reports, [](const auto& report) { return report.first.empty(); });
+  return reports;
+}
+
+// Writes as many as it can, and returns what went wrong with the others, if anything.
+std::exception_ptr write_reports(const Run& run, const PublishOptions& options) {
   std::string errors;
-  for (const auto& [path, render] : {std::pair(options.json, &render_json),
-                                     {options.junit, render_junit},
-                                     {options.markdown, render_markdown},
-                                     {options.html, render_html}}) {
+  std::exception_ptr refusal;
+  for (const auto& [path, render] : wanted_reports(options)) {
     try {
-      if (!path.empty()) write_file(path, render(run));
+      write_report(path, render(run));
     } catch (const std::system_error& error) {
       errors += fmt::format("{}{}", errors.empty() ? "" : "; ", error.what());
+    } catch (const InputError&) {
+      refusal = std::current_exception();
     }
   }
-  return errors;
+  return errors.empty() ? refusal : std::make_exception_ptr(std::runtime_error(errors));
 }
 
 }  // namespace
 
 std::vector<std::string> PublishOptions::report_paths() const {
-  std::vector<std::string> paths = {json, junit, markdown, html};
-  std::erase(paths, "");
+  std::vector<std::string> paths;
+  for (const auto& [path, render] : wanted_reports(*this)) paths.push_back(path);
+  return paths;
+}
+
+std::vector<std::string> PublishOptions::output_paths() const {
+  std::vector<std::string> paths = report_paths();
+  if (!write_baseline.empty()) paths.push_back(write_baseline);
   return paths;
 }
 
@@ -78,6 +99,9 @@ void add_publish_options(const Command& command, PublishOptions& options) {
   command.add_text(
       {"--write-baseline", "FILE", "Create or update a baseline from the results, keeping its notes"},
       options.write_baseline);
+  command.add_flag("--tighten",
+                   "With --write-baseline, also record known failures that are milder or unmeasured",
+                   options.tighten);
   command.add_text({"--json", "FILE", "Write the results as JSON"}, options.json);
   command.add_text({"--junit", "FILE", "Write the results as JUnit XML"}, options.junit);
   command.add_text({"--markdown", "FILE", "Write a summary for a CI job's page"}, options.markdown);
@@ -85,21 +109,24 @@ void add_publish_options(const Command& command, PublishOptions& options) {
 }
 
 Publisher::Publisher(PublishOptions options)
-    : options_(std::move(options)), to_rewrite_{.comments = {kHeading}} {
+    : options_(std::move(options)), outputs_(options_.output_paths()), to_rewrite_{.comments = {kHeading}} {
+  if (options_.tighten && options_.write_baseline.empty())
+    throw InputError("--tighten needs --write-baseline");
+  note_input(options_.baseline);
+  for (const auto& [path, render] : wanted_reports(options_)) {
+    if (!is_input(path)) retire_report(path, render(unfinished_run()));
+  }
   if (!options_.baseline.empty()) {
     to_rewrite_ = read_baseline(options_.baseline);
     judge_.emplace(to_rewrite_, options_.baseline,
                    fmt::format("{:%Y-%m-%d}", fmt::gmtime(std::time(nullptr))));
   }
   if (const std::string& path = options_.write_baseline; !path.empty()) {
-    std::vector<std::string> outputs = options_.report_paths();
-    outputs.push_back(path);
-    require_distinct(outputs);
-    require_writable(path);
     // This also keeps a file that is no baseline from being replaced.
     if (is_existing_file(path)) to_rewrite_ = read_baseline(path);
+    forget_input(path);
   }
-  require_outputs(options_.report_paths());
+  require_unread();
 }
 
 void Publisher::apply_baseline(Result& result) const {
@@ -109,18 +136,18 @@ void Publisher::apply_baseline(Result& result) const {
 // The files come first, so that they are there even if nobody reads the terminal's end. The reports are
 // written even if the baseline cannot be.
 ExitStatus Publisher::publish(Run& run) const {
-  if (judge_) run.baselines = {judge_->summarise(run)};
-  run.verdict = verdict_of(run);
+  if (judge_) run.baselines = {judge_->summarise(run, selected_)};
+  run.verdict = verdict_of(run, !options_.json.empty() && options_.json != "/dev/null");
   std::exception_ptr baseline_error;
   try {
     if (!options_.write_baseline.empty()) write_baseline(run);
   } catch (const std::exception&) {
     baseline_error = std::current_exception();
   }
-  const std::string errors = write_reports(run, options_);
+  const std::exception_ptr report_error = write_reports(run, options_);
   const TerminalStyle style = detect_style(stdout, options_.verbose);
   fmt::print("{}{}", render_failures(run, style), render_summary(run, style));
-  if (!errors.empty()) throw std::runtime_error(errors);
+  if (report_error) std::rethrow_exception(report_error);
   if (baseline_error) std::rethrow_exception(baseline_error);
   if (run.interrupted) return ExitStatus::broken;
   if (has_unavailable_backend(run)) return ExitStatus::unavailable;
@@ -133,11 +160,13 @@ void Publisher::write_baseline(const Run& run) const {
     say(fmt::format("{} was not written, since the run is incomplete.\n", path));
     return;
   }
-  const Rewritten rewritten = rewrite_baseline(to_rewrite_, run);
+  const Rewritten rewritten = rewrite_baseline(to_rewrite_, run, static_cast<Tighten>(options_.tighten));
   mention_inconclusive(run, path);
   const std::string text = render_baseline(rewritten.baseline);
   if (text == render_baseline(to_rewrite_) && is_existing_file(path)) {
-    say(fmt::format("{} is up to date.\n", path));
+    say(fmt::format("{} is up to date.", path));
+    say_indented(describe_leftovers(rewritten));
+    say("");
     return;
   }
   try {
@@ -147,15 +176,9 @@ void Publisher::write_baseline(const Run& run) const {
         fmt::format("the baseline was not written, since it would not read back: {}", error.what()));
   }
   write_file(path, text);
-  say(fmt::format("Wrote {}: {} added, {} removed.", path, counted(rewritten.added, "known failure"),
-                  with_commas(rewritten.removed)));
-  for (size_t i = 0; i < std::min(rewritten.idle.size(), kIdlePatternsShown); ++i) {
-    say(
-        fmt::format("  No case under {} failed as the baseline expects. The entry is kept in case it covers "
-                    "cases that did "
-                    "not run, with the others listed under `except`. Delete it if it does not.",
-                    rewritten.idle[i]));
-  }
+  say(fmt::format("Wrote {}: {}.", path, describe_counts(rewritten)));
+  say_indented(describe_changes(rewritten));
+  say_indented(describe_leftovers(rewritten));
   say("");
 }
 

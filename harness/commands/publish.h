@@ -8,6 +8,7 @@
 
 #include "harness/commands/command_line.h"
 #include "harness/gate/baseline/apply.h"
+#include "harness/system/output_files.h"
 
 namespace conform {
 
@@ -15,6 +16,7 @@ namespace conform {
 struct PublishOptions {
   bool allow_inconclusive = false;
   bool verbose = false;
+  bool tighten = false;
   std::string baseline;
   std::string write_baseline;
   std::string json;
@@ -24,14 +26,23 @@ struct PublishOptions {
 
   // Of the reports that are wanted, the JSON file's first.
   [[nodiscard]] std::vector<std::string> report_paths() const;
+  // Those, and the baseline that is to be written.
+  [[nodiscard]] std::vector<std::string> output_paths() const;
 };
 
 void add_publish_options(const Command& command, PublishOptions& options);
 
 class Publisher {
  public:
-  // Reads the baselines, and checks that every output can be written. Throws InputError.
+  // Takes hold of the outputs, retires earlier reports, and reads the baselines. Make it before anything else
+  // that can fail. Throws InputError.
   explicit Publisher(PublishOptions options);
+
+  // As in OutputFiles.
+  void require_unread() const { outputs_.require_unread(); }
+
+  // For each selected case of all the shards, so that part of a run can tell which cases the suite has lost.
+  void note_selected(const std::string& id) { selected_.push_back(id); }
 
   // Does nothing without --baseline.
   void apply_baseline(Result& result) const;
@@ -44,8 +55,10 @@ class Publisher {
   void write_baseline(const Run& run) const;
 
   PublishOptions options_;
+  OutputFiles outputs_;
   std::optional<BaselineJudge> judge_;
   Baseline to_rewrite_;
+  std::vector<std::string> selected_;
 };
 
 }  // namespace conform

@@ -1,40 +1,32 @@
 // conform report: the verdict and the reports of a run, from the results files of its parts.
-#include <filesystem>
-
-#include <fmt/format.h>
-
 #include "harness/commands/commands.h"
 #include "harness/commands/publish.h"
-#include "harness/gate/journal.h"
 #include "harness/gate/merge.h"
 #include "harness/gate/results_file.h"
-#include "harness/gate/verdict.h"
 #include "harness/system/errors.h"
+#include "harness/system/files.h"
 
 namespace conform {
 namespace {
 
 struct ReportCommand {
   std::vector<std::string> files;
+  bool allow_different_builds = false;
   PublishOptions publish;
 };
 
-// A run that finishes removes its journal. So finished results beside one are left from an earlier run, and
-// must not stand in for the one that was killed.
-void require_current(const RunFile& file) {
-  const std::string journal = journal_beside(file.path);
-  if (std::error_code ignored; !is_complete(file.run) || !std::filesystem::exists(journal, ignored)) return;
-  throw InputError(
-      fmt::format("{}: these results are from an earlier run, since {} shows a later one that is unfinished; "
-                  "continue that with --resume, or delete the journal to use these",
-                  file.path, journal));
-}
-
 ExitStatus report_command(const ReportCommand& command) {
+  for (const std::string& path : command.files) {
+    note_input(path);
+    note_input(journal_beside(path));
+  }
+  const Publisher publisher(command.publish);
   std::vector<RunFile> files;
   for (const std::string& path : command.files) {
     RunFile& file = files.emplace_back(RunFile{path, read_results_file(path)});
-    require_current(file);
+    for (BackendInfo& backend : file.run.backends) {
+      if (command.allow_different_builds) backend.files.clear();
+    }
     if (!command.publish.baseline.empty()) file.run.baselines.clear();
   }
   const bool is_one_selection = select_alike(files);
@@ -42,7 +34,6 @@ ExitStatus report_command(const ReportCommand& command) {
   if (!is_one_selection && !command.publish.write_baseline.empty())
     throw InputError("--write-baseline needs runs that select the same cases; give it one run at a time");
   if (command.publish.allow_inconclusive) run.allow_inconclusive = true;
-  const Publisher publisher(command.publish);
   for (Result& result : run.results) publisher.apply_baseline(result);
   return publisher.publish(run);
 }
@@ -60,6 +51,9 @@ void add_report_command(CommandLine& line) {
                  "conform report cuda.json torch.json --write-baseline baseline.yaml"}},
                [&given] { return report_command(given); });
   command.add_arguments("RESULTS", "Files that --json wrote", given.files, Presence::required);
+  command.add_flag("--allow-different-builds",
+                   "Merge even if a backend's files differ, as when each machine compiles the same source",
+                   given.allow_different_builds);
   add_publish_options(command, given.publish);
 }
 

@@ -1,17 +1,18 @@
 // conform run: bad input is rejected before the first case starts.
 #include <algorithm>
-#include <ctime>
 #include <unordered_map>
 #include <unordered_set>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "harness/backends/default_backend.h"
+#include "harness/backends/offline/files_backend.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/describe_run.h"
 #include "harness/commands/publish.h"
 #include "harness/commands/shared_options.h"
-#include "harness/gate/fingerprint.h"
 #include "harness/gate/journal.h"
+#include "harness/gate/results_file.h"
 #include "harness/gate/same_run.h"
 #include "harness/gate/shard.h"
 #include "harness/gate/verdict.h"
@@ -36,21 +37,23 @@ struct RunCommand {
   std::optional<Shard> shard;
   std::string journal;
   bool resume = false;
+  bool debug = false;
+  std::string debugger;
   PublishOptions publish;
 };
 
-std::unique_ptr<Backend> open_default_backend(const std::vector<Case>& cases, const RunOptions& options) {
-  const std::vector<std::string> names = default_backends();
-  for (size_t i = 0;; ++i) {
-    try {
-      std::unique_ptr<Backend> backend = open_backend(names.at(i), cases, options);
-      fmt::print("No --backend was given, so this tests conform's own kernels: --backend {} ({}).\n",
-                 names[i], terminal_safe(backend->start().device));
-      return backend;
-    } catch (const BackendUnavailable&) {
-      if (i + 1 == names.size()) throw;
-    }
+// One call on the case's own inputs, so that a breakpoint is met once.
+void prepare_debugging(RunCommand& command, size_t cases) {
+  if (command.backends.size() != 1 || command.backends[0].starts_with(kFilesPrefix))
+    throw InputError("--debug and --debugger need one --backend that runs, as in a failure's rerun command");
+  if (cases != 1) {
+    throw InputError(fmt::format(
+        "--debug and --debugger take one case, but {} are selected; choose one with --filter", cases));
   }
+  RunOptions& options = command.run.options;
+  options.debugger = command.debugger;
+  options.single_call = true;
+  options.explain_seconds = 0;
 }
 
 Backends open_chosen_backends(const RunCommand& command, const std::vector<Case>& cases) {
@@ -59,73 +62,33 @@ Backends open_chosen_backends(const RunCommand& command, const std::vector<Case>
   return backends;
 }
 
-Run describe_run(const RunArguments& arguments, const LoadedSuite& suite) {
-  const RunOptions& options = arguments.options;
-  return {.conform_version = CONFORM_VERSION,
-          .command = shell_line(arguments.command_line),
-          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-          .seed = options.seed,
-          .tier = std::string(tier_names()[static_cast<size_t>(arguments.suite.selection.tier)]),
-          .tolerance = arguments.tolerance,
-          .tolerances = options.tolerances.to_yaml(),
-          .suite_hash = hash_of_suite(suite.cases),
-          .timeout_seconds = options.timeout_seconds,
-          .guard_bytes = options.guard_bytes,
-          .single_call = options.single_call,
-          .deterministic = options.deterministic,
-          .cases_selected = std::ssize(suite.cases),
-          .cases_excluded = suite.excluded.cases(),
-          .exclusions = suite.excluded.list(),
-          .partly_selected = suite.partly_selected};
-}
-
-BackendInfo describe_backend(Backend& backend) {
-  const BackendSpec& spec = backend.spec();
-  try {
-    const Capabilities& capabilities = backend.start();
-    return {spec.label,          capabilities.name, capabilities.version, capabilities.device,
-            capabilities.driver, spec.options,      capabilities.fusions, capabilities.exact_plan};
-  } catch (const BackendUnavailable& error) {
-    return {.label = spec.label, .options = spec.options, .unavailable = error.reason};
-  }
-}
-
-// A plugin or a Python file that was changed is another backend, whatever version it gives.
-std::string build_of(const Backends& backends) {
-  std::vector<std::string> files;
-  for (const auto& backend : backends) {
-    std::ranges::copy_if(backend->spec().command, std::back_inserter(files),
-                         [](const std::string& word) { return word.starts_with('/'); });
-  }
-  std::ranges::sort(files);
-  return hash_of_files(files);
-}
-
-// The one that was asked for, else one beside the first report that goes to a file, else none.
-std::optional<Journal> open_journal(const RunCommand& command) {
-  std::vector<std::string> outputs = command.publish.report_paths();
+// The one that was asked for, else one beside the first report that goes to a file, else empty.
+std::string journal_path(const RunCommand& command) {
   const auto is_file = [](const std::string& path) {
     return destination_of(path).kind == Destination::Kind::file;
   };
-  const auto report = std::ranges::find_if(outputs, is_file);
-  const std::string path =
-      command.journal.empty() && report != outputs.end() ? journal_beside(*report) : command.journal;
+  std::vector<std::string> outputs = command.publish.output_paths();
+  require_distinct(outputs);
+  const std::vector<std::string> reports = command.publish.report_paths();
+  const auto report = std::ranges::find_if(reports, is_file);
+  std::string path =
+      command.journal.empty() && report != reports.end() ? journal_beside(*report) : command.journal;
   if (path.empty() && command.resume)
     throw InputError("--resume needs the journal: give the --json or the --journal that the first run had");
-  if (path.empty()) return std::nullopt;
-  outputs.insert(outputs.end(), {command.publish.write_baseline, path});
+  // Otherwise the error would name only the journal beside it.
+  if (report != reports.end()) require_writable(*report);
+  outputs.push_back(path);
   require_distinct(outputs);
-  require_writable(path);
-  if (!is_file(path)) throw InputError(fmt::format("--journal {}: a journal must be an ordinary file", path));
-  return Journal(path);
+  if (!path.empty() && !is_file(path))
+    throw InputError(fmt::format("--journal {}: a journal must be an ordinary file", path));
+  return path;
 }
 
 class Runner {
  public:
-  explicit Runner(RunCommand command) : command_(std::move(command)) {
+  Runner(RunCommand command, const std::string& journal)
+      : command_(std::move(command)), journal_file_({journal}, "journal"), publisher_(command_.publish) {
     RunArguments& arguments = command_.run;
-    if (command_.shard && !command_.publish.write_baseline.empty())
-      throw InputError("--write-baseline needs every shard: give it to `conform report`, with their results");
     LoadedSuite suite = load_selected(arguments.suite, arguments.options.seed);
     arguments.options.tolerances = suite.tolerances(arguments);
     if (arguments.tolerance != "budget") {
@@ -136,18 +99,20 @@ class Runner {
                    counted(std::ssize(dropped), "derived case"));
       for (const Case& problem : dropped) suite.excluded.add(problem, "tolerance");
     }
+    if (command_.debug || !command_.debugger.empty()) prepare_debugging(command_, suite.cases.size());
     run_ = describe_run(arguments, suite);
     run_.allow_inconclusive = command_.publish.allow_inconclusive;
     cases_ = std::move(suite.cases);
     for (const Case& problem : cases_) positions_.emplace(problem.id, positions_.size());
+    for (const Case& problem : cases_) publisher_.note_selected(problem.id);
     if (command_.shard) {
       run_.shard = {command_.shard->index, command_.shard->count, std::ssize(cases_)};
       keep_shard(*command_.shard, cases_);
       run_.cases_selected = std::ssize(cases_);
     }
     require_memory_for(cases_, std::max<size_t>(command_.backends.size(), 1));
-    publisher_.emplace(command_.publish);
-    journal_ = open_journal(command_);
+    publisher_.require_unread();
+    if (!journal.empty()) journal_.emplace(journal);
   }
 
   ExitStatus run() {
@@ -155,6 +120,8 @@ class Runner {
       require_known_answers();
       Backends backends = open_chosen_backends(command_, cases_);
       for (const auto& backend : backends) run_.backends.push_back(describe_backend(*backend));
+      publisher_.require_unread();
+      journal_file_.require_unread();
       run_remaining(std::move(backends));
     } catch (const Interrupted&) {
       run_.backends.clear();
@@ -167,7 +134,7 @@ class Runner {
     const bool can_go_on = run_.interrupted || has_unavailable_backend(run_);
     if (can_go_on && journal_ && journal_->is_open())
       fmt::print("To continue from here, run the same command with --resume.\n");
-    const ExitStatus status = publisher_->publish(run_);
+    const ExitStatus status = publisher_.publish(run_);
     if (!can_go_on && journal_) journal_->remove();
     return status;
   }
@@ -182,11 +149,16 @@ class Runner {
   }
 
   void run_remaining(Backends backends) {
-    std::vector<Result> earlier = journal_ ? start_journal(build_of(backends)) : std::vector<Result>();
+    BackendFiles files(backends);
+    files.update(run_);
+    std::vector<Result> earlier = journal_ ? start_journal(files.build()) : std::vector<Result>();
     Progress progress(stdout, detect_style(stdout, command_.publish.verbose),
                       std::ssize(cases_) * std::ssize(backends));
     const auto on_result = [&](const Case& problem, Result& result) {
       complete(problem, result);
+      for (const BackendFile& file : files.update(run_)) {
+        if (journal_) journal_->add(file);
+      }
       // A case that a backend was not there for is still to be run.
       const auto backend = std::ranges::find(run_.backends, result.backend, &BackendInfo::label);
       if (journal_ && backend->unavailable.empty()) journal_->add(result);
@@ -200,13 +172,13 @@ class Runner {
 
   // Returns the results that are resumed, and takes their cases out of those to run.
   std::vector<Result> start_journal(const std::string& build) {
-    std::vector<Result> earlier =
-        command_.resume ? journal_->earlier_results(run_, build) : std::vector<Result>();
+    Journal::Contents earlier = command_.resume ? journal_->earlier(run_, build) : Journal::Contents();
+    for (const BackendFile& file : earlier.files) record_file(file, run_);
     std::unordered_map<std::string_view, const Case*> own;
     for (const Case& problem : cases_) own.emplace(problem.id, &problem);
-    std::erase_if(earlier, [&](const Result& result) { return !own.contains(result.case_id); });
+    std::erase_if(earlier.results, [&](const Result& result) { return !own.contains(result.case_id); });
     std::unordered_set<std::string_view> finished;
-    for (Result& result : earlier) {
+    for (Result& result : earlier.results) {
       // The baseline may have changed since.
       forget_baseline(result);
       complete(*own.at(result.case_id), result);
@@ -218,13 +190,13 @@ class Runner {
     }
     std::erase_if(cases_, [&](const Case& problem) { return finished.contains(problem.id); });
     journal_->start(run_, build, earlier);
-    return earlier;
+    return std::move(earlier.results);
   }
 
   void complete(const Case& problem, Result& result) const {
     result.position = positions_.at(problem.id);
     const bool is_shown = result.status == Status::fail || result.status == Status::inconclusive;
-    publisher_->apply_baseline(result);
+    publisher_.apply_baseline(result);
     result.rerun =
         is_shown || is_unexpected(result) ? rerun_command(command_.run, problem, result.backend) : "";
     if (is_shown) result.yaml = write_case(problem);
@@ -235,13 +207,18 @@ class Runner {
   Run run_;
   std::vector<Case> cases_;                             // Those that this process is to run.
   std::unordered_map<std::string, int64_t> positions_;  // By id, among the cases of all shards.
-  std::optional<Publisher> publisher_;
+  OutputFiles journal_file_;
+  Publisher publisher_;
   std::optional<Journal> journal_;
 };
 
 ExitStatus run_command(RunCommand command) {
+  // Wrong usage touches no file.
+  if (command.shard && !command.publish.write_baseline.empty())
+    throw InputError("--write-baseline needs every shard: give it to `conform report`, with their results");
+  const std::string journal = journal_path(command);
   catch_interrupts();
-  return Runner(std::move(command)).run();
+  return Runner(std::move(command), journal).run();
 }
 
 }  // namespace
@@ -268,6 +245,11 @@ void add_run_command(CommandLine& line) {
                     "Save each result here as it finishes, for --resume (default: beside the first report)"},
                    given.journal);
   command.add_flag("--resume", "Continue an interrupted run from its journal, if there is one", given.resume);
+  command.add_flag("--debug", "Run one case with the terminal and no time limit, for breakpoint() and pdb",
+                   given.debug);
+  command.add_text(
+      {"--debugger", "COMMAND", "As --debug, with the backend under a command such as 'gdb --args'"},
+      given.debugger);
   add_publish_options(command, given.publish);
 }
 

@@ -4,12 +4,13 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/shared_options.h"
 #include "harness/commands/small_cases.h"
+#include "harness/gate/baseline/patterns.h"
 #include "harness/run/scheduler.h"
 #include "harness/search/shrink/search.h"
 #include "harness/search/shrink/shrink.h"
 #include "harness/suite/strict_tags.h"
-#include "harness/system/files.h"
 #include "harness/system/interrupts.h"
+#include "harness/system/output_files.h"
 #include "reports/text.h"
 #include "reports/wording.h"
 
@@ -30,7 +31,7 @@ Case only_case(const std::vector<Case>& cases, const SuiteArguments& suite) {
   }
   throw InputError(
       fmt::format("shrink takes one case, but {} are selected; choose one, for example with --filter {}",
-                  with_commas(std::ssize(cases)), shell_quote(cases[0].id)));
+                  with_commas(std::ssize(cases)), shell_quote(pattern_for(cases[0].id))));
 }
 
 Case labelled(Shrunk shrunk, const ShrinkCommand& command) {
@@ -66,11 +67,12 @@ ExitStatus shrink_command(ShrinkCommand command) {
   options.tolerances = suite.tolerances(command.run);
   const Case problem = only_case(suite.cases, command.run.suite);
   require_memory_for({problem}, 1);
-  require_outputs({command.output});
+  const OutputFiles output({command.output});
 
   catch_interrupts();
   const std::unique_ptr<Backend> backend =
       open_live_backend(command.backend, operators_in({&problem, 1}), options);
+  output.require_unread();
   const Tester test = tester_of(*backend, options);
   const Result failure = test(problem, {});
   const std::string subject = terminal_safe(problem.id);

@@ -47,7 +47,10 @@ void save_cases(std::vector<Case> cases, const std::filesystem::path& path) {
       input.file.clear();
       input.file_key.reset();
       if (!input.literal || is_spellable(literal_view(input)) || !is_kept_file(path)) continue;
-      input.file = fmt::format("{}.{}{}", path.filename().string(), files++, extension_for(input.desc.dtype));
+      // An earlier output of this name may have left a tensor that the case reads.
+      while (input.file.empty() || is_input(path.parent_path() / input.file))
+        input.file =
+            fmt::format("{}.{}{}", path.filename().string(), files++, extension_for(input.desc.dtype));
       write_array(path.parent_path() / input.file, literal_view(input));
     }
   }

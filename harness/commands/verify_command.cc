@@ -10,6 +10,7 @@
 #include "harness/commands/shared_options.h"
 #include "harness/gate/results_file.h"
 #include "harness/system/file_descriptor.h"
+#include "harness/system/files.h"
 #include "references/tensor/dtype.h"
 #include "references/tensor/suggest.h"
 #include "reports/text.h"
@@ -28,10 +29,23 @@ struct VerifyCommand {
   PublishOptions publish;
 };
 
+// The Python process reads these.
+void note_sources(const std::string& path) {
+  note_input(path);
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(path, error), end; entry != end;
+       entry.increment(error)) {
+    if (entry->path().extension() == ".py") note_input(entry->path());
+  }
+}
+
 ExitStatus verify_command(const VerifyCommand& command) {
   if (command.paths.size() != 2)
     throw InputError("verify takes a reference and a solution: two files, or two folders");
   const Publisher publisher(command.publish);
+  for (const std::string& path : command.paths) note_sources(path);
+  if (command.tolerance != "budget" && command.tolerance != "torch") note_input(command.tolerance);
+  publisher.require_unread();
   const FileDescriptor results(memfd_create("results", MFD_CLOEXEC));
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), results.get());
   const nlohmann::json request = {{"reference", command.paths[0]},      {"solution", command.paths[1]},

@@ -19,6 +19,7 @@ FileArray read_array(const std::filesystem::path& path, const std::optional<std:
   require<ArrayError>(is_file || error, "it is not a file");
   const auto bytes = static_cast<int64_t>(error ? 0 : std::filesystem::file_size(path, error));
   require<ArrayError>(!error, "cannot read it: {}", error.message());
+  note_input(path);
   std::ifstream stream(path, std::ios::binary);
   require<ArrayError>(stream.is_open(), "cannot read it: {}", std::generic_category().message(errno));
   try {

@@ -6,19 +6,23 @@
 #include <system_error>
 #include <vector>
 
+#include "harness/gate/backend_files.h"
 #include "harness/system/file_descriptor.h"
 #include "reports/results.h"
 
 namespace conform {
 
-// Where the journal of a run that writes this report lies by default.
-std::string journal_beside(const std::string& report);
-
-// A line that marks the file and the backends' builds, a line for the run, and then a line per result.
+// A line that marks the file and the backends' builds, a line for the run, and then a line for each result
+// and for each file that a backend loaded during a case.
 class Journal {
  public:
-  // Reads the journal if there is one, and keeps other runs from it. Throws InputError if the file is
-  // something else, or is in use.
+  struct Contents {
+    std::vector<Result> results;
+    std::vector<BackendFile> files;
+  };
+
+  // Reads the journal if there is one. Throws InputError if the file is something else. Precondition:
+  // OutputFiles holds the path.
   explicit Journal(std::string path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -26,11 +30,12 @@ class Journal {
 
   // The results of the cases that an earlier run finished on every backend. `build` stands for the backends'
   // code. Throws InputError if that run was not like this one, or the file is damaged before its last line.
-  [[nodiscard]] std::vector<Result> earlier_results(const Run& run, const std::string& build) const;
+  [[nodiscard]] Contents earlier(const Run& run, const std::string& build) const;
 
-  // Replaces the file with a journal of this run and these results. These two throw std::system_error.
-  void start(const Run& run, const std::string& build, const std::vector<Result>& results);
+  // Replaces the file with a journal of this run and these contents. These three throw std::system_error.
+  void start(const Run& run, const std::string& build, const Contents& contents);
   void add(const Result& result);
+  void add(const BackendFile& file);
 
   // Call it once the results are safe elsewhere.
   void remove();
@@ -38,7 +43,7 @@ class Journal {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void open_and_lock();
+  void add_line(const std::string& line);
 
   std::string path_;
   std::string earlier_;

@@ -104,6 +104,22 @@ int64_t count_selected(const std::vector<Part>& parts) {
   return selected;
 }
 
+// A part has only the files that its own cases loaded, and a file from the first release has none.
+void merge_files(const std::vector<Part>& parts, BackendInfo& merged) {
+  for (const auto& [file, backend] : parts) {
+    if (const std::optional<std::string> name = find_changed_file(*backend, merged)) {
+      const auto other = std::ranges::find_if(parts, [&](const Part& part) {
+        return part.backend->files.contains(*name) && part.backend->files.at(*name) == merged.files.at(*name);
+      });
+      reject_pair(*file, *other->file,
+                  fmt::format("they ran different versions of {}, a file of the backend {}; run both on one "
+                              "build, or pass --allow-different-builds",
+                              *name, merged.label));
+    }
+    merged.files.insert(backend->files.begin(), backend->files.end());
+  }
+}
+
 // Shards may have run on different devices and drivers, and then all are named.
 BackendInfo merge_backend(std::vector<Part> parts) {
   const int64_t selected = count_selected(parts);
@@ -124,6 +140,7 @@ BackendInfo merge_backend(std::vector<Part> parts) {
     if (!backend->driver.empty()) add_distinct({backend->driver}, drivers);
     if (merged.unavailable.empty()) merged.unavailable = backend->unavailable;
   }
+  merge_files(parts, merged);
   merged.device = fmt::format("{}", fmt::join(devices, "; "));
   merged.driver = fmt::format("{}", fmt::join(drivers, "; "));
   return merged;
@@ -158,16 +175,25 @@ void require_distinct_results(const std::vector<RunFile>& files) {
   }
 }
 
-// An entry matches nothing only if it does so in every file.
-void merge_baseline(const BaselineUse& use, std::vector<BaselineUse>& all) {
+void keep_shared(const std::vector<BaselineNote>& others, std::vector<BaselineNote>& notes) {
+  std::set<std::string_view> texts;
+  for (const BaselineNote& note : others) texts.insert(note.text);
+  std::erase_if(notes, [&](const BaselineNote& note) { return !texts.contains(note.text); });
+}
+
+// An entry matches nothing only if it does so in every file. A case that one suite lacks may be in another.
+void merge_baseline(const BaselineUse& use, bool is_one_suite, std::vector<BaselineUse>& all) {
   const auto merged = std::ranges::find(all, use.hash, &BaselineUse::hash);
   if (merged == all.end()) {
     all.push_back(use);
     return;
   }
-  std::set<std::string_view> unmatched;
-  for (const BaselineNote& note : use.unmatched) unmatched.insert(note.text);
-  std::erase_if(merged->unmatched, [&](const BaselineNote& note) { return !unmatched.contains(note.text); });
+  keep_shared(use.unmatched, merged->unmatched);
+  if (is_one_suite) {
+    add_distinct(use.lost, merged->lost, [](const BaselineNote& note) { return note.text; });
+  } else {
+    keep_shared(use.lost, merged->lost);
+  }
   add_distinct(use.expired, merged->expired,
                [](const BaselineNote& note) { return note.text + note.expires; });
   add_distinct(use.backends, merged->backends);
@@ -204,7 +230,10 @@ void absorb(Run part, Run& whole) {
   if (shard_of(part).index == 1) add_distinct(part.base_commands, whole.base_commands);
   if (whole.stopped_early.empty()) whole.stopped_early = part.stopped_early;
   add_distinct(part.partly_selected, whole.partly_selected);
-  for (const BaselineUse& use : part.baselines) merge_baseline(use, whole.baselines);
+  if (!part.excluded_names) whole.excluded_names.reset();
+  if (whole.excluded_names && part.excluded_names) add_distinct(*part.excluded_names, *whole.excluded_names);
+  for (const BaselineUse& use : part.baselines)
+    merge_baseline(use, whole.suite_hash == part.suite_hash, whole.baselines);
   std::ranges::move(part.results, std::back_inserter(whole.results));
 }
 

@@ -49,6 +49,14 @@ std::optional<std::string> find_difference(const BackendInfo& backend, const Bac
   return contrast("the backend " + backend.label, identity(backend), identity(expected));
 }
 
+std::optional<std::string> find_changed_file(const BackendInfo& backend, const BackendInfo& expected) {
+  for (const auto& [name, hash] : backend.files) {
+    const auto other = expected.files.find(name);
+    if (other != expected.files.end() && other->second != hash) return name;
+  }
+  return std::nullopt;
+}
+
 void sort_results(Run& run) {
   std::map<std::string, size_t> ranks;
   for (const BackendInfo& backend : run.backends) ranks.emplace(backend.label, ranks.size());

@@ -78,7 +78,7 @@ bool has_stopped(const Run& run) { return run.interrupted || !run.stopped_early.
 
 }  // namespace
 
-Verdict verdict_of(const Run& run) {
+Verdict verdict_of(const Run& run, bool is_saved) {
   Verdict verdict{.complete = is_complete(run)};
   for (size_t i = 0; i < run.results.size(); ++i) {
     if (is_unexpected(run.results[i]) || (is_new_inconclusive(run.results[i]) && !run.allow_inconclusive))
@@ -87,6 +87,7 @@ Verdict verdict_of(const Run& run) {
   std::vector<std::string>& reasons = verdict.reasons;
   const std::map<std::string, Tally> by_backend = tally_by_backend(run);
   if (by_backend.empty()) reasons.emplace_back("No backend was run.");
+  const bool is_merged_later = is_saved && run.shard && run.shard->count > 1;
   size_t from_results = 0;
   for (const auto& [backend, tally] : by_backend) {
     const size_t before = reasons.size();
@@ -98,7 +99,7 @@ Verdict verdict_of(const Run& run) {
           with_full_stop(fmt::format("The backend {} is unavailable: {}", backend, info->unavailable)));
       continue;
     }
-    if (tally.outputs_compared == 0 && !run.shard)
+    if (tally.outputs_compared == 0 && !is_merged_later)
       reasons.push_back(why_nothing_was_compared(backend, tally));
     if (const int64_t selected = selected_on(run, backend); !has_stopped(run) && tally.total < selected) {
       reasons.push_back(fmt::format("There are results for only {} of {} on {}.", with_commas(tally.total),

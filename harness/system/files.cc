@@ -25,10 +25,17 @@ constexpr mode_t kPermissionBits = 0777;
 // Inputs are read in many places, and no output may replace any of them.
 std::mutex inputs_mutex;
 std::set<FileIdentity> inputs;
+std::set<FileIdentity> own_files;  // One of these may have the number of an input that is gone.
 
-bool is_input(const Destination& destination) {
+std::optional<FileIdentity> identity_of_file(const fs::path& path) {
+  struct stat status = {};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileIdentity::of(status);
+}
+
+bool is_noted(const FileIdentity& file) {
   const std::scoped_lock lock(inputs_mutex);
-  return destination.status && inputs.contains(FileIdentity::of(*destination.status));
+  return inputs.contains(file) && !own_files.contains(file);
 }
 
 std::string last_error() { return std::generic_category().message(errno); }
@@ -90,6 +97,10 @@ class Replacement {
     // NFS reports a full disk only when a descriptor is closed.
     checked(::close(checked(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0))));
     checked(::rename(path_.c_str(), target_.c_str()));
+    if (const std::optional<FileIdentity> file = identity_of_file(target_)) {
+      const std::scoped_lock lock(inputs_mutex);
+      own_files.insert(*file);
+    }
   }
 
  private:
@@ -123,15 +134,39 @@ void require_replaceable(const fs::path& path, const Destination& destination) {
   const Replacement probe(destination.target);
 }
 
+void refuse_input(const fs::path& path, const Destination& destination) {
+  if (destination.status && is_noted(FileIdentity::of(*destination.status)))
+    refuse(path, "it is an input of this command");
+}
+
 bool discards(const Destination& destination) { return destination.target == "/dev/null"; }
 
 }  // namespace
 
 void note_input(const fs::path& path) {
-  struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  const std::optional<FileIdentity> file = identity_of_file(path);
   const std::scoped_lock lock(inputs_mutex);
-  inputs.insert(FileIdentity::of(status));
+  if (file) inputs.insert(*file);
+}
+
+void forget_input(const fs::path& path) {
+  const std::optional<FileIdentity> file = identity_of_file(path);
+  const std::scoped_lock lock(inputs_mutex);
+  if (file) inputs.erase(*file);
+}
+
+bool is_input(const fs::path& path) {
+  const std::optional<FileIdentity> file = identity_of_file(path);
+  return file && is_noted(*file);
+}
+
+void require_not_input(const fs::path& path) { refuse_input(path, checked_destination(path)); }
+
+std::string read_start(const fs::path& path, size_t bytes) {
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string start(bytes, '\0');
+  start.resize(static_cast<size_t>(std::max<ssize_t>(::read(file.get(), start.data(), bytes), 0)));
+  return start;
 }
 
 std::string read_file(const fs::path& path, int64_t most_bytes) {
@@ -188,19 +223,10 @@ void require_distinct(const std::vector<std::string>& paths) {
   }
 }
 
-void require_outputs(const std::vector<std::string>& paths) {
-  require_distinct(paths);
-  for (const std::string& path : paths) {
-    if (!path.empty() && is_input(checked_destination(path))) refuse(path, "it is an input of this command");
-  }
-  for (const std::string& path : paths) {
-    if (!path.empty()) require_writable(path);
-  }
-}
-
 void write_file(const fs::path& path, std::string_view content) {
   try {
     const Destination destination = destination_of(path);
+    refuse_input(path, destination);
     switch (destination.kind) {
       case Destination::Kind::file:
         Replacement(destination.target).commit(content, destination.status);

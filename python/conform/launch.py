@@ -89,7 +89,12 @@ def main() -> int:
 
         return onnx.start(arguments[1])
     from conform.worker.abi import serve
+    from conform.worker.debugging import refuse_breakpoints
+    from conform.worker.loaded import watch_files
 
+    if arguments[0] == "file":
+        watch_files(library, Path(arguments[1]))
+    refuse_breakpoints()
     return serve(library, lambda request: open_backend(request, *arguments).connect(request))
 
 

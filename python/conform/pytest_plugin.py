@@ -5,12 +5,13 @@ from __future__ import annotations
 import shlex
 import time
 from collections.abc import Generator
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import pytest
 
 from conform import listeners
+from conform.report_files import OutputError, ReportFiles
 
 FORMATS = ("html", "json")
 
@@ -26,21 +27,35 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def hold_reports(config: pytest.Config, options: Any) -> ReportFiles:
+    folder = config.invocation_params.dir
+    paths = {name: folder / path for name in FORMATS if (path := getattr(options, f"conform_{name}", None))}
+    return ReportFiles(paths, "--conform-{} ")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    """If a conftest.py does not import, pytest ends before it configures any plugin."""
+    if (yield).excinfo:
+        with suppress(OutputError):
+            hold_reports(early_config, early_config.known_args_namespace).close()
+
+
 def pytest_configure(config: pytest.Config) -> None:
     seed = config.getoption("conform_seed")
     if not 0 <= seed < 2**63:
         raise pytest.UsageError(f"--conform-seed takes a whole number from 0 to 2^63 - 1, not {seed}")
     config.add_cleanup(lambda earlier=listeners.seed: setattr(listeners, "seed", earlier))  # type: ignore[misc]
     listeners.seed = seed
-    folder = config.invocation_params.dir
-    paths = {name: folder / path for name in FORMATS if (path := config.getoption(f"conform_{name}"))}
-    for name, path in paths.items():
-        if path.is_dir() or not path.parent.is_dir() or list(paths.values()).count(path) > 1:
-            raise pytest.UsageError(
-                f"--conform-{name} {path}: it must be a file of its own, in a folder that exists"
-            )
-    if paths:
-        config.pluginmanager.register(Reporter(config, paths))
+    if config.option.help or not any(config.getoption(f"conform_{name}") for name in FORMATS):
+        return
+    try:
+        files = None if hasattr(config, "workerinput") else hold_reports(config, config.option)
+    except OutputError as error:
+        raise pytest.UsageError(str(error)) from None
+    if files:
+        config.add_cleanup(files.close)
+    config.pluginmanager.register(Reporter(config, files))
 
 
 def named_in(test: str, record: dict[str, Any], number: int) -> dict[str, str]:
@@ -51,9 +66,10 @@ def named_in(test: str, record: dict[str, Any], number: int) -> dict[str, str]:
 
 
 class Reporter:
-    def __init__(self, config: pytest.Config, paths: dict[str, Path]) -> None:
+    def __init__(self, config: pytest.Config, files: ReportFiles | None) -> None:
+        """A worker of xdist has no files."""
         self._config = config
-        self._paths = paths
+        self._files = files
         self._pending: list[dict[str, Any]] = []
         self._by_test: dict[str, list[dict[str, Any]]] = {}
         self._started = time.time()
@@ -80,7 +96,7 @@ class Reporter:
             self._by_test.setdefault(report.nodeid, []).append(record)
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        if hasattr(self._config, "workerinput"):
+        if not self._files:
             return
         from conform.result import run_of
 
@@ -98,11 +114,10 @@ class Reporter:
             seed=listeners.seed,
             stopped_early=f"pytest ended with status {int(exitstatus)}" * stopped,
         )
-        for name, path in self._paths.items():
-            path.write_text(getattr(run, name)(), encoding="utf-8")
+        self._files.write(run)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for path in self._paths.values():
+        for path in self._files.paths.values() if self._files else ():
             terminalreporter.write_line(
                 f"conform wrote {sum(map(len, self._by_test.values()))} results to {path}"
             )

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from scripted import CASES, Scripted, timeless
+from interpreters import SYSTEM
+from scripted import BACKEND, CASES, Scripted, timeless
 
 
 @pytest.fixture
@@ -74,6 +75,16 @@ def test_only_the_merged_run_must_have_compared_an_output(suite, conform):
     merged = conform("report", "1.json", "2.json")
     assert merged.status == 1
     assert "No output was compared" in merged.out
+
+
+@pytest.mark.parametrize("arguments", [["--shard=1/1", "--json=1.json"], ["--shard=1/2", "--junit=1.xml"]])
+def test_a_shard_that_no_merge_follows_must_have_compared_an_output(suite, conform, arguments):
+    command = ["run", "cases.yaml", "--backend", BACKEND, "--jobs=1", *arguments]
+    assert conform(*command, env=SYSTEM).status == 0
+    suite.behave({f"{name}@n={n}": "unsupported" for name in ("alpha", "beta") for n in (1, 2, 3)})
+    outcome = conform(*command, env=SYSTEM)
+    assert outcome.status == 1
+    assert "No output was compared" in outcome.out
 
 
 @pytest.mark.usefixtures("suite")

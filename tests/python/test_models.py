@@ -140,6 +140,20 @@ def test_fail_fast_and_the_files(tmp_path, command):
     assert command("run", "case.yaml", "--backend", "python:case_backend.py").returncode == 0
 
 
+def test_a_report_replaces_no_input_has_one_writer_and_does_not_stay_green(tmp_path, command):
+    model, x, report = nn.Sequential(nn.Tanh()), torch.ones(4), tmp_path / "r.json"
+    (tmp_path / "own.yaml").write_text("version: 1")
+    with pytest.raises(ValueError, match="may be an input"):
+        conform.check_model(model, x, tolerance=tmp_path / "own.yaml", html=tmp_path / "own.yaml")
+    rivals = []
+    with model.register_forward_hook(lambda *_: rivals.append(command("report", "x", "--json", report))):
+        conform.check_model(model, x, json=report)
+    assert "another run is writing" in rivals[0].stderr
+    with pytest.raises(TypeError):
+        conform.check_model(model, x, x, json=report)
+    assert not json.loads(report.read_text())["verdict"]["holds"]
+
+
 @pytest.mark.parametrize("trains", [False, True])
 def test_convolutions_and_running_statistics(device, trains):
     layers = nn.Conv2d(8, 16, 3), nn.BatchNorm2d(16), nn.ReLU(inplace=True), nn.MaxPool2d(2), nn.Flatten()

@@ -66,6 +66,20 @@ def test_a_report_with_nowhere_to_go_is_refused_at_once(tmp_path):
     assert done.returncode == 4 and "in a folder that exists" in done.stderr
 
 
+def test_a_report_replaces_no_test_and_none_stays_green_when_pytest_ends_early(tmp_path):
+    (tmp_path / "test_it.py").write_text(TESTS)
+    done = run_pytest(tmp_path, "-k", "right", "--conform-json=test_it.py")
+    assert done.returncode == 4 and (tmp_path / "test_it.py").read_text() == TESTS
+    assert run_pytest(tmp_path, "-k", "right", "--conform-json=r.json").returncode == 0
+    green = (tmp_path / "r.json").read_text()
+    for conftest in ("import absent", "import os\ndef pytest_runtest_call(): os._exit(1)"):
+        (tmp_path / "r.json").write_text(green)
+        (tmp_path / "conftest.py").write_text(conftest)
+        assert run_pytest(tmp_path, "--conform-json=r.json").returncode != 0
+        assert not json.loads((tmp_path / "r.json").read_text())["verdict"]["holds"]
+        assert (tmp_path / "r.json.conform-old").read_text() == green
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/check.md"])
 def test_the_first_example_passes_and_can_fail(tmp_path, page):
     code = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.S)[1]

@@ -6,6 +6,7 @@
 #include "harness/backends/offline/manifest.h"
 #include "harness/backends/offline/read_answer.h"
 #include "harness/system/errors.h"
+#include "harness/system/files.h"
 #include "harness/system/interrupts.h"
 #include "harness/system/stopwatch.h"
 
@@ -85,6 +86,11 @@ std::unique_ptr<Backend> open_files_backend(const std::string& text, const std::
   Manifest manifest = read_manifest(directory);
   if (const auto difference = find_difference(manifest, cases, seed))
     throw InputError(fmt::format("--backend {}: {}", text, *difference));
+  for (const Case& problem : cases) {
+    for (const fs::directory_entry& entry :
+         fs::directory_iterator(directory / folder_of(problem.id), ignored))
+      note_input(entry.path());
+  }
   return std::make_unique<FilesBackend>(text, directory, std::move(manifest));
 }
 

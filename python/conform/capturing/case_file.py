@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from conform.__main__ import program
 from conform.capturing.calls import FLOATS, Call, Definition, Operand
 from conform.capturing.cases import Case, counted, described
 from conform.capturing.formats import block, printable, write_safetensors
+from conform.report_files import OutputError, locked
 from conform.verify import BAD_INPUT
 from conform.worker.dtypes import DTYPES
 
@@ -236,5 +237,9 @@ def case_file(options: Options, read: Read) -> Iterator[CaseFile]:
         staging = tempfile.TemporaryDirectory(prefix=".capture", dir=options.output)
     except OSError as error:
         raise CaptureError(f"cannot write to the folder {options.output}: {error.strerror}") from None
-    with staging as folder:
+    with staging as folder, ExitStack() as stack:
+        try:
+            stack.enter_context(locked(targets(options)[0]))
+        except OutputError as error:
+            raise CaptureError(str(error)) from None
         yield CaseFile(options, Path(folder).absolute(), read)

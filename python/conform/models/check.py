@@ -4,6 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from conform.models.ledger import Ledger, Stopped
 from conform.models.result import ModelResult
 from conform.models.watcher import Watcher
 from conform.models.writes import Writes, plain_tensors
+from conform.report_files import ReportFiles
 
 File = str | os.PathLike[str] | None
 
@@ -54,50 +56,49 @@ def check_model(
         raise TypeError(f"the model is a {type(model).__name__}, not a torch.nn.Module")
     if any(each.is_meta for each in plain_tensors((inputs, kwargs, list(model.parameters())))):
         raise ValueError("a tensor on the meta device has no values")
-    files = {name: Path(path) for name, path in (("html", html), ("json", json)) if path is not None}
-    for name, path in files.items():
-        if path.is_dir() or not path.parent.is_dir() or list(files.values()).count(path) > 1:
-            raise ValueError(f"{name}={str(path)!r}: it must be a file of its own, in a folder that exists")
     options = common_options(tolerance, rounding, None)
-    kernels, ledger = Kernels(model, references or {}), Ledger(model, progress, fail_fast)
-    watcher = Watcher(kernels, Writes(model, (inputs, kwargs)), options, ledger)
-    started, returned, error, stop = time.time(), None, None, ""
-    try:
-        with watcher.watching(model):
-            returned = model(*inputs, **(kwargs or {}))
-    except Stopped as stopped:
-        if stopped.__cause__:
-            raise stopped.__cause__ from None
-        stop = "a call was wrong, and fail_fast is set"
-    except Exception as raised:
-        # A wrong layer can break a later one.
-        if ledger.failure is None:
-            raise
-        error, stop = raised, f"the model raised {type(raised).__name__}"
-    finally:
-        ledger.close()
+    paths = {name: Path(path) for name, path in (("html", html), ("json", json)) if path is not None}
+    with closing(ReportFiles(paths, "{}=")) as files:
+        kernels, ledger = Kernels(model, references or {}), Ledger(model, progress, fail_fast)
+        watcher = Watcher(kernels, Writes(model, (inputs, kwargs)), options, ledger)
+        started, returned, error, stop = time.time(), None, None, ""
+        try:
+            with watcher.watching(model):
+                returned = model(*inputs, **(kwargs or {}))
+        except Stopped as stopped:
+            if stopped.__cause__:
+                raise stopped.__cause__ from None
+            stop = "a call was wrong, and fail_fast is set"
+        except Exception as raised:
+            # A wrong layer can break a later one.
+            if ledger.failure is None:
+                raise
+            error, stop = raised, f"the model raised {type(raised).__name__}"
+        finally:
+            ledger.close()
 
-    has_nan = any(each.isnan().any() for each in plain_tensors(returned) if each.is_floating_point())
-    doubt = (
-        None if allow_inconclusive else (ledger.first_nan if has_nan else None) or ledger.first_wide_kernel
-    )
-    settings = {
-        "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
-        "seconds": time.time() - started,
-        "allow_inconclusive": doubt is None,
-        "stopped_early": stop,
-        "backend": {"label": "model", "name": "torch", "version": str(torch.__version__)},
-    }
-    first = (
-        vars(ledger.failure)
-        if ledger.failure
-        else {"record": doubt or _summary(name_of(model), ledger.records)}
-    )
-    result = ModelResult(**first, calls=ledger.records, settings=settings)
-    for record in ledger.records:
-        announce(record)
-    for name, path in files.items():
-        path.write_text(getattr(result, name)(), encoding="utf-8")
+        has_nan = any(each.isnan().any() for each in plain_tensors(returned) if each.is_floating_point())
+        doubt = (
+            None
+            if allow_inconclusive
+            else (ledger.first_nan if has_nan else None) or ledger.first_wide_kernel
+        )
+        settings = {
+            "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
+            "seconds": time.time() - started,
+            "allow_inconclusive": doubt is None,
+            "stopped_early": stop,
+            "backend": {"label": "model", "name": "torch", "version": str(torch.__version__)},
+        }
+        first = (
+            vars(ledger.failure)
+            if ledger.failure
+            else {"record": doubt or _summary(name_of(model), ledger.records)}
+        )
+        result = ModelResult(**first, calls=ledger.records, settings=settings)
+        for record in ledger.records:
+            announce(record)
+        files.write(result)
     if result.status == "fail":
         raise Failure(result) from error
     if result.status == "inconclusive":
