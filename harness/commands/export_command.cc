@@ -39,7 +39,8 @@ Manifest claim_folder(const fs::path& directory) {
 void require_inputs_unread(const fs::path& folder) {
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    if (entry.path().filename().string().starts_with("input-")) require_not_input(entry.path());
+    if (entry.is_regular_file(absent) && entry.path().filename().string().starts_with("input-"))
+      require_not_input(entry.path());
   }
 }
 
