@@ -44,6 +44,13 @@ bool is_printable(const Character& character) {
   return !control && !invisible_or_bidi && !not_in_xml;
 }
 
+// The second # of ##[error], ##vso[...] or ##teamcity[...], which CI systems obey anywhere in a line.
+bool is_log_marker(std::string_view text, size_t at) {
+  if (at == 0 || text[at] != '#' || text[at - 1] != '#') return false;
+  const size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", at + 1);
+  return end != std::string_view::npos && text[end] == '[';
+}
+
 bool is_plain_in_a_shell(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
          (letter >= '0' && letter <= '9') ||
@@ -55,7 +62,7 @@ std::string dollar_quote(std::string_view text) {
   std::string word = "$'";
   for_each_character(text, [&](const Character& character) {
     if (character.bytes == "'" || character.bytes == "\\") word += '\\';
-    if (is_printable(character)) {
+    if (is_printable(character) && character.bytes != "#") {
       word += character.bytes;
       return;
     }
@@ -69,8 +76,14 @@ std::string dollar_quote(std::string_view text) {
 std::string terminal_safe(std::string_view text) {
   std::string safe;
   safe.reserve(text.size());
+  // GitHub obeys a line that starts with :: after any blanks, and Unicode has many.
+  bool may_start_line = true;
   for_each_character(text, [&](const Character& character) {
-    if (is_printable(character) || character.bytes == "\n") {
+    const auto at = static_cast<size_t>(character.bytes.data() - text.data());
+    const bool is_command = (may_start_line && text.substr(at).starts_with("::")) || is_log_marker(text, at);
+    const bool may_be_blank = character.bytes == " " || character.bytes.size() > 1;
+    may_start_line = character.bytes == "\n" || (may_start_line && may_be_blank);
+    if ((is_printable(character) && !is_command) || character.bytes == "\n") {
       safe += character.bytes;
     } else if (character.bytes == "\t") {
       safe += "\\t";
@@ -107,14 +120,11 @@ std::string element_text(double value, std::string_view bits, std::string_view d
 }
 
 std::string shell_quote(std::string_view text) {
+  if (text.find('\n') != std::string_view::npos || terminal_safe(text) != text) return dollar_quote(text);
   // zsh expands a leading equals sign.
   if (!text.empty() && text.front() != '=' && std::ranges::all_of(text, is_plain_in_a_shell)) {
     return std::string(text);
   }
-  bool printable = true;
-  for_each_character(text, [&](const Character& character) { printable &= is_printable(character); });
-  if (!printable) return dollar_quote(text);
-
   return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
 }
 

@@ -7,7 +7,8 @@
 namespace conform {
 
 // Spells out whatever could act on a terminal or disguise the text around it: control characters and
-// invalid bytes as \x1b, invisible and direction-changing characters as \u202e. Keeps newlines.
+// invalid bytes as \x1b, invisible and direction-changing characters as \u202e. Likewise one character of
+// whatever a CI system would obey in a log: \x3a:error:: and #\x23[error]. Keeps newlines.
 std::string terminal_safe(std::string_view text);
 
 // At most about `most_bytes` of valid UTF-8: its start and its end, with a line between that says so.

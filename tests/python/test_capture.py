@@ -11,6 +11,7 @@ from torch.nn import functional
 
 import conform
 from conform import ops
+from conform.capturing.formats import printable
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*lacks some calls")
 
@@ -373,3 +374,7 @@ def test_bad_models(tmp_path):
         conform.capture(torch.relu, torch.empty(3, device="meta"), output=tmp_path, values=True)
     with pytest.raises(ValueError, match="makes no call that a case can say"):
         conform.capture(nn.Flatten(), torch.randn(2, 3, 4), output=tmp_path)
+
+
+def test_a_models_names_cannot_command_a_ci_log():
+    assert printable("  ::error::a ##[b] ##vso[c] std::d") == "  :?error::a #?[b] #?vso[c] std::d"

@@ -43,6 +43,11 @@ TEST(TerminalSafe, SpellsOutWhatCouldAct) {
   EXPECT_EQ(terminal_safe(std::string(1, '\0')), "\\x00");
 }
 
+TEST(TerminalSafe, BreaksTheCommandsOfCiLogsAndNoOtherText) {
+  EXPECT_EQ(terminal_safe("::a::\n  ::b\nstd::c ## [d] #[e]"), "\\x3a:a::\n  \\x3a:b\nstd::c ## [d] #[e]");
+  EXPECT_EQ(terminal_safe("a ###[b] ##vso[c]"), "a ##\\x23[b] #\\x23vso[c]");
+}
+
 TEST(ShellQuote, QuotesOnlyWhenNeeded) {
   EXPECT_EQ(shell_quote("matmul/ragged@dtype=f16,k=33"), "matmul/ragged@dtype=f16,k=33");
   EXPECT_EQ(shell_quote(""), "''");
@@ -51,8 +56,9 @@ TEST(ShellQuote, QuotesOnlyWhenNeeded) {
 }
 
 TEST(ShellQuote, SurvivesARealShell) {
-  const std::vector<std::string> pieces = {"a", "7", " ", "'", "\"", "\\", "$",    "*", "~",    "!",
-                                           "#", "=", "{", ",", "}",  "\n", "\x1b", "é", "\xFF", "\xC2\x9B"};
+  const std::vector<std::string> pieces = {"a",    "7", " ",    "'",        "\"", "\\", "$", "*",
+                                           "~",    "!", "#",    "=",        "{",  ",",  "}", "\n",
+                                           "\x1b", "é", "\xFF", "\xC2\x9B", "::", "##["};
   std::mt19937 random(1);
   std::string script = "printf '<%s>'";
   std::string expected;

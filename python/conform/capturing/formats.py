@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 # The other dtypes have their own names in capitals.
 SAFETENSORS_NAMES = {"s8": "I8", "s16": "I16", "s32": "I32", "s64": "I64"}
+# The second character of a line's leading ::, or of ##[, ##vso[ and their like.
+LOG_COMMAND = re.compile(r"(^ *:(?=:)|#(?=#[A-Za-z]*\[)).")
 
 
 def printable(text: str) -> str:
-    """Names come from the model, and may hold line ends or a terminal's escapes."""
-    return "".join(c if c.isprintable() else "?" for c in text)
+    """Names come from the model, and may hold line ends a terminal's escapes or a CI log's commands."""
+    return LOG_COMMAND.sub(r"\1?", "".join(c if c.isprintable() else "?" for c in text))
 
 
 def flow(value: Any) -> str:
