@@ -21,7 +21,8 @@ function(conform_skip_backend name reason)
   set_property(GLOBAL APPEND PROPERTY CONFORM_BACKEND_SUMMARY "${name}: not built, ${reason}")
 endfunction()
 
-# With no --backend, conform runs the first of these that is available.
+# With no --backend, conform runs the first of these that is available. Each is a name, then perhaps a glob for
+# the files that show its device to be there, and the variable that can hide those devices.
 function(conform_default_backends)
   list(JOIN ARGN "\n" names)
   file(WRITE "${PROJECT_BINARY_DIR}/${CONFORM_BACKEND_DIR}/defaults" "${names}\n")

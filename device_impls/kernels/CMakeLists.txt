@@ -1,7 +1,7 @@
 # The project's kernels, as the backends sim, sim64, cuda and hip. The .cc files are host code, compiled once
 # for all four. The .cu files are compiled for each platform.
 include(GpuToolchains)
-conform_default_backends(cuda hip sim)
+conform_default_backends("cuda /dev/nvidia[0-9]* CUDA_VISIBLE_DEVICES" "hip /dev/kfd HIP_VISIBLE_DEVICES" sim)
 
 file(GLOB host_sources CONFIGURE_DEPENDS common/*.cc engine/*.cc ops/*/*.cc)
 file(GLOB kernel_sources CONFIGURE_DEPENDS common/*.cu ops/*/*.cu)

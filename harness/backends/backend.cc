@@ -1,6 +1,7 @@
 #include "harness/backends/backend.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -29,12 +30,13 @@ std::vector<const Operator*> operators_in(std::span<const Case> cases) {
 std::unique_ptr<Backend> open_backend_for(const std::string& text,
                                           const std::vector<const Operator*>& operators,
                                           const RunOptions& options) {
-  std::unique_ptr<Backend> backend =
-      open_worker_backend(resolve_backend(text, operators), options.timeout_seconds);
-  // A file that loads may have advice: a function that it could list.
-  if (const std::string& advice = backend->start().message;
-      backend->spec().kind == BackendSpec::Kind::python_file && !advice.empty())
-    fmt::print(stderr, "conform: {}\n", terminal_safe(advice));
+  BackendSpec spec = resolve_backend(text, operators);
+  spec.debugger = options.debugger;
+  std::unique_ptr<Backend> backend = open_worker_backend(spec, options.timeout_seconds);
+  // A file that loads may have lines of advice: a function that it could list, or a misspelt name.
+  std::istringstream advice(spec.kind == BackendSpec::Kind::python_file ? backend->start().message : "");
+  for (std::string line; std::getline(advice, line);)
+    fmt::print(stderr, "conform: {}\n", terminal_safe(line));
   return backend;
 }
 

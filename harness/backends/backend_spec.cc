@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <iterator>
 #include <set>
 #include <sstream>
 
@@ -77,6 +76,7 @@ std::vector<std::string> python_file_command(const std::string& file, const Back
   if (!is_file(file)) unavailable(spec, fmt::format("there is no file {}", file));
   std::vector<std::string> command = python_command("file", fs::absolute(file), spec);
   for (const std::string_view op : first_release_operator_names()) command.emplace_back(op);
+  for (const std::string_view op : stock_operator_names()) command.push_back(fmt::format("?{}", op));
   return command;
 }
 
@@ -174,11 +174,6 @@ std::vector<std::string> known_backends() {
     }
   }
   return {names.begin(), names.end()};
-}
-
-std::vector<std::string> default_backends() {
-  std::istringstream names(read_file(backend_directory() / "defaults", 1 << 20));
-  return {std::istream_iterator<std::string>(names), {}};
 }
 
 }  // namespace conform

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct BackendSpec {
   std::vector<std::string> command;
   std::map<std::string, std::string> options;
   Kind kind = Kind::shipped;
+  // If set, the worker has the terminal and no time limit, and runs under this shell command unless it is
+  // empty.
+  std::optional<std::string> debugger;
   std::shared_ptr<LoadedFiles> loaded = std::make_shared<LoadedFiles>();  // Copies share it.
 };
 
@@ -32,9 +36,6 @@ std::vector<BackendSpec> split_by_device(const BackendSpec& spec);
 
 // The backends that this installation knows by name, built or not.
 std::vector<std::string> known_backends();
-
-// Those to try, in order, when the user names none.
-std::vector<std::string> default_backends();
 
 // Starts python/conform/launch.py in the user's interpreter. Throws BackendUnavailable if there is none.
 std::vector<std::string> python_command(const std::string& kind, const std::string& target,

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "harness/judge/judge.h"
 
@@ -20,6 +22,7 @@ struct RunOptions {
   bool deterministic = false;  // These two are as in JudgeOptions.
   double explain_seconds = kDefaultExplainSeconds;
   ToleranceTable tolerances;
+  std::optional<std::string> debugger;  // As in BackendSpec.
 };
 
 }  // namespace conform

@@ -34,21 +34,30 @@ FileDescriptor out_of_the_way(int file) {
       check_errno(fcntl(file, F_DUPFD_CLOEXEC, kWorkerLifeline + 1), "cannot start a worker"));
 }
 
-pid_t spawn(std::vector<std::string> command, int socket, int arena, int output, int lifeline) {
-  const std::array sources = {out_of_the_way(output), out_of_the_way(socket), out_of_the_way(arena),
-                              out_of_the_way(lifeline)};
+struct ChildFiles {
+  int output;
+  int socket;
+  int arena;
+  int lifeline;
+};
+
+pid_t spawn(std::vector<std::string> command, const ChildFiles& files, bool is_attached) {
+  const std::array sources = {out_of_the_way(files.output), out_of_the_way(files.socket),
+                              out_of_the_way(files.arena), out_of_the_way(files.lifeline)};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, sources[0].get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, sources[0].get(), STDERR_FILENO);
+  if (!is_attached) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, sources[0].get(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, sources[0].get(), STDERR_FILENO);
+  }
   posix_spawn_file_actions_adddup2(&actions, sources[1].get(), kWorkerSocket);
   posix_spawn_file_actions_adddup2(&actions, sources[2].get(), kWorkerArena);
   posix_spawn_file_actions_adddup2(&actions, sources[3].get(), kWorkerLifeline);
   // In a group of its own, Ctrl-C does not reach it, and one signal reaches all of its children.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (!is_attached) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
@@ -66,9 +75,10 @@ pid_t spawn(std::vector<std::string> command, int socket, int arena, int output,
   return pid;
 }
 
-// The kernel itself signals the group when the pipe's other end closes, so no process has to be responsive.
-void kill_group_on_hang_up(int read_end, pid_t group) {
-  fcntl(read_end, F_SETOWN, -group);
+// The kernel itself signals when the pipe's other end closes, so no process has to be responsive. `target`
+// is as for kill().
+void kill_on_hang_up(int read_end, pid_t target) {
+  fcntl(read_end, F_SETOWN, target);
   fcntl(read_end, F_SETSIG, SIGKILL);
   fcntl(read_end, F_SETFL, O_ASYNC);
 }
@@ -77,7 +87,8 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const std::vector<std::string>& command, int arena_file) {
+WorkerProcess::WorkerProcess(const std::vector<std::string>& command, int arena_file, bool is_attached)
+    : is_attached_(is_attached) {
   std::array<int, 2> ends{};
   check_errno(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "cannot start a worker");
   socket_ = FileDescriptor(ends[0]);
@@ -89,11 +100,20 @@ WorkerProcess::WorkerProcess(const std::vector<std::string>& command, int arena_
   check_errno(pipe2(ends.data(), O_CLOEXEC), "cannot start a worker");
   const FileDescriptor child_lifeline(ends[0]);
   lifeline_ = FileDescriptor(ends[1]);
-  pid_ = spawn(command, child_socket.get(), arena_file, child_output.get(), child_lifeline.get());
-  kill_group_on_hang_up(child_lifeline.get(), pid_);
+  pid_ =
+      spawn(command, {child_output.get(), child_socket.get(), arena_file, child_lifeline.get()}, is_attached);
+  kill_on_hang_up(child_lifeline.get(), is_attached ? pid_ : -pid_);
+  if (!is_attached) return;
+  struct sigaction ignore = {};
+  ignore.sa_handler = SIG_IGN;
+  sigaction(SIGINT, &ignore, &on_interrupt_);
 }
 
 WorkerProcess::~WorkerProcess() {
+  if (is_attached_) {
+    shut_down(0);
+    sigaction(SIGINT, &on_interrupt_, nullptr);
+  }
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   // A process stuck in a driver may never die, and must not take the run with it.
@@ -144,9 +164,10 @@ bool WorkerProcess::wait_for_socket(short events) {
 
 void WorkerProcess::shut_down(double seconds) {
   socket_ = {};
-  for (const Stopwatch stopwatch; fate().empty() && stopwatch.elapsed() < seconds;) {
+  const Stopwatch stopwatch;
+  while (fate().empty() && (is_attached_ ? !interrupt_requested() : stopwatch.elapsed() < seconds)) {
     drain_log();
-    usleep(200);
+    usleep(is_attached_ ? kPollMilliseconds * 1000 : 200);
   }
 }
 
@@ -177,7 +198,7 @@ std::string WorkerProcess::exchange(std::string_view frame, double timeout_secon
     // A child of the worker can hold the socket open after the worker itself has died.
     if (!fate().empty() && !wait_for_socket(POLLIN)) report_hang_up();
     if (interrupt_requested()) throw Interrupted();
-    if (stopwatch.elapsed() > timeout_seconds)
+    if (!is_attached_ && stopwatch.elapsed() > timeout_seconds)
       throw WorkerLost(fmt::format("did not respond within {:g} s", timeout_seconds), true);
   }
   return reply.substr(kFrameHeaderBytes);

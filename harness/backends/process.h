@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <csignal>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -22,8 +23,9 @@ struct WorkerLost : std::runtime_error {
 // The process and its children die with conform, even if that is killed.
 class WorkerProcess {
  public:
-  // Throws WorkerLost if the program cannot be started.
-  WorkerProcess(const std::vector<std::string>& command, int arena_file);
+  // Throws WorkerLost if the program cannot be started. One that is attached is for a debugger: it shares
+  // conform's streams and process group, takes Ctrl-C, and is waited for however long it takes.
+  WorkerProcess(const std::vector<std::string>& command, int arena_file, bool is_attached);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   // Kills the worker, and every process that it started.
@@ -49,6 +51,8 @@ class WorkerProcess {
   bool wait_for_socket(short events);
   [[noreturn]] void report_hang_up();
 
+  bool is_attached_;
+  struct sigaction on_interrupt_ = {};  // As it was before an attached process started.
   pid_t pid_ = -1;
   FileDescriptor socket_;
   FileDescriptor output_;

@@ -37,7 +37,7 @@ auto members(PlacedScratch& x) { return std::tie(x.node, x.bytes, x.position); }
 auto members(Overlap& x) { return std::tie(x.output, x.is_with_input, x.other); }
 auto members(Answer& x) {
   return std::tie(x.reply, x.message, x.note, x.seconds, x.outputs, x.scratch, x.launched, x.overlaps,
-                  x.free_position, x.denial, x.denial_message, x.loaded);
+                  x.free_position, x.denial, x.denial_message, x.health, x.loaded);
 }
 
 template <class T>

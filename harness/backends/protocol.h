@@ -124,6 +124,9 @@ struct Overlap {
 // Why the worker turned down one of the backend's requests.
 enum class Denial : uint8_t { none, output, misuse, device_full };
 
+// What a worker knows of its device after a failed call.
+enum class Health : uint8_t { lost, unproven, working };
+
 struct Answer {
   Reply reply = Reply::failed;
   std::string message;
@@ -136,6 +139,7 @@ struct Answer {
   int64_t free_position = 0;
   Denial denial = Denial::none;
   std::string denial_message;
+  Health health = Health::lost;
   std::vector<LoadedFile> loaded;  // Since the last message.
 };
 

@@ -12,9 +12,14 @@
 
 namespace conform {
 
-// The backend is installed, but its worker crashed or hung while loading it.
-struct LoadFailed : BackendUnavailable {
+// Something broke while the backend opened. It did not say that its device is absent.
+struct OpenFailed : BackendUnavailable {
   using BackendUnavailable::BackendUnavailable;
+};
+
+// The backend is installed, but its worker crashed or hung while loading it.
+struct LoadFailed : OpenFailed {
+  using OpenFailed::OpenFailed;
 };
 
 // Use it from one thread at a time.
@@ -31,8 +36,8 @@ class Worker {
   // Starts the process unless it is running. Throws BackendUnavailable, InputError for a bad option, or
   // Interrupted.
   const Capabilities& start();
-  // Precondition: started. Throws WorkerLost or Interrupted, and after either, or a failed answer, the
-  // process is gone.
+  // Precondition: started. Throws WorkerLost or Interrupted, and after either the process is gone. So it is
+  // after a failed answer, unless it is shown to work, which may overwrite the arena.
   Answer call(const Call& call);
 
   // By the process that is running now.
@@ -42,6 +47,14 @@ class Worker {
   [[nodiscard]] const std::string& log() const { return log_; }
 
  private:
+  // A small call that the backend has completed, with its inputs' allocations as they were before it.
+  struct GoodCall {
+    Call call;
+    std::vector<std::byte> inputs;
+  };
+
+  bool still_works(Health health);
+
   template <class Response, class Request>
   Response ask(const Request& request, double timeout_seconds);
 
@@ -52,6 +65,7 @@ class Worker {
   Capabilities capabilities_;
   int64_t calls_answered_ = 0;
   std::string log_;
+  std::optional<GoodCall> good_call_;
 };
 
 }  // namespace conform

@@ -17,6 +17,7 @@ from conform.references import Expect, Expected, Part, as_yaml
 from conform.sampling import sampled
 from conform.tensors import Array, Bits, Inputs
 from conform.variations import SMALL_INTEGERS, Variation
+from conform.worker.health import check_up, with_fault
 
 EXPLAIN_SECONDS = 10
 # Up to this size, a kernel on the CPU is also called before and after the call that is judged.
@@ -106,6 +107,7 @@ class Checker:
         self._expect = expect
         self._expected: dict[Any, Expected] = {}
         self._last: Inputs = {}
+        self._is_lost = False  # Then every call would fail, whatever its inputs.
 
     def expected_for(self, inputs: Inputs) -> Expected:
         shapes = tuple(each.layout.shape for each in inputs.values())
@@ -204,7 +206,7 @@ class Checker:
         return next((each.layout.shape[0] for each in self.inputs.values() if each.layout.shape), 0)
 
     def attempt(self, variation: Variation, switch: str = "", fill: int | None = None) -> Attempt | None:
-        inputs = self.inputs_for(variation)
+        inputs = None if self._is_lost else self.inputs_for(variation)
         if inputs is None:
             return None
         options, expected = self.options, self.expected_for(inputs)
@@ -227,14 +229,12 @@ class Checker:
             attempt.outcome = self.kernel.call(request)
         except KernelFault as fault:
             attempt.record = {"status": "fail", "kind": fault.kind, "message": str(fault)}
+            self._is_lost = fault.is_fatal
         except Exception as error:
             if variation == Variation():
                 raise
             attempt.error = error
-            message = "the kernel raised " + "".join(traceback.format_exception_only(error)).strip()
-            attempt.record = {"status": "fail", "kind": "error", "message": message}
-            if isinstance(error, NotImplementedError):
-                attempt.record = {"status": "unsupported", "message": message}
+            attempt.record = self._record_of(error)
         self.judge(attempt)
         if (
             variation.fill == SMALL_INTEGERS
@@ -246,6 +246,14 @@ class Checker:
             done = ["guards", "inputs", *["stale"] * bool(warmup), *["repeat"] * is_repeated]
             attempt.record["checks"] = [*done * self.kernel.is_called, *attempt.record.get("checks", ())]
         return attempt
+
+    def _record_of(self, error: Exception) -> Record:
+        message = "the kernel raised " + "".join(traceback.format_exception_only(error)).strip()
+        if fault := check_up(error).fault:
+            self._is_lost, message = True, with_fault(message, fault)
+        elif isinstance(error, NotImplementedError):
+            return {"status": "unsupported", "message": message}
+        return {"status": "fail", "kind": "error", "message": message}
 
     def tolerances(
         self, part: Part, inputs: Inputs, extra: Mapping[str, str] | None = None
@@ -283,8 +291,8 @@ class Checker:
         attempt.record |= aliasing_failure(attempt.expected, attempt.inputs, attempt.outcome.overlaps) or {}
 
     def _excuse_error(self, attempt: Attempt) -> None:
-        """An error on a try counts only if the reference is finite on its inputs."""
-        if attempt.variation == Variation() or attempt.record.get("kind") != "error":
+        """An error on a try counts only if the reference is finite on its inputs, or the device is lost."""
+        if self._is_lost or attempt.variation == Variation() or attempt.record.get("kind") != "error":
             return
         for index in range(len(attempt.expected.parts)):
             record, _ = self._judge_part(attempt, index, 0, None)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from conform.errors import KernelFault
 from conform.tensors import ALIGNMENT, Bits, Input, Layout, dtype_of
+from conform.worker.abi import require_torch
 from conform.worker.dtypes import to_numpy
 
 
@@ -133,6 +134,7 @@ class JaxDevice(Device):
 def named(name: str) -> Device:
     library = name.partition(":")[0]
     if library == "torch":
+        require_torch((2, 4), "conform")
         from conform.torch_device import TorchDevice
 
         return TorchDevice(name)

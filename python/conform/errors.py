@@ -21,9 +21,10 @@ class UnsupportedReference(Exception):  # noqa: N818
 class KernelFault(Exception):  # noqa: N818
     """A call went wrong before any value was compared."""
 
-    def __init__(self, kind: str, message: str) -> None:
+    def __init__(self, kind: str, message: str, is_fatal: bool = False) -> None:
         super().__init__(message)
         self.kind = kind
+        self.is_fatal = is_fatal  # The kernel's device or process is lost.
 
 
 class NotPassed(AssertionError):  # noqa: N818

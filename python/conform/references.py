@@ -17,6 +17,7 @@ from conform.calls import Signature
 from conform.devices import device_of
 from conform.names import Names
 from conform.tensors import Inputs, Layout
+from conform.worker.abi import require_torch
 
 if TYPE_CHECKING:
     from conform.tracing import Trace
@@ -172,6 +173,7 @@ def bind(
     name = Names().new(name or (name_of(kernel) if kernel else "kernel"))
     kernels = iter(keywords) if keywords else positional_names(kernel)
     if not isinstance(reference, str):
+        require_torch((2, 4), "tracing a reference")
         from conform.tracing import Trace
 
         names: Iterator[str] = positional_names(reference)

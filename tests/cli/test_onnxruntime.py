@@ -96,6 +96,14 @@ def test_the_other_attention_kernels(conform, kernel, operator):
     assert all(operator in each["note"] for each in outcome.results if each["status"] == "pass")
 
 
+def test_an_invalid_split_into_more_pieces_than_the_graph_names_is_no_error(conform):
+    cases = conform.cases("""
+        - {name: a, dtype: f32, inputs: {x: {shape: [6]}}, outputs: [a, b], expect: {error: true},
+           graph: [{name: cut, op: split, inputs: {x: x}, outputs: [a, b], attrs: {sizes: [1, 2, 2]}}]}
+    """)
+    assert run(conform, "onnxruntime", [], cases).results[0]["status"] == "unsupported"
+
+
 @pytest.mark.parametrize(
     ("backend", "status", "message"),
     [

@@ -1,5 +1,6 @@
 """Starting a Python backend, and what is said when it cannot start."""
 
+import re
 import shutil
 import sys
 
@@ -69,6 +70,52 @@ def test_a_missing_interpreter(conform, env, said):
     outcome = start(conform, ADD, env=env)
     assert outcome.status == 3
     assert said in outcome.err
+
+
+def test_names_that_are_nearly_conforms_are_pointed_out(conform):
+    source = """
+        from math import fsum as cumsun
+        OPERATORS, IN_PLACE, DTYPES, KEYWORDS = ["rms_nrom", "own_op"], ["ad"], ["f46"], ["atention.sinks"]
+        CONFORM_TENSOR = "torch"
+        def sofmax(x, dim): pass
+        def LayerNorm(x): pass
+        def mlu(a, b): pass
+        def run_grahp(graph): pass
+        def conform_opne(options): pass
+        def add(a, b): return a + b
+        if __name__ == "__main__":
+            sofmax(1, 0)
+    """
+    conform.write("backend.py", source)
+    cases = conform.cases(CASE + "\n- {name: soft, op: softmax, dtype: f32, inputs: {x: {shape: [3]}}}")
+    outcome = conform.run(cases, "--backend", "python:backend.py", env=SYSTEM)
+    assert outcome.status == 0
+    assert dict(re.findall(r"warning: backend.py \w+ (\w+).*did you mean (\w+)\?", outcome.err)) == {
+        **{"sofmax": "softmax", "LayerNorm": "layer_norm", "mlu": "mul", "cumsun": "cumsum"},
+        **{"run_grahp": "run_graph", "conform_opne": "conform_open", "CONFORM_TENSOR": "CONFORM_TENSORS"},
+        **{"rms_nrom": "rms_norm", "ad": "add", "f46": "f64", "atention": "attention"},
+    }
+    assert "no function softmax, but has sofmax" in outcome.result("soft")["message"]
+    assert "did you mean softmax?" in start(conform, "def sofmax(x): pass").err
+
+
+def test_honest_helpers_are_not(conform):
+    source = """
+        import operator as operators
+        from numpy import *
+        DTYPE, device = float32, "cpu"
+        def rmsnorm(x): return x.astype(DTYPE), device
+        def _softmax(x): pass
+        def softmax_kernel(x): pass
+        def gemv(a, b): pass
+        def pad(x): pass
+        def main(): pass
+        def add_(a, b): pass
+        def add(a, b): return rmsnorm(a + b)[0]
+    """
+    outcome = start(conform, source)
+    assert outcome.status == 0
+    assert "did you mean" not in outcome.err
 
 
 def test_an_interpreter_without_packages(conform):

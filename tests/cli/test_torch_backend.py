@@ -95,6 +95,39 @@ def test_a_chosen_attention_kernel_runs_or_declines(conform):
     assert "same last dimension" in unequal["note"]
 
 
+OLD_RELEASE = """
+    import torch
+    from torch.nn import functional
+
+    real = functional.scaled_dot_product_attention
+
+    def attention(q, k, v, mask=None, *, is_causal=False, scale=None):
+        return real(q, k, v, mask, is_causal=is_causal, scale=scale)
+
+    functional.scaled_dot_product_attention = attention
+    torch._fused_sdp_choice = lambda *given, scale: 0
+    functional.cross_entropy = lambda logits, target, ignore_index, reduction: None
+    del functional.rms_norm, torch.compiler.is_compiling, torch._C._dispatch_key_for_device
+    torch.__version__ = "2.4.1"
+"""
+
+
+def test_what_an_old_release_lacks_is_worked_around_or_unsupported(conform):
+    conform.write("site/sitecustomize.py", OLD_RELEASE)
+    cases = """
+    - {name: function, op: rms_norm, dtype: f32, inputs: {x: {shape: [2, 8]}}}
+    - {name: keyword, op: cross_entropy, dtype: f32,
+       inputs: {logits: {shape: [1, 8]}, target: {shape: [1], dtype: s64, values: [3]}}}
+    """
+    *grouped, function, keyword = run(conform, ATTENTION + cases, "torch", PYTHONPATH="site").results
+    assert [each["status"] for each in grouped] == ["pass", "pass"]
+    assert grouped[0]["note"].startswith("composition: repeat_interleave")
+    for result, lack in ((function, "rms_norm"), (keyword, "label_smoothing")):
+        assert result["status"] == "unsupported"
+        assert "PyTorch 2.4.1 lacks" in result["message"]
+        assert lack in result["message"]
+
+
 @pytest.mark.parametrize(
     ("backend", "status", "said"),
     [
@@ -114,6 +147,7 @@ def test_errors_seen_on_a_gpu_are_sorted(conform):
     verdicts = {
         "expected scalar type Char but found Byte": "UNSUPPORTED",
         "cuDNN Frontend error: detail::finalize(d) failed, and code: CUDNN_STATUS_BAD_PARAM": "INVALID",
+        "Native API returns: 20 (UR_RESULT_ERROR_DEVICE_LOST)": "FAILED",
         "cuDNN error: CUDNN_STATUS_EXECUTION_FAILED": "FAILED",
         "Expected mha_graph.execute(handle, variant_pack).is_good() to be true": "FAILED",
     }

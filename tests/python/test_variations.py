@@ -80,3 +80,26 @@ def test_an_exception_on_the_given_inputs_is_the_kernels_own():
     assert any(
         "only dense" in each for each in conform.check(kernel, reference, *tensors(), views=True).remarks
     )
+
+
+def test_a_try_that_loses_the_device_fails_and_is_the_last(monkeypatch):
+    calls = []
+
+    def lost(*_, **__):
+        raise RuntimeError("status 0x7000")
+
+    def kernel(x, w):
+        calls.append(x.is_contiguous())
+        if not x.is_contiguous():
+            monkeypatch.setattr(torch.cpu, "synchronize", lost)
+            raise NotImplementedError("only dense")
+        return rms_norm(x, w)
+
+    assert "the device did not work" in str(failure_of(kernel, reference, *tensors(), vary=False, views=True))
+    assert calls.index(False) == len(calls) - 1
+
+
+def test_a_pytorch_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.setattr(torch, "__version__", "2.3.1")
+    with pytest.raises(Exception, match=r"needs PyTorch 2\.4 or later, not 2\.3\.1"):
+        conform.check(rms_norm, reference, *tensors())

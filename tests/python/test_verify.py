@@ -2,9 +2,13 @@
 
 import json
 import textwrap
+import warnings
 
 import pytest
 import torch
+
+from conform.verify.problems import default_device
+from conform.worker.abi import UnavailableError
 
 PROBLEM = """
 import torch
@@ -133,3 +137,12 @@ def test_a_hang_and_bad_input(tmp_path, command):
     ):
         done = command("verify", *arguments)
         assert done.returncode == 2 and words in done.stderr, done.stderr
+
+
+def test_the_cpu_is_the_default_only_where_there_is_no_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert default_device() == "cpu"
+    too_old = "CUDA initialization: the driver is too old"
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: warnings.warn(too_old, stacklevel=1))
+    with pytest.raises(UnavailableError, match=r"too old\n.*--device cpu"):
+        default_device()

@@ -1,4 +1,6 @@
 // The `cuda` and `hip` platforms, whose runtime calls differ only in their prefix.
+#include <dlfcn.h>
+
 #include <memory>
 #include <string>
 
@@ -32,8 +34,10 @@ const char* error_text(GpuError error) {
   return error == CONFORM_GPU_API(Success) ? nullptr : CONFORM_GPU_API(GetErrorString)(error);
 }
 
-void require_usable(GpuError error, const std::string& problem) {
-  if (const char* text = error_text(error)) unsupported(problem + " (" + text + ")");
+// For a GPU that is there. Only an absent one is unsupported, since a run may go on without that.
+void require_usable(GpuError error, const std::string& problem, std::string remedy) {
+  if (error == CONFORM_GPU_API(ErrorMemoryAllocation)) remedy = "free some of its memory";
+  if (const char* text = error_text(error)) failed(problem + " (" + text + "): " + remedy);
 }
 
 void* allocate_on_gpu(void* /*self*/, size_t bytes) {
@@ -73,7 +77,8 @@ bool has_tensor_core_code() {
 
 std::string driver_description() {
   int version = 0;
-  require_usable(CONFORM_GPU_API(DriverGetVersion)(&version), "the GPU driver does not answer");
+  require_usable(CONFORM_GPU_API(DriverGetVersion)(&version), "the GPU driver does not answer",
+                 "reinstall it");
 #ifdef __NVCC__
   return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 #else
@@ -81,25 +86,58 @@ std::string driver_description() {
 #endif
 }
 
+// CUDA's runtime has one error for a driver that is too old and for none, so the driver itself is asked.
+bool driver_has_gpu() {
+#ifdef __NVCC__
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  void* initialise = driver != nullptr ? dlsym(driver, "cuInit") : nullptr;
+  return initialise != nullptr && reinterpret_cast<int (*)(unsigned)>(initialise)(0) == 0;
+#else
+  return false;
+#endif
+}
+
+int count_gpus() {
+  int count = 0;
+  const GpuError error = CONFORM_GPU_API(GetDeviceCount)(&count);
+  const char* text = error_text(error);
+  if (text == nullptr && count > 0) return count;
+  if (driver_has_gpu()) {
+    require_usable(error, "this build cannot use the GPU's driver",
+                   "update the driver, or build conform with a toolkit that is no newer than it");
+  }
+  const bool says_more = text != nullptr && error != CONFORM_GPU_API(ErrorInsufficientDriver);
+  unsupported(std::string("no ") + kVendor + " GPU with a working driver was found" +
+              (says_more ? std::string(" (") + text + ")" : ""));
+}
+
+std::string architecture_option(const DeviceProperties& properties) {
+#ifdef __NVCC__
+  return "-DCMAKE_CUDA_ARCHITECTURES=" + std::to_string(properties.major * 10 + properties.minor);
+#else
+  const std::string name = properties.gcnArchName;
+  return "-DCONFORM_HIP_ARCHITECTURES=" + name.substr(0, name.find(':'));
+#endif
+}
+
 class GpuDevice : public Device {
  public:
   GpuDevice(int index, bool allows_tensor_cores) : index_(index) {
-    const std::string absent = std::string("no ") + kVendor + " GPU with a working driver was found";
-    int count = 0;
-    require_usable(CONFORM_GPU_API(GetDeviceCount)(&count), absent);
-    if (count == 0) unsupported(absent);
+    const int count = count_gpus();
     if (index >= count) {
       invalid("option device must be from 0 to " + std::to_string(count - 1) + " on this machine, not " +
               std::to_string(index));
     }
     const std::string unusable = "GPU " + std::to_string(index) + " cannot be used";
+    const std::string remedy = "see what else is using it, or choose another with the option device=N";
     DeviceProperties properties{};
-    require_usable(CONFORM_GPU_API(SetDevice)(index), unusable);
-    require_usable(CONFORM_GPU_API(GetDeviceProperties)(&properties, index), unusable);
+    require_usable(CONFORM_GPU_API(SetDevice)(index), unusable, remedy);
+    require_usable(CONFORM_GPU_API(GetDeviceProperties)(&properties, index), unusable, remedy);
     name_ = properties.name;
     driver_ = driver_description();
     probe_kernel<<<1, 1>>>();
-    require_usable(CONFORM_GPU_API(GetLastError)(), "this build's kernels do not run on the " + name_);
+    require_usable(CONFORM_GPU_API(GetLastError)(), "this build's kernels do not run on the " + name_,
+                   "build conform with " + architecture_option(properties));
     uses_tensor_cores_ = allows_tensor_cores && has_tensor_core_code();
   }
 

@@ -17,7 +17,8 @@ class Device {
   [[nodiscard]] virtual bool uses_tensor_cores() const = 0;
 };
 
-// Reads the platform's options. Throws Refusal if one is bad, or if there is no device.
+// Reads the platform's options. Throws Refusal: invalid if one is bad, unsupported if there is no device,
+// and failed if there is one that cannot be used.
 std::unique_ptr<Device> open_device(const ConformSetup& setup);
 
 }  // namespace conform::kernels

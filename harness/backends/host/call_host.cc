@@ -69,6 +69,8 @@ class CallHost {
 
   static CallHost& of(const ConformHost* host) { return *static_cast<CallHost*>(host->context); }
 
+  void set_health(Health health) { answer_.health = health; }
+
   void add_overlap(size_t output, uintptr_t input, size_t other) {
     const auto found = std::ranges::find(
         inputs_, input, [](const ConformTensor* each) { return reinterpret_cast<uintptr_t>(each); });
@@ -255,6 +257,8 @@ class CallHost {
 void report_overlap(const ConformHost* host, size_t output, uintptr_t input, size_t other) {
   CallHost::of(host).add_overlap(output, input, other);
 }
+
+void report_health(const ConformHost* host, Health health) { CallHost::of(host).set_health(health); }
 
 Answer run_call(const ConformBackend& backend, const Call& call, Arena& arena, DeviceMirror& mirror) {
   arena.reset();

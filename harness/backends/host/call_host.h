@@ -13,6 +13,9 @@ namespace conform {
 // ConformTensor has that address, or if it is 0, the output `other`.
 void report_overlap(const ConformHost* host, size_t output, uintptr_t input, size_t other);
 
+// For Python backends too. A plugin that fails is always restarted.
+void report_health(const ConformHost* host, Health health);
+
 // When this returns, the arena holds all that the backend wrote.
 Answer run_call(const ConformBackend& backend, const Call& call, Arena& arena, DeviceMirror& mirror);
 

@@ -156,6 +156,7 @@ const char* ask_host(const ConformHost* host, std::string_view name, const Json&
     if (const void* memory = host->scratch(host, request.at(1), request.at(2))) answer = address_of(memory);
   }
   if (name == "overlap") report_overlap(host, request.at(1), request.at(2), request.at(3));
+  if (name == "health") report_health(host, request.at(1).get<Health>());
   if (name == "launched") host->launched(host, request.at(1));
   if (name == "message") host->message(host, c_string(request.at(1)));
   if (name == "note") host->note(host, c_string(request.at(1)));

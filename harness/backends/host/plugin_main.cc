@@ -29,8 +29,11 @@ std::string explain_load_error(const std::string& error) {
 
 ConformStatus open_plugin(const ConformSetup* setup, ConformBackend* backend) {
   void* library = dlopen(plugin_path, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr)
-    return refuse(setup, explain_load_error(dlerror()));  // NOLINT(concurrency-mt-unsafe)
+  if (library == nullptr) {
+    // As on a machine that has neither the device nor its runtime.
+    setup->message(setup, explain_load_error(dlerror()).c_str());  // NOLINT(concurrency-mt-unsafe)
+    return CONFORM_UNSUPPORTED;
+  }
   for (const char* symbol : {"conform_abi_version", "conform_open"}) {
     if (dlsym(library, symbol) == nullptr) {
       return refuse(setup, std::string("it does not export the symbol ") + symbol +

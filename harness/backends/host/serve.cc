@@ -107,6 +107,7 @@ Capabilities open_backend(ConformStatus (*open)(const ConformSetup*, ConformBack
                                      static_cast<Opening*>(self->context)->message = text_or_empty(text);
                                    }};
   const ConformStatus status = open(&callbacks, &backend);
+  if (status == CONFORM_UNSUPPORTED) return {Reply::unsupported, opening.message};
   if (status != CONFORM_DONE)
     return {status == CONFORM_INVALID ? Reply::invalid : Reply::failed, opening.message};
   if (std::optional<Capabilities> refusal = objection(backend, opening)) return *std::move(refusal);

@@ -5,7 +5,7 @@ import signal
 import sys
 from typing import Any
 
-from conform.worker.abi import UnavailableError, require
+from conform.worker.abi import UnavailableError, require, require_torch
 
 BAD_INPUT, UNAVAILABLE = 2, 3
 
@@ -16,6 +16,7 @@ def start(library: str, text: str) -> int:
     try:
         for module, title in (("torch", "PyTorch"), ("numpy", "NumPy"), ("ml_dtypes", "ml_dtypes")):
             require(module, title)
+        require_torch((2, 4), "verify")
         try:
             from conform import _core
         except ImportError as error:

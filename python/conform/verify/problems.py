@@ -6,6 +6,7 @@ import pickle
 import shlex
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -199,11 +200,26 @@ def verify_one(
     return record | {"log": log * (record["status"] == "fail")}
 
 
+def default_device() -> str:
+    """The CPU never stands in for a GPU that cannot be used, which PyTorch only warns of."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        if torch.cuda.is_available():
+            return "cuda"
+    for warning in caught:
+        if "CUDA initialization" in (text := str(warning.message)):
+            reason = text.partition(" (Triggered internally")[0]
+            raise UnavailableError(
+                f"PyTorch cannot use the GPU: {reason}\nTo do without it, give --device cpu."
+            )
+    return "cpu"
+
+
 def verify_all(library: str, request: dict[str, Any]) -> None:
     pairs = pairs_of(Path(request["reference"]), Path(request["solution"]))
     tolerances = _core.Tolerances(request["tolerance"], "", False, "ModelNew").to_yaml()
     try:
-        device = open_device(request["device"] or ("cuda" if torch.cuda.is_available() else "cpu"), "")
+        device = open_device(request["device"] or default_device(), "")
     except OptionError as error:
         raise BadInputError(f"--device: {str(error).partition('. For')[0]}") from None
     request["device"] = str(torch.empty(0, device=device).device)

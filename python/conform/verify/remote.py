@@ -69,7 +69,9 @@ class RemoteKernel:
             yield
         except TimeoutError:
             self._kill()
-            raise KernelFault("timeout", f"the solution gave no answer within {self._timeout:g} s") from None
+            raise KernelFault(
+                "timeout", f"the solution gave no answer within {self._timeout:g} s", is_fatal=True
+            ) from None
         except (EOFError, ValueError, TypeError, KeyError):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)
@@ -82,15 +84,17 @@ class RemoteKernel:
             )
             end += ", as when the machine runs out of memory" * (status == -signal.SIGKILL)
             raise KernelFault(
-                "crash", f"the solution's process {'sent no valid answer' if status is None else end}"
+                "crash",
+                f"the solution's process {'sent no valid answer' if status is None else end}",
+                is_fatal=True,
             ) from None
 
     def _answer(self) -> Any:
         answer = self._channel.receive()
-        if answer.get("kind") == "error":
+        if answer.get("kind") == "error" and not answer.get("lost"):
             raise SolutionError(str(answer["message"]))
         if answer.get("kind") in KINDS:
-            raise KernelFault(answer["kind"], str(answer["message"]))
+            raise KernelFault(answer["kind"], str(answer["message"]), bool(answer.get("lost")))
         return answer
 
     def load(self, setup: Mapping[str, Any]) -> dict[str, list[Any]]:

@@ -18,6 +18,7 @@ from conform.verify.models import build, describe_state, member
 from conform.worker.abi import UnavailableError
 from conform.worker.errors import with_traceback
 from conform.worker.file_backend import load
+from conform.worker.health import check_up, with_fault
 
 SET_PARENT_DEATH_SIGNAL = 1
 
@@ -72,7 +73,14 @@ def serve(request: dict[str, Any]) -> int:
         except KernelFault as fault:
             channel.send({"kind": fault.kind, "message": str(fault)})
         except Exception as error:
-            channel.send({"kind": "error", "message": with_traceback(error)})
+            message, lost = with_traceback(error), check_up(error).fault
+            channel.send(
+                {
+                    "kind": "error",
+                    "message": with_fault(message, lost) if lost else message,
+                    "lost": bool(lost),
+                }
+            )
         else:
             facts = {key: value for key, value in vars(outcome).items() if not isinstance(value, list)}
             channel.send({"outcome": facts, "switches": kernel.switches()})

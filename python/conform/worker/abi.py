@@ -26,6 +26,14 @@ class Status(IntEnum):
     FAILED = 3
 
 
+class Health(IntEnum):
+    """Of a device after an error. As in harness/backends/protocol.h."""
+
+    LOST = 0
+    UNPROVEN = 1
+    WORKING = 2
+
+
 class UnavailableError(Exception):
     """The backend cannot run here. The message is all that the user sees."""
 
@@ -43,6 +51,16 @@ def require(module: str, title: str) -> None:
         raise UnavailableError(
             f"{sys.executable} {problem}; install it, or set CONFORM_PYTHON to an interpreter that has it"
         ) from None
+
+
+def torch_release() -> tuple[int, ...]:
+    return tuple(map(int, importlib.import_module("torch").__version__.split(".")[:2]))
+
+
+def require_torch(least: tuple[int, int], user: str) -> None:
+    if torch_release() < least:
+        found = sys.modules["torch"].__version__
+        raise UnavailableError(f"{user} needs PyTorch {least[0]}.{least[1]} or later, not {found}")
 
 
 def as_c_string(text: str) -> str:

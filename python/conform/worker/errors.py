@@ -23,6 +23,12 @@ def headline(error: BaseException) -> str:
     return "".join(traceback.format_exception_only(error)).strip()
 
 
+def is_raised_by_worker(error: BaseException) -> bool:
+    """Or by compiled code that the worker called."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_code.co_filename.startswith(WORKER_FOLDER)
+
+
 def with_traceback(error: BaseException) -> str:
     """The error itself comes first, since summaries show one line. The worker's outer frames are left out."""
     frames = error.__traceback__

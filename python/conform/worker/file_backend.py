@@ -3,9 +3,10 @@
 import inspect
 import platform
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -19,11 +20,13 @@ from conform.worker.context import Context
 from conform.worker.dtypes import DTYPES, to_numpy
 from conform.worker.errors import MisuseError, with_traceback
 from conform.worker.graph import Graph, Node, keywords_for, named_keywords
+from conform.worker.health import Probe, probe_torch
 from conform.worker.host import Host
 from conform.worker.layouts import STRIDED, TILES
 from conform.worker.options import read_options
 from conform.worker.results import deliver, report_overlaps
 from conform.worker.serving import Backend
+from conform.worker.spelling import misspelt_entries, misspelt_names
 
 FUSIONS = ("split_into_cat", "cancel_pair", "split_into_matmul")
 DTYPE_ATTRS = ("out_dtype", "dtype", "scale_dtype")
@@ -95,6 +98,26 @@ def tensor_device(module: ModuleType) -> str:
     return str(open_device(device or "cpu", ""))
 
 
+def run_device_check(check: Callable[[], object]) -> None:
+    if check() is False:
+        raise RuntimeError("conform_check_device returned False")
+
+
+def spelling_warnings(module: ModuleType, misspelt: Mapping[str, str], known: Sequence[str]) -> Iterator[str]:
+    for meant, name in misspelt.items():
+        yield f"defines {name}, which conform does not use; did you mean {meant}?"
+    dtypes = [*(dtype.name for dtype in DTYPES), "mixed"]
+    for constant, names in {
+        "OPERATORS": known,
+        "IN_PLACE": known,
+        "KEYWORDS": known,
+        "DTYPES": dtypes,
+    }.items():
+        entries = {entry.partition(".")[0] for entry in listed_names(module, constant)}
+        for entry, meant in misspelt_entries(entries, names):
+            yield f"has {entry} in {constant}, which conform does not know; did you mean {meant}?"
+
+
 def node_named(graph: Graph, launched: Any) -> Node:
     for node in graph.nodes:
         if launched is node or (isinstance(launched, str) and launched == node.name):
@@ -103,17 +126,29 @@ def node_named(graph: Graph, launched: Any) -> Node:
 
 
 class FileBackend:
-    def __init__(self, module: ModuleType, options: dict[str, Any]) -> None:
+    def __init__(self, module: ModuleType, options: dict[str, Any], misspelt: Mapping[str, str]) -> None:
         self._module = module
+        self._misspelt = misspelt
         self._options = MappingProxyType(options)
         self._layouts = declared_names(module, "LAYOUTS", (*STRIDED, *TILES))
         self._device = tensor_device(module)
+
+    def probes(self) -> list[Probe]:
+        probes: list[Probe] = [partial(probe_torch, self._device)] if self._device else []
+        if check := getattr(self._module, "conform_check_device", None):
+            probes.append(partial(run_device_check, check))
+            try:
+                probes[-1]()
+            except Exception as error:
+                raise abi.UnavailableError(f"conform_check_device failed: {with_traceback(error)}") from None
+        return probes
 
     def run_op(self, graph: Graph, host: Host) -> None:
         node = graph.nodes[0]
         function = getattr(self._module, node.op, None)
         if not callable(function):
-            raise NotImplementedError(f"the file has no function {node.op}")
+            near = f", but has {self._misspelt[node.op]}" if node.op in self._misspelt else ""
+            raise NotImplementedError(f"the file has no function {node.op}{near}")
         keywords = keywords_for(function, node)
         ctx = Context(host, self._options, self._device)
         inputs = self._inputs(graph, ctx)
@@ -163,11 +198,15 @@ class FileBackend:
 
 
 def open_file(path: Path, operators: Sequence[str], request: abi.Request) -> Backend:
-    """An operator that starts with + counts only if the file lists it."""
+    """An operator that starts with + counts only if the file lists it. One with ? is for spelling."""
     module = load(path)
-    backend = FileBackend(module, configure(module, request))
+    options = configure(module, request)
+    known = list(dict.fromkeys(name.lstrip("+?") for name in operators))
+    misspelt = misspelt_names(vars(module), path.read_bytes(), known)
+    warnings = [f"warning: {path.name} {each}" for each in spelling_warnings(module, misspelt, known)]
+    backend = FileBackend(module, options, misspelt)
     listed = listed_names(module, "OPERATORS")
-    open_to_all = [name for name in dict.fromkeys(operators) if not name.startswith("+")]
+    open_to_all = [name for name in dict.fromkeys(operators) if not name.startswith(("+", "?"))]
     later = [name[1:] for name in dict.fromkeys(operators) if name.startswith("+")]
     defined = {name: getattr(module, name, None) for name in (*open_to_all, *listed, *later)}
     functions = {name: function for name, function in defined.items() if callable(function)}
@@ -179,9 +218,9 @@ def open_file(path: Path, operators: Sequence[str], request: abi.Request) -> Bac
     takes_graphs = callable(getattr(module, "run_graph", None))
     if not takes_operators and not takes_graphs:
         lack = f"{path.name} defines no operator: it needs run_graph, or one of {', '.join(open_to_all)}"
-        raise abi.UnavailableError(advice if unlisted else lack)
-    if unlisted:
-        request("message", advice)
+        raise abi.UnavailableError("\n".join([advice if unlisted else lack, *warnings]))
+    if lines := [advice] * bool(unlisted) + warnings:
+        request("message", "\n".join(lines))
     return Backend(
         name=str(getattr(module, "NAME", path.stem)),
         version=str(getattr(module, "VERSION", "")),
@@ -191,6 +230,7 @@ def open_file(path: Path, operators: Sequence[str], request: abi.Request) -> Bac
         run_graph=backend.run_graph if takes_graphs else None,
         fusions=declared_names(module, "FUSIONS", FUSIONS),
         exact_plan=bool(getattr(module, "EXACT_PLAN", False)),
+        probes=backend.probes(),
         operators=listed,
         keywords=named_keywords(functions) + listed_names(module, "KEYWORDS"),
         dtypes=listed_names(module, "DTYPES"),

@@ -66,6 +66,9 @@ class Host:
         """The result shares memory with that input, or with the result of that index."""
         self._ask("overlap", output, *((other.handle, 0) if isinstance(other, Guarded) else (0, other)))
 
+    def health(self, health: abi.Health) -> None:
+        self._ask("health", health)
+
     def message(self, text: str) -> None:
         self._ask("message", str(text))
 

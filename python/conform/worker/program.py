@@ -18,6 +18,10 @@ Screen = Callable[[Function, Iterable[Any]], None]
 _compositions: list[str] = []
 
 
+class OutputCountError(MisuseError):
+    """A node made more or fewer tensors than the graph names."""
+
+
 def operators_in(*modules: ModuleType) -> dict[str, Function]:
     """Each public function that the modules define is the operator of its name."""
     return {
@@ -63,7 +67,7 @@ def build_program(
             if not wanted:
                 return results
             if len(results) != len(node.outputs):
-                raise MisuseError(f"'{node.name}' made {len(results)} tensors, not {len(node.outputs)}")
+                raise OutputCountError(f"'{node.name}' made {len(results)} tensors, not {len(node.outputs)}")
             values.update(zip(node.outputs, results, strict=True))
         return [values[name] for name in wanted]
 

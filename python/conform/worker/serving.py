@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from conform.worker import abi
-from conform.worker.errors import DeniedError, with_traceback
+from conform.worker.debugging import debug_post_mortem, why_pdb_ended
+from conform.worker.errors import DeniedError, is_raised_by_worker, with_traceback
 from conform.worker.graph import Graph, read_graph, read_operator
+from conform.worker.health import Probe, check_up, with_fault
 from conform.worker.host import Host
 
 Run = Callable[[Graph, Host], None]
@@ -32,6 +34,7 @@ class Backend:
     fusions: Sequence[str] = ()
     exact_plan: bool = False
     sort_error: Callable[[BaseException], Verdict] = sort_exception
+    probes: Sequence[Probe] = ()  # Beside those that health.py has for the libraries in use.
     # What it asks for of the additions since the first release. See ConformBackend.
     operators: Sequence[str] = ()
     keywords: Sequence[str] = ()
@@ -62,10 +65,23 @@ class Backend:
         except BaseException as error:
             status, message = abi.Status.FAILED, type(error).__name__
             with suppress(BaseException):
-                status, message = self.sort_error(error)
+                status, message = self._verdict_on(error, host)
             host.message(message)
         host.close()
         for stream in (sys.stdout, sys.stderr):
             with suppress(BaseException):
                 stream.flush()
         return status
+
+    def _verdict_on(self, error: BaseException, host: Host) -> Verdict:
+        """An error counts as a refusal or as unsupported only if the device works after it."""
+        if ending := why_pdb_ended(error):
+            return abi.Status.FAILED, ending
+        status, message = self.sort_error(error)
+        if isinstance(error, NotImplementedError) and is_raised_by_worker(error):
+            return status, message
+        if status != abi.Status.UNSUPPORTED:
+            debug_post_mortem(error)
+        health, fault = check_up(error, self.probes)
+        host.health(health)
+        return (abi.Status.FAILED, with_fault(with_traceback(error), fault)) if fault else (status, message)

@@ -1,10 +1,9 @@
 """Sorts JAX's errors. It refuses a call while tracing, and XLA's errors begin with a status."""
 
 import re
-import traceback
 
 from conform.worker.abi import Status
-from conform.worker.errors import WORKER_FOLDER, headline, with_traceback
+from conform.worker.errors import headline, is_raised_by_worker, with_traceback
 from conform.worker.serving import Verdict, sort_exception
 
 UNSUPPORTED = re.compile(
@@ -22,7 +21,6 @@ def sort_error(error: BaseException) -> Verdict:
         return Status.UNSUPPORTED, headline(error)
     is_check = isinstance(error, TypeError | ValueError | IndexError | AssertionError)
     # A slip of the adapter's own must not pass for a refusal.
-    is_from_jax = not traceback.extract_tb(error.__traceback__)[-1].filename.startswith(WORKER_FOLDER)
-    if (is_check and is_from_jax) or str(error).startswith("INVALID_ARGUMENT"):
+    if (is_check and not is_raised_by_worker(error)) or str(error).startswith("INVALID_ARGUMENT"):
         return Status.INVALID, headline(error)
     return Status.FAILED, with_traceback(error)

@@ -79,7 +79,6 @@ class OnnxRuntimeBackend:
 def open_onnxruntime(provider: str, request: Request) -> Backend:
     options = read_library_options(request, OPTIONS, {"attention": attention.KERNELS, "optimize": LEVELS})
     runtime = Runtime(provider_named(provider), options["optimize"], options["threads"])
-    runtime.require_working()
     backend = OnnxRuntimeBackend(runtime, options["attention"], options["weights"])
     return Backend(
         name="onnxruntime",
@@ -89,6 +88,7 @@ def open_onnxruntime(provider: str, request: Request) -> Backend:
         run_op=backend.run,
         run_graph=backend.run,
         sort_error=sort_error,
+        probes=[runtime.probe()],
         operators=list(OPERATORS),
         keywords=named_keywords(OPERATORS),
         dtypes=list(ELEMENT_TYPES),

@@ -4,6 +4,7 @@ import re
 
 from conform.worker.abi import Status
 from conform.worker.errors import with_traceback
+from conform.worker.program import OutputCountError
 from conform.worker.serving import Verdict
 
 UNSUPPORTED = re.compile(
@@ -32,6 +33,9 @@ def sort_error(error: BaseException) -> Verdict:
     text = str(error)
     if isinstance(error, NotImplementedError):
         return Status.UNSUPPORTED, text
+    if isinstance(error, OutputCountError):
+        # The adapter counts a split's pieces before ONNX Runtime has seen the node, and so could refuse it.
+        return Status.UNSUPPORTED, f"a model cannot be written for this graph: {text}"
     if isinstance(error, OptimizerError):
         return Status.INVALID, f"only with the optimiser: {in_short(error)}"
     # A run with bound memory raises RuntimeError, whatever its status.

@@ -9,6 +9,7 @@ import onnxruntime
 
 from conform.worker.abi import UnavailableError
 from conform.worker.dtypes import DType, parse_dtype
+from conform.worker.health import Probe, require_one
 from conform.worker.memory import Array
 from conform.worker.onnxruntime.errors import OptimizerError
 from conform.worker.onnxruntime.model import ELEMENT_TYPES, Model, Shape, Value, apply, expressible
@@ -69,14 +70,21 @@ class Runtime:
         expressible(all(isinstance(size, int) for size in shape), "ONNX Runtime infers no shape for a value")
         return tuple(shape)
 
-    def require_working(self) -> None:
-        """A provider may be built in and still lack its device or its libraries."""
+    def probe(self) -> Probe:
+        """Runs it once: a provider may be built in and still lack its device or its libraries."""
         model = Model(self.infer_shape, has_weights=False)
         x = model.tensor(np.ones((8, 8), np.float32), parse_dtype("f32"), (8, 8), is_weight=False)
         try:
-            Call(self.load(model.serialized([apply("MatMul", x, x)])), model.inputs).output_forms()
+            session = self.load(model.serialized([apply("MatMul", x, x)]))
+
+            def multiply() -> None:
+                (product,) = session.run(None, {x.name: x.bits})
+                require_one(product[-1, -1] / len(product))
+
+            multiply()
         except Exception as error:
             raise UnavailableError(f"{self.provider} cannot run a MatMul: {error}") from None
+        return multiply
 
 
 class Call:

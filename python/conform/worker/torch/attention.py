@@ -8,14 +8,25 @@ from torch import Tensor
 from torch.nn import functional
 
 from conform.worker.torch.composition import composed, gradients, is_aligned, loop_over, require
+from conform.worker.torch.versions import HAS_ATTENTION_MODULE, HAS_FLASH_WINDOWS, HAS_GQA, is_compiling
+
+
+def _grouped(q: Tensor, k: Tensor, v: Tensor) -> tuple[Tensor, Tensor, dict[str, bool]]:
+    """k, v and the keywords with which SDPA takes fewer KV heads than query heads."""
+    heads, groups = q.size(1), k.size(1)
+    if heads != groups and HAS_GQA:
+        return k, v, {"enable_gqa": True}
+    if 0 < groups < heads and heads % groups == 0:
+        composed("repeat_interleave and SDPA")
+        k, v = (each.repeat_interleave(heads // groups, 1) for each in (k, v))
+    return k, v, {}
 
 
 def _sdpa(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, scale: float | None, causal: str) -> Tensor:
     queries, keys = q.size(-2), k.size(-2)
     # PyTorch takes a mask or a causal rule, but not both, and cannot trace causal_lower_right.
-    if (mask is not None and causal != "none") or (
-        causal == "bottom_right" and torch.compiler.is_compiling()
-    ):
+    lacks_rule = causal == "bottom_right" and (is_compiling() or not HAS_ATTENTION_MODULE)
+    if (mask is not None and causal != "none") or lacks_rule:
         kept = torch.ones(queries, keys, dtype=torch.bool, device=q.device)
         mask = _hiding(mask, kept.tril(0 if causal == "top_left" else keys - queries))
         causal = "none"
@@ -24,8 +35,9 @@ def _sdpa(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, scale: float | N
         from torch.nn.attention.bias import causal_lower_right
 
         mask = causal_lower_right(queries, keys)
+    k, v, gqa = _grouped(q, k, v)
     return functional.scaled_dot_product_attention(
-        q, k, v, mask, is_causal=causal == "top_left", scale=scale, enable_gqa=q.size(1) != k.size(1)
+        q, k, v, mask, is_causal=causal == "top_left", scale=scale, **gqa
     )
 
 
@@ -131,6 +143,7 @@ def _fits_flash(q: Tensor, k: Tensor, v: Tensor) -> bool:
     """Whether PyTorch's kernel for packed sequences has this form. It loads 16 bytes at a time."""
     return (
         q.is_cuda
+        and HAS_FLASH_WINDOWS
         and q.dtype in (torch.float16, torch.bfloat16)
         and q.size(-1) == v.size(-1) <= 256
         and all(each.numel() > 0 and each.size(-1) % 8 == 0 and is_aligned(each) for each in (q, k, v))
@@ -153,7 +166,7 @@ def varlen_attention(
     if not softcap and not lse and causal != "top_left" and _fits_flash(q, k, v):
         starts = [each.int().contiguous() for each in (q_starts, k_starts)]
         # A compiled graph cannot read the lengths, but the totals bound them.
-        is_traced = torch.compiler.is_compiling()
+        is_traced = is_compiling()
         longest = [len(q), len(k)] if is_traced else [int(each.diff().max()) for each in starts]
         window = {"window_size_left": window_left, "window_size_right": window_right}
         flash: tuple[Tensor, ...] = torch.ops.aten._flash_attention_forward(

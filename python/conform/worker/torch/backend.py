@@ -5,15 +5,16 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any
 
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from conform.worker.abi import Request
 from conform.worker.dtypes import DTYPES, parse_dtype
 from conform.worker.errors import MisuseError
 from conform.worker.graph import Graph, named_keywords
+from conform.worker.health import probe_torch
 from conform.worker.host import Host
 from conform.worker.layouts import Placement
 from conform.worker.memory import Guarded, Packed, Tiled, element_strides, elements_of
@@ -26,6 +27,12 @@ from conform.worker.torch.compiler import Compiler, compiler_named
 from conform.worker.torch.devices import device_name, driver_name, finishing, open_device, set_precision
 from conform.worker.torch.errors import sort_error
 from conform.worker.torch.fallbacks import watch_fallbacks
+from conform.worker.torch.versions import (
+    ATTENTION_KERNELS,
+    SDPBackend,
+    dispatch_key_of,
+    only_attention_kernel,
+)
 from conform.worker.torch_mirror import TorchMirror, has_dtype
 
 # Two threads reach the parallel kernels, and leave cores for the other workers.
@@ -37,12 +44,6 @@ OPTIONS = {
     "threads": 2,
     "tf32": False,
     "reduced_precision": False,
-}
-ATTENTION_KERNELS = {
-    "math": SDPBackend.MATH,
-    "flash": SDPBackend.FLASH_ATTENTION,
-    "efficient": SDPBackend.EFFICIENT_ATTENTION,
-    "cudnn": SDPBackend.CUDNN_ATTENTION,
 }
 SDPA_KEYWORDS = ("q", "k", "v", "mask", "scale", "causal")
 BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -114,11 +115,10 @@ class TorchBackend:
             program = self._compiler.compile(graph, program)
         mirror = TorchMirror(self._device)
         inputs = {name: self._input(tensor, mirror) for name, tensor in graph.inputs.items()}
-        kernels = sdpa_kernel(ATTENTION_KERNELS[self._attention]) if self._attention else nullcontext()
-        dispatch_key = torch._C._dispatch_key_for_device(self._device.type)
+        kernels = only_attention_kernel(self._attention) if self._attention else nullcontext()
         with kernels, finishing(self._device):
             origin = nullcontext() if self._compiler else noting_compositions(host.note)
-            with origin, noting_warnings(host), watch_fallbacks(dispatch_key, host.note):
+            with origin, noting_warnings(host), watch_fallbacks(dispatch_key_of(self._device), host.note):
                 results = program(inputs)
             self._note_kernel(graph, inputs, host)
         mirror.copy_back()
@@ -152,10 +152,9 @@ class TorchBackend:
             # Otherwise SDPA did not run, or the mask that it saw is not the case's.
             is_plain = set(node.needs) <= set(SDPA_KEYWORDS)
             if is_plain and (causal == "none" or (causal == "top_left" and mask is None)):
-                with suppress(RuntimeError), warnings.catch_warnings(record=True):
-                    choice = torch._fused_sdp_choice(
-                        q, k, v, mask, 0.0, causal != "none", scale=scale, enable_gqa=q.size(1) != k.size(1)
-                    )
+                with suppress(RuntimeError, TypeError), warnings.catch_warnings(record=True):
+                    k, v, gqa = attention._grouped(q, k, v)
+                    choice = torch._fused_sdp_choice(q, k, v, mask, 0.0, causal != "none", scale=scale, **gqa)
                     host.note(SDPBackend(choice).name.lower())
 
 
@@ -175,6 +174,7 @@ def open_torch(name: str, request: Request) -> Backend:
         run_op=backend.run,
         run_graph=backend.run,
         sort_error=sort_error,
+        probes=[partial(probe_torch, device)],
         operators=list(OPERATORS),
         keywords=KEYWORDS,
         dtypes=[*(dtype.name for dtype in DTYPES if has_dtype(dtype)), "mixed"],

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from conform.worker.abi import OptionError
+from conform.worker.abi import OptionError, require_torch
 from conform.worker.graph import Graph
 from conform.worker.memory import element_strides
 from conform.worker.options import TRUTHS
@@ -13,8 +13,12 @@ from conform.worker.torch.composition import is_aligned
 
 
 def compiler_named(text: str) -> str:
-    if not text or text.lower() in TRUTHS:
-        return "inductor" if TRUTHS.get(text.lower()) else ""
+    if not TRUTHS.get(text.lower(), bool(text)):
+        return ""
+    # An older one cannot trace the adapter.
+    require_torch((2, 5), "the option compile")
+    if text.lower() in TRUTHS:
+        return "inductor"
     if text not in torch.compiler.list_backends(exclude_tags=()):
         known = ", ".join(torch.compiler.list_backends())
         raise OptionError(f"the option compile is '{text}', not true or a backend of torch.compile: {known}")

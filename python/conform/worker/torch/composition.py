@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 
 from conform.worker import program
+from conform.worker.torch.versions import is_compiling
 
 
 def composed(reason: str) -> None:
     """For an operator's function to call if it uses several of PyTorch's operators in place of one."""
-    if not torch.compiler.is_compiling():
+    if not is_compiling():
         program.composed(reason)
 
 
@@ -31,20 +32,20 @@ def into(out: Tensor | None, function: Callable[..., Tensor], *arguments: Any) -
     """torch.compile cannot trace a strided `out`. It turns any work in place into such a copy."""
     if out is None:
         return function(*arguments)
-    if torch.compiler.is_compiling():
+    if is_compiling():
         return out.copy_(function(*arguments))
     return function(*arguments, out=out)
 
 
 def loop_over(values: Tensor, what: str) -> list[int]:
     """The values, for a Python loop that they steer."""
-    if torch.compiler.is_compiling():
+    if is_compiling():
         raise NotImplementedError(f"PyTorch has no kernel for this, and a loop over {what} is not one graph")
     return list(values.tolist())
 
 
 def gradients(forward: Callable[..., Any], dy: Any, *inputs: Tensor) -> tuple[Tensor, ...]:
-    if torch.compiler.is_compiling():
+    if is_compiling():
         # It cannot trace autograd.grad. With create_graph, PyTorch would leave its fused backward kernels.
         return tuple(torch.func.vjp(forward, *inputs)[1](dy, create_graph=False))
     leaves = [each.detach().requires_grad_() for each in inputs]

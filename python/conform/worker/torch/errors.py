@@ -2,9 +2,12 @@
 
 import re
 import traceback
+from types import ModuleType
+
+import torch
 
 from conform.worker.abi import Status
-from conform.worker.errors import headline, with_traceback
+from conform.worker.errors import headline, is_raised_by_worker, with_traceback
 from conform.worker.serving import Verdict, sort_exception
 
 UNSUPPORTED = re.compile(
@@ -14,12 +17,14 @@ UNSUPPORTED = re.compile(
     r"|needs to be greater than|dtype to be of type int8 but got (Byte|unsigned char)"
     r"|expected scalar type Char but found Byte"
     r"|Float16 matrix, got Double"
+    # An older norm takes f32 parameters only with bf16.
+    r"|mixed dtype \(CPU\): all inputs must share"
 )
 # cuDNN checks the shapes that PyTorch did not, while it builds its graph.
 REFUSED = re.compile(r"finalize\(.*CUDNN_STATUS_BAD_PARAM")
 BROKEN = re.compile(
     r"INTERNAL ASSERT|(CUDA|HIP|cuDNN|MIOpen|XPU)( \w+)? error|[A-Z]+_STATUS_|could not (create|execute)"
-    r"|can't allocate memory|bad_alloc|graph\.execute\(|Triton Error",
+    r"|can't allocate memory|bad_alloc|graph\.execute\(|Triton Error|(UR|ZE)_RESULT_ERROR|Native API failed",
     re.IGNORECASE,
 )
 # The files of the Python functions that give an operator's shape while tracing. Many check by `assert`.
@@ -39,6 +44,18 @@ def sort_compilers_error(error: BaseException, types: set[str]) -> Verdict:
     return Status.FAILED, with_traceback(error)
 
 
+def is_missing_from_pytorch(error: BaseException) -> bool:
+    """Whether the adapter used a function, a dtype or a keyword that this release lacks."""
+    if isinstance(error, AttributeError):
+        owner = error.obj
+        is_own = (
+            owner.__name__.startswith("torch") if isinstance(owner, ModuleType) else torch.is_tensor(owner)
+        )
+    else:
+        is_own = isinstance(error, TypeError) and "unexpected keyword argument" in str(error)
+    return is_own and is_raised_by_worker(error)
+
+
 def sort_error(error: BaseException) -> Verdict:
     text = str(error)
     # By name, since the compiler's modules are slow to import.
@@ -47,6 +64,8 @@ def sort_error(error: BaseException) -> Verdict:
         return sort_compilers_error(error, types)
     if isinstance(error, NotImplementedError):
         return sort_exception(error)
+    if is_missing_from_pytorch(error):
+        return Status.UNSUPPORTED, f"PyTorch {torch.__version__} lacks what the adapter calls: {text}"
     if UNSUPPORTED.search(text):
         return Status.UNSUPPORTED, headline(error)
     is_check = isinstance(error, RuntimeError | ValueError | IndexError) and "AcceleratorError" not in types

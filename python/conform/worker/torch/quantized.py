@@ -10,6 +10,7 @@ from torch.nn import functional
 from conform.worker.torch.composition import composed, is_aligned, require
 from conform.worker.torch.narrow_types import Codes, converted, largest, torch_dtype, unpacked
 from conform.worker.torch.scale_layouts import Scales, in_layout, untiled
+from conform.worker.torch.versions import HAS_POSITIONAL_SCALES
 
 WHOLE, ROW, GROUP, TILE = [-1, -1], [1, -1], [1, 128], [128, 128]
 CUDA_VERSION = tuple(map(int, (torch.version.cuda or "0").split(".")))
@@ -154,7 +155,7 @@ def scaled_mm(
     _require_scales(a_scale, a.shape, a_block)
     _require_scales(b_scale, b.shape, b_block)
     dtype = torch_dtype(out_dtype)
-    if global_scale is None and _has_fp8_kernel(a, b, bias, dtype):
+    if HAS_POSITIONAL_SCALES and global_scale is None and _has_fp8_kernel(a, b, bias, dtype):
         scales = _kernel_scales(a, b, [a_scale, b_scale], [a_block, b_block], dtype)
         if scales is not None:
             return torch._scaled_mm(a, b.T, scales[0], scales[1].T, bias=bias, out_dtype=dtype)

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from conform.worker.torch.composition import composed, into, is_aligned, loop_over, require
+from conform.worker.torch.versions import HAS_S32_INDEX
 
-_TAKES_S32_INDEX = torch.__version__ >= "2.8"
 _HAS_GROUPED_MM = hasattr(functional, "grouped_mm")
 
 
@@ -76,7 +76,7 @@ def embedding(indices: Tensor, weight: Tensor) -> Tensor:
 
 
 def _usable(index: Tensor) -> Tensor:
-    if index.dtype == torch.int64 or _TAKES_S32_INDEX:
+    if index.dtype == torch.int64 or HAS_S32_INDEX:
         return index
     composed("a cast of the index")
     return index.long()
