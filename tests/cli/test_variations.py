@@ -123,3 +123,28 @@ def test_inconclusive_variations_are_left_out_or_listed(conform):
 def test_a_mistake_does_not_pass_for_an_invalid_variation(conform, right, wrong, message):
     outcome = conform("list", conform.cases(NORM.replace(right, wrong)))
     assert outcome.status == 2 and message in outcome.err
+
+
+def test_one_that_another_seed_makes_inconclusive_runs_under_seed_0(conform):
+    """Only a positive x has a useful bound."""
+    suite = """
+        version: 1
+        operators:
+          - {name: f, inputs: {x: n}, formula: "return where(x > 0, x, (x + 1e9) - 1e9)"}
+        cases:
+          - {name: f, op: f, dtype: f32, vary: {options: {n: [1, 2]}}, inputs: {x: {shape: [$n]}}}
+    """
+    conform.write("f.yaml", suite)
+    conform.write("f.py", "def f(x):\n    open('signs', 'a').write('+-'[int(x[0] < 0)])\n    return x.copy()")
+
+    def run(*arguments):
+        (conform.folder / "signs").write_text("")
+        outcome = conform.run("f.yaml", "--backend=python:f.py", "--single-call", *arguments, env=SYSTEM)
+        return outcome.results, (conform.folder / "signs").read_text()
+
+    first = next(each for each in run("--jobs=1", "--exclude=*n=2*")[0] if each["status"] == "pass")
+    for seed in range(1, 20):
+        (result,), signs = run("--filter", first["case"], "--seed", seed)
+        if signs != "+":
+            break
+    assert (signs, result["status"], result["digest"]) == ("-+", "pass", first["digest"])
