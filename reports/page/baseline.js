@@ -65,6 +65,12 @@ function entryList(title, explanation, entries = []) {
   );
 }
 
+// Those that the suite has lost are listed apart.
+function merelyUnmatched({ unmatched = [], lost = [] }) {
+  const texts = new Set(lost.map((entry) => entry.text));
+  return unmatched.filter((entry) => !texts.has(entry.text));
+}
+
 function renderBaseline(baseline, results) {
   const judged = results.filter((result) => result.baseline && baseline.backends.includes(result.backend));
   const outcomes = [...groupBy(judged, (result) => result.baseline.outcome)].map(([outcome, members]) => [
@@ -87,18 +93,20 @@ function renderBaseline(baseline, results) {
       ]),
     ),
     entryList("Expired entries", "Each fails the run.", baseline.expired),
-    entryList("No longer in the suite", "The baseline lists these, but no case has their names.", baseline.lost),
+    entryList("No longer in the suite", "The baseline lists these, but the suite has no such cases, selected or not.", baseline.lost),
     entryList(
       "Entries that match no case",
       "They are out of date, or name cases that were not selected.",
-      baseline.unmatched,
+      merelyUnmatched(baseline),
     ),
   );
 }
 
 const baselinesView = (run) => ({ content: run.baselines.map((baseline) => renderBaseline(baseline, run.results)) });
 
-function baselineSummary({ path, expired = [], lost = [], unmatched = [] }) {
+function baselineSummary(baseline) {
+  const { path, expired = [], lost = [] } = baseline;
+  const unmatched = merelyUnmatched(baseline);
   return div(
     "",
     separated(

@@ -67,7 +67,11 @@ function foldOperators(byOperator) {
 
 // A long name may wrap after its punctuation.
 const breakable = (name) => name.split(/(?<=[_,:=/])/).map((part) => [part, element("wbr")]);
-const operatorLink = (op) => link({ op }, { tabindex: -1, title: WORDS.operators }, breakable(op));
+
+function operatorLink(op, results) {
+  const failed = results.filter(hasStatus("fail")).length || undefined;
+  return link({ op }, { tabindex: -1, title: WORDS.operators, "data-failed": failed }, breakable(op));
+}
 
 const matrixRow = (className, title, cells) =>
   element(
@@ -98,7 +102,7 @@ function matrixOfDtypes(results) {
     const cellOf = (dtype) => matrixCell(byDtype.get(dtype) ?? [], { ...filters, dtype }, { onclick });
     return matrixRow(undefined, title, dtypes.map(cellOf));
   }
-  const operatorRow = (op) => rowOf(operatorLink(op), byOperator.get(op), { op });
+  const operatorRow = (op) => rowOf(operatorLink(op, byOperator.get(op)), byOperator.get(op), { op });
 
   function foldedRow({ ops, title }) {
     const members = ops.flatMap((op) => byOperator.get(op));

@@ -1,9 +1,14 @@
 // The tabs under the filters, and which of them is shown.
 
-// A tab lists the results that it `takes`. One that takes none describes the run, if it `applies`.
+const hasFailure = (run) => run.results.some(hasStatus("fail"));
+const onlyBreaksBaseline = (run) => !hasFailure(run) && run.results.some(isUnexpected);
+
+// A tab lists the results that it `takes`, or else describes the run. It is shown if it `applies`, which by default
+// is if it takes any.
 const TABS = [
   { name: "layers", title: "Layers", takes: (result) => result.model, view: (run, shown, state) => layersView(shown, state) },
-  { name: "failures", title: "Failures by cause", takes: isUnexpected, view: failuresView },
+  { name: "failures", title: "Failures by cause", takes: isUnexpected, applies: hasFailure, view: failuresView },
+  { name: "failures", title: "Not as in the baseline", takes: isUnexpected, applies: onlyBreaksBaseline, view: failuresView },
   { name: "inconclusive", title: "Inconclusive", takes: hasStatus("inconclusive"), view: inconclusiveView },
   { name: "results", title: "All results", takes: () => true, applies: () => true, view: listView },
   { name: "known", title: "Known failures", takes: hasStatus("xfail"), view: knownFailuresView },

@@ -1,6 +1,7 @@
 // The tab that says what was not checked, and how to run it.
 
 const OPERATORS_PER_PAGE = 100;
+const WHAT_TESTED_MEANS = "An operator counts as tested only if a case failed, or passed with some values compared.";
 
 const shellWord = (text) => (/^[\w./][\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
@@ -45,7 +46,12 @@ function operatorCard(run, { op, results, exclusions, untestedOn }) {
   const idle = idleResults(results);
   const tested = results.filter(testsOperator).length;
   const where = untestedOn.length < run.backends.length && ` on ${namesText(untestedOn)}`;
-  const parts = [tested && `${withCommas(tested)} checked`, ...idle.map(([text]) => text), ...exclusionSentences(run, exclusions)];
+  const parts = [
+    tested && `${withCommas(tested)} checked`,
+    ...idle.map(([text]) => text),
+    ...exclusionSentences(run, exclusions),
+  ];
+  const links = idle.map(([text, filters]) => link({ op, ...filters }, {}, text));
   return element(
     "details",
     { class: "group operator" },
@@ -58,23 +64,22 @@ function operatorCard(run, { op, results, exclusions, untestedOn }) {
         span("common", separated(parts, " · ")),
       ),
     ),
-    div(
-      "block",
-      idle.length > 0 && paragraph("", separated(idle.map(([text, filters]) => link({ op, ...filters }, {}, text)), " · ")),
-      commandsToRun(run, exclusions, op),
-    ),
+    div("block", links.length > 0 && paragraph("", separated(links, " · ")), commandsToRun(run, exclusions, op)),
   );
 }
 
 function unfinishedBlock(run, { notRun }) {
-  const why = run.backends.some((backend) => backend.unavailable) ? "a backend is unavailable" : run.stopped_early;
+  // A merged run has several commands.
+  const resumes = run.interrupted && run.command && !run.command.includes("; ");
   return (
     notRun > 0 &&
     block(
       `${counted(notRun, "selected case")} did not run`,
-      why && paragraph("", `Reason: ${why}`),
-      run.interrupted && paragraph("", "To continue, ", element("code", {}, "--resume"), " the run while its journal is there."),
-      run.command && copyBox(run.command + (run.interrupted && !/ --resume\b|; /.test(run.command) ? " --resume" : ""), "the command"),
+      run.stopped_early && paragraph("", `The run ended early: ${run.stopped_early}.`),
+      resumes && [
+        paragraph("faint", "To continue from its journal:"),
+        copyBox(run.command + (/ --resume\b/.test(run.command) ? "" : " --resume"), "the command"),
+      ],
     )
   );
 }
@@ -82,13 +87,20 @@ function unfinishedBlock(run, { notRun }) {
 const shardsBlock = ({ shard }, { inOtherShards }) =>
   inOtherShards > 0 &&
   block(
-    `${counted(inOtherShards, "case")} ${inOtherShards === 1 ? "is" : "are"} in other shards`,
-    paragraph("", `This page has only shard ${shard.index} of ${shard.count}. `, element("code", {}, "conform report"), " merges the results files of them all, and gives the run's verdict."),
+    `${counted(inOtherShards, "case")} in other shards`,
+    paragraph(
+      "",
+      `This page has only shard ${shard.index} of ${shard.count}. `,
+      element("code", {}, "conform report"),
+      " merges the results files of them all, and gives the run's verdict.",
+    ),
   );
 
 function exclusionsBlock(run, { excluded, variedCalls, mixesSelections }) {
-  if (mixesSelections)
-    return block("Excluded cases", paragraph("", "The merged runs selected different cases. Each one's own report says what it excluded."));
+  if (mixesSelections) {
+    const why = "The merged runs selected different cases. Each one's own report says what it excluded.";
+    return block("Excluded cases", paragraph("", why));
+  }
   return (
     excluded + variedCalls > 0 &&
     block(
@@ -103,7 +115,8 @@ function exclusionsBlock(run, { excluded, variedCalls, mixesSelections }) {
 // The operators that were not tested come first.
 function uncheckedView(run, shown, filters) {
   const gaps = gapsOf(run);
-  const hasGap = ({ results, exclusions, untestedOn }) => untestedOn.length + exclusions.length + idleResults(results).length > 0;
+  const hasGap = ({ results, exclusions, untestedOn }) =>
+    untestedOn.length + exclusions.length + idleResults(results).length > 0;
   const operators = gaps.operators
     .filter((operator) => (filters.op ? operator.op === filters.op : hasGap(operator)))
     .sort((a, b) => b.untestedOn.length - a.untestedOn.length);
@@ -112,7 +125,7 @@ function uncheckedView(run, shown, filters) {
     content: [
       blocks.length > 0 && div("panel whole-run", blocks),
       operators.length > 0 && [
-        paragraph("explanation faint", "An operator counts as tested only if a case failed, or passed with some values compared."),
+        paragraph("explanation faint", WHAT_TESTED_MEANS),
         paged(div("panel groups"), operators, (operator) => operatorCard(run, operator), OPERATORS_PER_PAGE).nodes,
       ],
     ],

@@ -12,7 +12,11 @@ const OUTCOME_WORDS = {
 };
 
 function worstOperators(run) {
-  const failures = run.results.filter((result) => result.status === "fail" && !result.model);
+  // A model has its first wrong layer instead, and no operator is to blame for a backend that did not load.
+  const unavailable = run.backends.filter((backend) => backend.unavailable).map((backend) => backend.label);
+  const failures = run.results.filter(
+    ({ status, model, backend }) => status === "fail" && !model && !unavailable.includes(backend),
+  );
   const ranked = [...groupBy(failures, ({ op, backend }) => JSON.stringify([op, backend])).values()].sort(
     (a, b) => b.length - a.length,
   );
@@ -23,8 +27,9 @@ function worstOperators(run) {
   const isNew = worst.every(hasOutcome("new_failure"));
   const unnamed = ranked.length - MOST_OPERATORS_NAMED;
   return paragraph(
-    "worst",
-    ["Worst operator: ", element("strong", {}, name(worst)), `, with ${counted(worst.length, isNew ? "new failure" : "failure")}.`],
+    "lead",
+    ["Worst operator: ", element("strong", {}, name(worst))],
+    `, with ${counted(worst.length, isNew ? "new failure" : "failure")}.`,
     others.length > 0 && [
       " Then ",
       separated(others.map((members) => [name(members), ` (${withCommas(members.length)})`]), ", "),
@@ -38,7 +43,13 @@ function worstOperators(run) {
 const onlyUnexpectedPasses = ({ results }) =>
   results.some(hasStatus("xpass")) &&
   !results.some(hasStatus("fail")) &&
-  paragraph("worst", "There is no new failure. ", element("code", {}, "--write-baseline"), " removes the entries of those that now pass.");
+  paragraph("lead", "There is no new failure. ", element("code", {}, "--write-baseline"), " removes the entries of those that now pass.");
+
+function allowedInconclusive(run) {
+  const count = run.results.filter((result) => result.status === "inconclusive" && needsAttention(result)).length;
+  const words = ` let through ${counted(count, "case")} that checked nothing.`;
+  return run.allow_inconclusive && count > 0 && paragraph("lead", element("code", {}, "--allow-inconclusive"), words);
+}
 
 function statusCount(results, status) {
   const members = results.filter(hasStatus(status));
@@ -56,7 +67,10 @@ function statusCount(results, status) {
 
 function idlePasses({ refusals, empty }) {
   const part = (count, search, words) => count && link({ search }, {}, `${withCommas(count)} ${words}`);
-  const parts = [part(refusals, "is:refusal", "only rejected an invalid call"), part(empty, "is:empty", "had only empty outputs")];
+  const parts = [
+    part(refusals, "is:refusal", "only rejected an invalid call"),
+    part(empty, "is:empty", "had only empty outputs"),
+  ];
   return refusals + empty > 0 && paragraph("idle", "Of the passes, ", separated(parts, " and "), ".");
 }
 
@@ -72,7 +86,8 @@ function notChecked(run, { untested, excluded, variedCalls, operators }) {
       ` that ${run.exclusions ? excludingOptions(run, run.exclusions) : "--tier, filters or tags"} excluded`,
     ],
   ];
-  return parts.some(Boolean) && paragraph("gaps", link({ tab: "unchecked" }, {}, "Not checked"), ": ", separated(parts, "; "), ".");
+  const label = link({ tab: "unchecked" }, {}, "Not checked");
+  return parts.some(Boolean) && paragraph("gaps", label, ": ", separated(parts, "; "), ".");
 }
 
 function renderTally(run) {
@@ -83,6 +98,7 @@ function renderTally(run) {
   return [
     worstOperators(run),
     onlyUnexpectedPasses(run),
+    allowedInconclusive(run),
     shareBar([...counts, ["missing", gaps.notRun + gaps.inOtherShards * run.backends.length]]),
     paragraph(
       "counts",

@@ -138,7 +138,6 @@ def test_closing_puts_the_focus_on_the_last_result_seen(page, report):
 
 def test_keyboard_alone(page, report):
     page.open(report)
-    # Past Save and the theme, and then every link of the first screen, the matrix is one stop.
     stops = 0
     while not page.all(".matrix :focus"):
         page.press("TAB")
@@ -146,6 +145,7 @@ def test_keyboard_alone(page, report):
         assert stops < 20
     page.press("DOWN", "RIGHT", "ENTER")
     assert page.text("#shown") == "1 of 26 results match"
+    # Past the other three tabs and the group, to its example.
     page.press("TAB", "TAB", "TAB", "TAB", "TAB", "ENTER")
     assert page.text("dialog[open] #result-title") == LONG_ID
 

@@ -89,8 +89,8 @@ def test_first_screen(page, run):
     assert page.text("h1") == "FAILED"
     assert page.texts(".counts a") == ["✕ 14 failed", "○ 2 unsupported", "✓ 22 passed"]
     assert f"seed {2**63 - 1}" in page.text("#run")
-    assert page.texts(".matrix tbody th") == ["All operators", "graph", "f16", "softmax", "f16", "f32"]
-    assert page.texts(".matrix .dtype .amounts")[2:] == ["✕1✓1", "✓2", "✕13○1✓2", "✓16"]
+    assert page.texts(".matrix tbody th") == ["All operators", "softmax", "f16", "f32", "graph", "f16"]
+    assert page.texts(".matrix .dtype .amounts")[:4] == ["✕1✓1", "✓2", "✕13○1✓2", "✓16"]
     assert page.texts(".group .size") == [str(len(group["results"])) for group in run.report["groups"]]
     assert page.text(".group .headline") == run.report["groups"][0]["title"]
     assert page.script("return arguments[0].getBoundingClientRect().bottom < innerHeight", page.one(".group"))
@@ -98,7 +98,7 @@ def test_first_screen(page, run):
 
 def test_filter_open_a_failure_and_follow_its_link(page, run):
     page.open(run.page)
-    page.click(".matrix tbody tr:last-child td a")
+    page.click(".matrix td [href*=f32]")
     assert page.text("#shown") == "16 of 38 results match"
     page.one("[name=search]").send_keys("doubled")
     assert page.text("#shown") == "12 of 38 results match"
@@ -170,8 +170,8 @@ def test_an_element_has_one_size_of_error(page, run):
     assert worst["budget_used"] == result["budget_used"]
     # `allowed` includes the final rounding, so it gives another quotient.
     assert abs(worst["actual"] - worst["expected"]) / worst["allowed"] < 0.9 * worst["budget_used"]
-    in_terminal = re.search(r"error/bound\n +\[2, 613, 77\] .* (\S+)\n", run.out)[1]
-    assert float(in_terminal) == pytest.approx(result["budget_used"], rel=0.01)
+    case, printed = re.search(r"example: (\S+)\n(?:.*\n)*?.* error/bound\n.* (\S+)\n", run.out).groups()
+    assert float(printed) == pytest.approx(result_of(run, case)["budget_used"], rel=0.01)
 
 
 def test_plan_marks_what_was_eliminated(page, run):

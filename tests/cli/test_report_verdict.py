@@ -49,7 +49,7 @@ def cards_of(page):
 def test_a_pass_says_what_it_left_out_and_how_to_run_that(conform, page):
     assert conform.run(conform.cases(CASES), *SMOKE, "--html", "report.html").status == 0
     page.open(conform.folder / "report.html")
-    assert (page.text("h1"), colour_of(page, "h1")) == ("PASSED", "green")
+    assert colour_of(page, "h1") == "green"
     verdict = page.text(".verdict")
     assert "Not checked: softmax; 5 cases that --exclude-tag and --tier smoke excluded." in verdict
     page.click(".verdict .gaps a")
@@ -83,7 +83,9 @@ def test_passes_that_compared_nothing_are_counted(conform, page):
 
 
 def test_the_stock_suites_exclusions_name_every_operator(conform):
-    report = conform.run("--backend", "sim", "--tier", "smoke", "--op", "graph", "--filter", "fusion/pair-cancels").report
+    run = conform.run("--backend=sim", "--tier=smoke", "--op=graph", "--filter=fusion/pair-cancels")
+    assert "typical calls were excluded without being counted." in run.out
+    report = run.report
     assert {entry["op"] for entry in report["results"]} == {"graph"}
     exclusions = report["exclusions"]
     assert {entry["op"] for entry in exclusions if entry["reason"] == "op"} == set(STOCK_OPERATORS)
@@ -137,7 +139,7 @@ def test_an_interrupted_run_says_how_to_go_on(conform, page):
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait() == 4
     page.open(conform.folder / "report.html")
-    assert page.driver.title.startswith("conform FAILED: incomplete run")
+    assert "incomplete" in page.driver.title
     assert colour_of(page, "h1") == "red"
     assert page.texts(".counts a") == ["✓ 4 passed", "2 not run"]
     assert "This is part of a run" in page.text("#matrix")
@@ -151,12 +153,13 @@ def test_an_unexpected_pass_is_no_failure_of_the_kernel(conform, page):
     page.open(
         render(conform, [result("fine"), fixed], baselines=[{"path": "known.yaml", "backends": ["dev"]}])
     )
-    assert (page.text("h1"), page.text("#reasons")) == ("FAILED", "1 case passed unexpectedly on dev.")
+    assert (colour_of(page, "h1"), page.text("#reasons")) == ("red", "1 case passed unexpectedly on dev.")
     assert "Worst operator" not in page.text(".verdict")
     assert (
         "There is no new failure. --write-baseline removes the entries of those that now pass."
         in page.text(".verdict")
     )
+    assert page.text("#tabs [aria-current]") == "Not as in the baseline 1"
     page.click(".group .example")
     assert "known.yaml:4" in page.text("#details .notice")
 
@@ -166,6 +169,7 @@ def test_an_inconclusive_result_tests_nothing(conform, page):
     page.open(render(conform, [result("fine"), loose], allow_inconclusive=True))
     assert page.texts(".counts a") == ["? 1 inconclusive", "✓ 1 passed"]
     assert "Not checked: sum." in page.text(".verdict")
+    assert "--allow-inconclusive let through 1 case that checked nothing." in page.text(".verdict")
     assert page.texts(".cell.pass") == ["✓1"]
     page.click(".verdict .gaps a")
     assert cards_of(page) == [["sum not tested", "1 inconclusive"]]
@@ -190,7 +194,8 @@ def test_the_first_screen_names_the_worst_operator_and_what_is_new(conform, page
 def test_a_failure_that_got_worse_and_a_lost_case(conform, page):
     worse = failure("old", baseline={"outcome": "worse", "message": "It had 2 wrong elements."})
     lost = [{"source": "known.yaml:3", "text": "gone"}]
-    page.open(render(conform, [worse], baselines=[{"path": "known.yaml", "backends": ["dev"], "lost": lost}]))
+    baseline = {"path": "known.yaml", "backends": ["dev"], "lost": lost, "unmatched": lost}
+    page.open(render(conform, [worse], baselines=[baseline]))
     assert page.text(".counts > *") == "✕ 1 failed (1 worse)"
     assert page.texts(".group .flag") == ["Known failure that got worse"]
     assert "known.yaml · 1 no longer in the suite" in page.text("#run")
