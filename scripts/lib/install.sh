@@ -77,9 +77,10 @@ install_toolchain() {
 }
 
 # Prints the folder of a cached environment of conda-forge packages, which is made on first use.
+# It is named $ENVIRONMENT_NAME, or else after the packages.
 conda_environment() {
   local prefix
-  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/conform/$(IFS=-; echo "$*")
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/conform/${ENVIRONMENT_NAME:-$(IFS=-; echo "$*")}
   if [[ ! -f $prefix/.complete ]]; then
     have micromamba || die "this needs $*. Install them, or put micromamba on PATH to have them fetched from conda-forge"
     say "installing with micromamba into $prefix: $*"
