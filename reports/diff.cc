@@ -20,9 +20,9 @@ constexpr size_t kCasesShown = 20;
 constexpr size_t kLongestDetail = 200;
 
 constexpr auto kChangeNames = std::to_array<std::string_view>(
-    {"newly failing", "newly checked and failing", "failing differently", "less accurate",
+    {"newly failing", "newly checked and failing", "failing differently", "failing worse", "less accurate",
      "checked less strictly", "now inconclusive", "no longer supported", "no longer run", "fixed",
-     "more accurate", "newly checked and passing"});
+     "failing less badly", "more accurate", "newly checked and passing"});
 static_assert(kChangeNames.size() == static_cast<size_t>(Change::new_pass) + 1);
 
 std::string heading_of(Change change, const std::vector<ChangedCase>& cases) {

@@ -16,12 +16,14 @@ enum class Change : uint8_t {
   broke,
   new_failure,  // It was inconclusive, unsupported or absent.
   fails_differently,
+  fails_worse,
   less_accurate,
   less_checked,      // It passes with fewer elements compared, or a bound over twice as wide.
   now_inconclusive,  // Whatever it was: a failure that can no longer be seen is not fixed.
   no_longer_supported,
   no_longer_run,
   fixed,
+  fails_less,
   more_accurate,
   new_pass,  // It was inconclusive, unsupported or absent.
 };

@@ -162,6 +162,7 @@ void fields(Of<BaselineUse> auto& baseline, auto& visit) {
   visit("hash", baseline.hash, Key::always);
   visit("backends", baseline.backends, Key::always);
   visit("unmatched", baseline.unmatched, Key::always);
+  visit("lost", baseline.lost);
   visit("expired", baseline.expired, Key::always);
   visit("unrecorded_backends", baseline.unrecorded_backends);
   visit("newly_supported", baseline.newly_supported, Key::always);
@@ -190,6 +191,7 @@ void fields(Of<Run> auto& run, auto& visit) {
   visit("exclusions", run.exclusions);
   visit("base_commands", run.base_commands);
   visit("partly_selected", run.partly_selected);
+  visit("excluded_names", run.excluded_names);
   visit("interrupted", run.interrupted, Key::always);
   visit("stopped_early", run.stopped_early);
   visit("backends", run.backends, Key::required);

@@ -134,6 +134,7 @@ void add_properties(const Run& run, const BackendInfo& backend, Xml& suite) {
     if (std::ranges::count(baseline.backends, backend.label) == 0) continue;
     add("baseline", baseline.path);
     add("baseline_unmatched", std::to_string(baseline.unmatched.size()));
+    if (!baseline.lost.empty()) add("baseline_lost", std::to_string(baseline.lost.size()));
   }
 }
 

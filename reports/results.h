@@ -279,7 +279,7 @@ struct Run {
   std::vector<Exclusion> exclusions;         // The same cases. Older files lack this and the next.
   std::vector<std::string> base_commands;    // `command`, or each merged one, with no selection or output.
   std::vector<std::string> partly_selected;  // The names of which some cases were selected and some not.
-  // The names of which no case was selected. Not set where the rest of the suite is unknown.
+  // The names of which any case was left out. Not set where the rest of the suite is unknown.
   std::optional<std::vector<std::string>> excluded_names;
   std::string stopped_early;  // Why not every selected case ran, or empty.
   bool interrupted = false;   // By a signal, or because conform itself failed.

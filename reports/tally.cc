@@ -22,11 +22,16 @@ void add_baseline_caveats(const BaselineUse& use, const Run& run, std::vector<st
     caveats.push_back(text + (most > 0 && notes.size() > most ? ", ..." : "."));
   };
   mention(use.expired, "expired", kUnmatchedEntriesNamed);
+  mention(use.lost, "named cases that are no longer in the suite", kUnmatchedEntriesNamed);
+  std::set<std::string_view> lost;
+  for (const BaselineNote& note : use.lost) lost.insert(note.text);
+  std::vector<BaselineNote> unmatched = use.unmatched;
+  std::erase_if(unmatched, [&](const BaselineNote& note) { return lost.contains(note.text); });
   // In part of a suite, most such entries are merely for other cases.
   if (run.shard || !run.verdict.complete) {
-    mention(use.unmatched, "matched no case in this part of the run", 0);
+    mention(unmatched, "matched no case in this part of the run", 0);
   } else {
-    mention(use.unmatched, "matched no case", kUnmatchedEntriesNamed);
+    mention(unmatched, "matched no case that this run selected", kUnmatchedEntriesNamed);
   }
   if (use.newly_supported > 0) {
     caveats.push_back(
@@ -145,6 +150,13 @@ std::vector<std::string> caveats_of(const Run& run) {
                                   ops.size() == 1 ? "its" : "their", fmt::join(ops, ", ")));
   }
   mention(run.cases_excluded, "Filters, tags and --tier (smoke, full or huge) excluded {}.");
+  int64_t varied_calls = 0;
+  for (const Exclusion& exclusion : run.exclusions)
+    varied_calls += std::min(exclusion.varied_calls, INT64_MAX - varied_calls);
+  if (varied_calls > 0) {
+    caveats.push_back(fmt::format("The variations of {} were excluded without being counted.",
+                                  counted(varied_calls, "typical call")));
+  }
   mention(count([](const Result& result) { return !result.tolerance_override.empty(); }),
           "{} used a custom tolerance in place of the default error bound.");
   mention(

@@ -83,7 +83,8 @@ LoadedSuite load_and_select(const SuiteArguments& arguments, uint64_t seed, bool
   std::set<std::string> partial;
   for (const auto& [name, count] : count_by_name(suite.cases)) {
     // A name with an @ is of one case that was saved from a matrix.
-    if (count < loaded.at(name) || name_in(name) != name) partial.emplace(name_in(name));
+    if (count < loaded.at(name) || suite.excluded.names().contains(name) || name_in(name) != name)
+      partial.emplace(name_in(name));
   }
   suite.partly_selected.assign(partial.begin(), partial.end());
   return suite;
@@ -216,7 +217,7 @@ std::string rerun_command(const RunArguments& arguments, const Case& problem, co
   const std::string& file = *problem.location.file;
   std::vector<std::string> words = {arguments.command_line[0], command};
   if (!arguments.suite.paths.empty()) words.push_back(path_word(file));
-  add_option_words(words, "--filter", problem.id);
+  add_option_words(words, "--filter", pattern_for(problem.id));
   words.insert(words.end(), own.begin(), own.end());
   if (problem.tier == Tier::huge) add_option_words(words, "--tier", "huge");
   add_call_words(arguments, words);

@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "harness/gate/severity.h"
 #include "harness/gate/verdict.h"
+#include "reports/failure_groups.h"
 #include "reports/tally.h"
 #include "reports/wording.h"
 
@@ -87,6 +89,23 @@ std::optional<Difference> compare_passes(const Result& before, const Result& aft
   return Difference{*after.budget_used == more ? Change::less_accurate : Change::more_accurate,
                     fmt::format("worst error/bound was {}, now {}", ratio_text(*before.budget_used),
                                 ratio_text(*after.budget_used))};
+}
+
+// Likewise, and they are of one kind.
+std::optional<Difference> compare_failures(const Result& before, const Result& after) {
+  const Severity was = severity_of(before);
+  const Severity is = severity_of(after);
+  if (const std::vector<std::string> outputs = worse_outputs(was, is); !outputs.empty())
+    return Difference{Change::fails_worse, contrast_outputs(was, is, outputs)};
+  if (const std::vector<std::string> outputs = worse_outputs(is, was); !outputs.empty())
+    return Difference{Change::fails_less, contrast_outputs(was, is, outputs)};
+  return std::nullopt;
+}
+
+// Then only their accuracy can differ.
+bool have_one_outcome(const Result* before, const Result* after) {
+  if (passes(before) && passes(after)) return true;
+  return fails(before) && fails(after) && before->kind == after->kind && is_about_elements(after->kind);
 }
 
 std::string shard_text(const Run& run) {
@@ -180,12 +199,13 @@ Diff diff_runs(const Run& before, const Run& after, double margin) {
   for (const auto& [was, is] : pair_results(before, after, by_label)) {
     if (was_judged(was) && was_judged(is)) ++diff.in_both;
     std::optional<Difference> difference;
-    if (!passes(was) || !passes(is)) {
+    if (!have_one_outcome(was, is)) {
       difference = compare_outcomes(was, is);
     } else if (same_inputs) {
-      if (was->digest != is->digest) ++diff.outputs_changed;
+      if (passes(is) && was->digest != is->digest) ++diff.outputs_changed;
       const bool same_override = was->tolerance_override == is->tolerance_override;
-      if (same_rules && same_override) difference = compare_passes(*was, *is, margin);
+      if (same_rules && same_override)
+        difference = passes(is) ? compare_passes(*was, *is, margin) : compare_failures(*was, *is);
       if (same_rules && !same_override) ++other_overrides;
     }
     if (!difference) continue;

@@ -21,6 +21,7 @@ using terminal::Tone;
 constexpr size_t kGroupsInFull = 10;
 constexpr size_t kElementsShown = 4;
 constexpr size_t kOthersListed = 3;
+constexpr size_t kWorseShown = 10;
 constexpr size_t kLongestTitle = 300;
 
 std::string value_text(double value, const std::string& bits, const std::string& dtype) {
@@ -150,6 +151,23 @@ std::string render_groups(std::vector<FailureGroup> groups, const Run& run, Term
   return text;
 }
 
+// A group shows one example, which need not be among these.
+std::string render_worse(const Run& run, TerminalStyle style) {
+  std::string text;
+  size_t count = 0;
+  for (const Result& result : run.results) {
+    if (!result.baseline || result.baseline->outcome != BaselineOutcome::worse) continue;
+    if (++count > kWorseShown && !style.verbose) continue;
+    text += fmt::format("{} on {} ({})\n{}", paint(result.case_id, Tone::strong, style),
+                        terminal::one_line(result.backend), terminal::one_line(result.baseline->source),
+                        indented(result.baseline->message, 2));
+  }
+  if (count > kWorseShown && !style.verbose)
+    text += fmt::format("and {} more, which --verbose lists\n",
+                        with_commas(static_cast<int64_t>(count - kWorseShown)));
+  return text.empty() ? "" : text + "\n";
+}
+
 }  // namespace
 
 std::string render_failures(const Run& run, TerminalStyle style) {
@@ -161,6 +179,7 @@ std::string render_failures(const Run& run, TerminalStyle style) {
     return body.empty() ? "" : "\n" + paint(heading, Tone::warning, style) + "\n\n" + body;
   };
   return section("Failures, grouped by cause, largest group first:", failures) +
+         section("Worse than in the baseline:", render_worse(run, style)) +
          section(kWhatInconclusiveMeans, inconclusive);
 }
 

@@ -111,7 +111,8 @@ def test_entries_that_match_nothing_and_excluded_cases_are_counted(suite):
     outcome = gate(suite, KNOWN, "--exclude", "beta@n=1")
     assert outcome.status == 0
     assert [note["text"] for note in outcome.report["baselines"][0]["unmatched"]] == ["gone/*", "beta on hip"]
-    assert "2 entries of baseline.yaml matched no case: gone/* (baseline.yaml:3)" in outcome.out
+    assert "1 entry of baseline.yaml named cases that are no longer in the suite: gone/* (" in outcome.out
+    assert "matched no case that this run selected: beta on hip (baseline.yaml:4)." in outcome.out
     assert "excluded 1 case" in outcome.out
 
 

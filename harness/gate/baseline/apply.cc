@@ -6,25 +6,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/gate/baseline/lost.h"
 #include "harness/gate/fingerprint.h"
 
 namespace conform {
-namespace {
-
-std::string source_of(const KnownFailure& entry, size_t pattern) {
-  return (entry.cases.empty() ? entry.location : entry.cases[pattern].location).file_and_line();
-}
-
-// `more` counts the other patterns that the note stands for.
-BaselineNote note_on(const KnownFailure& entry, size_t pattern, size_t more = 0) {
-  std::string text = entry.cases.empty() ? "cases" : entry.cases[pattern].text;
-  if (more > 0) text += fmt::format(" and {} more", more);
-  if (!entry.tags.empty()) text += fmt::format(" tagged {}", fmt::join(entry.tags, " or "));
-  if (!entry.backends.empty()) text += fmt::format(" on {}", fmt::join(entry.backends, " or "));
-  return {source_of(entry, pattern), text, entry.reason, entry.link, entry.expires};
-}
-
-}  // namespace
 
 void forget_baseline(Result& result) {
   if (result.status == Status::xfail) result.status = Status::fail;
@@ -45,7 +30,7 @@ void BaselineJudge::judge(Result& result) const {
   } else if (result.status == Status::inconclusive) {
     result.baseline = judge_inconclusive(hits);
   } else {
-    result.baseline = judge_failure(result.kind.value_or(FailureKind::error), deciding(hits));
+    result.baseline = judge_failure(result, deciding(hits));
   }
   if (!result.baseline) return;
   if (result.baseline->outcome == BaselineOutcome::known_failure) result.status = Status::xfail;
@@ -69,15 +54,32 @@ BaselineMatch BaselineJudge::match_with_expired(const EntryHit& hit) const {
       fmt::format("Its entry in the baseline expired after {}.", baseline_.failures[hit.entry].expires));
 }
 
-BaselineMatch BaselineJudge::judge_failure(FailureKind kind, const std::vector<EntryHit>& hits) const {
+BaselineMatch BaselineJudge::judge_severity(const Result& result, const std::vector<EntryHit>& hits) const {
+  const Severity severity = severity_of(result);
+  const EntryHit hit = deciding_severity(hits, baseline_, severity);
+  const Severity& recorded = severity_at(hit, baseline_);
+  const std::vector<std::string> outputs = worse_outputs(recorded, severity);
+  if (outputs.empty()) return match_with(hit, BaselineOutcome::known_failure);
+  return match_with(
+      hit, BaselineOutcome::worse,
+      fmt::format("This known failure got worse: {}.", contrast_outputs(recorded, severity, outputs)));
+}
+
+BaselineMatch BaselineJudge::judge_failure(const Result& result, const std::vector<EntryHit>& hits) const {
   if (hits.empty()) return {BaselineOutcome::new_failure, "The baseline does not list this failure."};
+  const FailureKind kind = result.kind.value_or(FailureKind::error);
+  std::vector<EntryHit> current;
   const EntryHit* expired = nullptr;
   for (const EntryHit& hit : hits) {
     const KnownFailure& entry = baseline_.failures[hit.entry];
     if (!accepts(entry, kind)) continue;
-    if (!has_expired(entry)) return match_with(hit, BaselineOutcome::known_failure);
-    expired = &hit;
+    if (has_expired(entry)) {
+      expired = &hit;
+    } else {
+      current.push_back(hit);
+    }
   }
+  if (!current.empty()) return judge_severity(result, current);
   if (expired != nullptr) return match_with_expired(*expired);
   return match_with(
       hits.front(), BaselineOutcome::changed_kind,
@@ -120,7 +122,7 @@ std::optional<BaselineMatch> BaselineJudge::judge_unsupported(const Result& resu
   return BaselineMatch{BaselineOutcome::lost_support, message};
 }
 
-BaselineUse BaselineJudge::summarise(const Run& run) const {
+BaselineUse BaselineJudge::summarise(const Run& run, std::span<const std::string> selected) const {
   BaselineUse use{.path = path_, .hash = hash_of_text(render_baseline(baseline_, WithComments::no))};
   for (const BackendInfo& backend : run.backends) use.backends.push_back(backend.label);
   std::set<std::pair<size_t, size_t>> matched;
@@ -137,6 +139,7 @@ BaselineUse BaselineJudge::summarise(const Run& run) const {
     if (has_expired(entry) && std::ranges::any_of(use.backends, is_its_backend))
       use.expired.push_back(note_on(entry, 0, patterns - 1));
   }
+  use.lost = find_lost(baseline_, run, selected);
   count_support(run, use);
   return use;
 }

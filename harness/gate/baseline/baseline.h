@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/formats/yaml_tree.h"
+#include "harness/gate/severity.h"
 #include "reports/results.h"
 
 namespace conform {
@@ -18,6 +19,7 @@ struct CasePattern {
   std::string text;
   Location location;
   Comments comments;
+  Severity severity;  // How bad each of its failures may be. Any, if this is empty.
 };
 
 // A result must meet each of the three lists that is not empty, by any of its items.
@@ -41,6 +43,7 @@ struct KnownFailure {
 struct SupportedCases {
   std::vector<std::string> rules;
   Comments comments;
+  Location location;
 };
 
 struct SupportRecord {

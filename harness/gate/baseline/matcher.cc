@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 namespace conform {
 namespace {
 
@@ -32,6 +35,18 @@ std::vector<std::string> kind_names(const KnownFailure& entry) {
   return names;
 }
 
+std::string source_of(const KnownFailure& entry, size_t pattern) {
+  return (entry.cases.empty() ? entry.location : entry.cases[pattern].location).file_and_line();
+}
+
+BaselineNote note_on(const KnownFailure& entry, size_t pattern, size_t more) {
+  std::string text = entry.cases.empty() ? "cases" : entry.cases[pattern].text;
+  if (more > 0) text += fmt::format(" and {} more", more);
+  if (!entry.tags.empty()) text += fmt::format(" tagged {}", fmt::join(entry.tags, " or "));
+  if (!entry.backends.empty()) text += fmt::format(" on {}", fmt::join(entry.backends, " or "));
+  return {source_of(entry, pattern), text, entry.reason, entry.link, entry.expires};
+}
+
 std::optional<size_t> support_record_for(const Baseline& baseline, const std::string& backend) {
   std::optional<size_t> found;
   for (size_t i = 0; i < baseline.supported.size(); ++i) {
@@ -54,6 +69,20 @@ std::vector<EntryHit> deciding_a_pass(std::vector<EntryHit> hits, const Baseline
   };
   if (std::ranges::any_of(hits, is_for_failures)) std::erase_if(hits, std::not_fn(is_for_failures));
   return hits;
+}
+
+const Severity& severity_at(const EntryHit& hit, const Baseline& baseline) {
+  static const Severity kUnrecorded;
+  const std::vector<CasePattern>& cases = baseline.failures[hit.entry].cases;
+  return cases.empty() ? kUnrecorded : cases[hit.pattern].severity;
+}
+
+EntryHit deciding_severity(const std::vector<EntryHit>& hits, const Baseline& baseline,
+                           const Severity& severity) {
+  return std::ranges::min(hits, {}, [&](const EntryHit& hit) {
+    const Severity& recorded = severity_at(hit, baseline);
+    return std::pair(recorded.empty(), !worse_outputs(recorded, severity).empty());
+  });
 }
 
 BaselineMatcher::BaselineMatcher(const Baseline& baseline) : baseline_(baseline) {

@@ -19,6 +19,11 @@ bool expects_failure(const KnownFailure& entry);
 // As the file spells them.
 std::vector<std::string> kind_names(const KnownFailure& entry);
 
+// "file:line"
+std::string source_of(const KnownFailure& entry, size_t pattern);
+// `more` counts the other patterns that the note stands for.
+BaselineNote note_on(const KnownFailure& entry, size_t pattern, size_t more = 0);
+
 // The one under the backend's own label, else the first whose glob matches it.
 std::optional<size_t> support_record_for(const Baseline& baseline, const std::string& backend);
 
@@ -33,6 +38,14 @@ std::vector<EntryHit> deciding(std::vector<EntryHit> hits);
 
 // Those that decide whether a pass is expected: the ones that expect a failure, or else all.
 std::vector<EntryHit> deciding_a_pass(std::vector<EntryHit> hits, const Baseline& baseline);
+
+// Empty if its line records none.
+const Severity& severity_at(const EntryHit& hit, const Baseline& baseline);
+
+// Of the hits that accept a failure's kind, the one that says whether it got worse: the first whose record
+// allows it, else the first with a record, else the first. Precondition: there is one.
+EntryHit deciding_severity(const std::vector<EntryHit>& hits, const Baseline& baseline,
+                           const Severity& severity);
 
 class BaselineMatcher {
  public:

@@ -66,6 +66,37 @@ void read_kinds(const Field& field, KnownFailure& entry) {
   }
 }
 
+OutputErrors read_output_errors(const Field& output, const Field& field) {
+  field.allow_keys({"wrong", "error", "nonfinite", "unwritten"});
+  OutputErrors errors{.output = output.text()};
+  if (const auto wrong = field.find("wrong")) errors.wrong = wrong->non_negative();
+  if (const auto nonfinite = field.find("nonfinite")) errors.nonfinite = nonfinite->non_negative();
+  if (const auto unwritten = field.find("unwritten")) errors.unwritten = unwritten->non_negative();
+  if (const auto error = field.find("error")) {
+    errors.error = error->real();
+    if (!(errors.error > 0)) error->fail("'error' must be above 0; leave it out to allow any");
+  }
+  return errors;
+}
+
+// "ID: {OUTPUT: {wrong: 2, error: 64}}"
+CasePattern read_case_with_severity(const Field& field) {
+  const std::vector<std::pair<Field, Field>> cases = field.entries();
+  if (cases.size() != 1) field.fail("each case is an item of its own, as in '- ID: {OUTPUT: {wrong: 2}}'");
+  const auto& [id, outputs] = cases.front();
+  if (id.text().empty()) id.fail("this is empty");
+  CasePattern pattern{id.text(), id.location()};
+  if (!outputs.is_map() || outputs.entries().empty())
+    id.fail(
+        "expected its wrong outputs, as in {OUTPUT: {wrong: 2}}; to allow any, give the case with no colon");
+  for (const auto& [output, errors] : outputs.entries()) {
+    if (!errors.is_map())
+      output.fail("expected an output's name and its errors, as in OUTPUT: {wrong: 2}; \"*\" is any output");
+    pattern.severity.push_back(read_output_errors(output, errors));
+  }
+  return pattern;
+}
+
 class BaselineReader {
  public:
   BaselineReader(const std::string& text, const std::string& file_name)
@@ -101,6 +132,22 @@ class BaselineReader {
     return patterns;
   }
 
+  std::vector<CasePattern> read_cases(const Field& field) {
+    const std::vector<Field> items = field.one_or_more();
+    if (items.empty()) field.fail("this list is empty");
+    std::vector<CasePattern> patterns;
+    for (const Field& item : items) {
+      if (!item.is_map()) {
+        patterns.push_back({item.text(), item.location(), comments_on(item)});
+        if (item.text().empty()) item.fail("this is empty");
+        continue;
+      }
+      patterns.push_back(read_case_with_severity(item));
+      patterns.back().comments = comments_.take(item.location().line, last_line_of(item.node()));
+    }
+    return patterns;
+  }
+
   KnownFailure read_failure(const Field& field) {
     field.allow_keys({"cases", "tags", "backend", "except", "kind", "may_pass", "reason", "link", "expires"});
     // A key with no value counts as left out, which here would widen the entry.
@@ -113,7 +160,7 @@ class BaselineReader {
                        .backends = read_texts(field.find("backend")),
                        .location = field.location(),
                        .comments = comments_on(field)};
-    if (const auto cases = field.find("cases")) entry.cases = read_patterns(*cases);
+    if (const auto cases = field.find("cases")) entry.cases = read_cases(*cases);
     if (entry.cases.empty() && entry.tags.empty())
       field.fail("an entry needs 'cases' or 'tags'; for every case, write cases: \"*\"");
     if (const auto except = field.find("except")) read_exceptions(*except, entry);
@@ -152,6 +199,7 @@ class BaselineReader {
               rule.text()));
         cases.rules.push_back(rule.text());
       }
+      cases.location = name.location();
       cases.comments = comments_.take(name.location().line, last_line_of(rules.node()));
     }
     baseline_.supported.push_back(std::move(record));

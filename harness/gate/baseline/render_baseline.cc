@@ -12,6 +12,22 @@
 namespace conform {
 namespace {
 
+// YAML allows 1,024 characters in a key that no "?" marks.
+constexpr size_t kLongestPlainKey = 1000;
+
+std::string severity_yaml(const Severity& severity) {
+  std::vector<std::string> outputs;
+  for (const OutputErrors& errors : severity) {
+    std::vector<std::string> keys;
+    if (errors.wrong != kAnyCount) keys.push_back(fmt::format("wrong: {}", errors.wrong));
+    if (std::isfinite(errors.error)) keys.push_back("error: " + yaml_number(errors.error));
+    if (errors.nonfinite > 0) keys.push_back(fmt::format("nonfinite: {}", errors.nonfinite));
+    if (errors.unwritten > 0) keys.push_back(fmt::format("unwritten: {}", errors.unwritten));
+    outputs.push_back(fmt::format("{}: {{{}}}", yaml_text(errors.output), fmt::join(keys, ", ")));
+  }
+  return fmt::format("{{{}}}", fmt::join(outputs, ", "));
+}
+
 std::string one_or_list(const std::vector<std::string>& texts) {
   std::vector<std::string> spelt;
   spelt.reserve(texts.size());
@@ -44,7 +60,15 @@ class BaselineWriter {
   void add_patterns(size_t indent, const std::vector<CasePattern>& patterns) {
     for (const CasePattern& pattern : patterns) {
       add_comments(indent, pattern.comments);
-      add_line(indent, "- " + yaml_text(pattern.text));
+      const std::string text = yaml_text(pattern.text);
+      if (pattern.severity.empty()) {
+        add_line(indent, "- " + text);
+      } else if (text.size() <= kLongestPlainKey) {
+        add_line(indent, fmt::format("- {}: {}", text, severity_yaml(pattern.severity)));
+      } else {
+        add_line(indent, "- ? " + text);
+        add_line(indent, "  : " + severity_yaml(pattern.severity));
+      }
     }
   }
 

@@ -6,67 +6,33 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/gate/baseline/matcher.h"
+#include "harness/gate/baseline/coverage.h"
+#include "harness/gate/baseline/lost.h"
 #include "reports/failure_groups.h"
 #include "reports/text.h"
 
 namespace conform {
 namespace {
 
-// What the run can speak for.
-class Coverage {
- public:
-  Coverage(const Baseline& baseline, const Run& run) {
-    for (const Result& result : run.results) {
-      ids_.insert(result.case_id);
-      ++case_counts_[name_in(result.case_id)];
-    }
-    for (auto& [name, count] : case_counts_) count /= run.backends.size();
-    for (const std::string& name : run.partly_selected) case_counts_.erase(name);
-    for (const BackendInfo& backend : run.backends) labels_.push_back(backend.label);
-    for (const SupportRecord& record : baseline.supported) note_backend(record.backend);
-    for (const KnownFailure& entry : baseline.failures) {
-      for (const std::string& backend : entry.backends) note_backend(backend);
-    }
-  }
-
-  // How many cases the name has, or 0 unless the run has them all.
-  [[nodiscard]] size_t cases_of(std::string_view name) const {
-    const auto found = case_counts_.find(name);
-    return found == case_counts_.end() ? 0 : found->second;
-  }
-
-  // Whether the run has every case that the pattern could match.
-  [[nodiscard]] bool has_cases_of(const std::string& pattern) const {
-    const FixedStart start = fixed_start_of(pattern);
-    const bool is_id = start.text.find('@') != std::string::npos;
-    if (is_id && start.is_whole && ids_.contains(start.text)) return true;
-    return (is_id || start.is_whole) && cases_of(name_in(start.text)) > 0;
-  }
-
-  // Whether the run has all the entry's backends, of those that the baseline mentions.
-  [[nodiscard]] bool has_backends_of(const KnownFailure& entry) const {
-    return std::ranges::none_of(absent_,
-                                [&](const std::string& backend) { return applies_to(entry, backend); });
-  }
-
- private:
-  void note_backend(const std::string& pattern) {
-    if (std::ranges::none_of(labels_, [&](const std::string& label) { return glob_matches(pattern, label); }))
-      absent_.insert(pattern);
-  }
-
-  std::set<std::string_view> ids_;
-  std::map<std::string_view, size_t> case_counts_;
-  std::vector<std::string> labels_;
-  std::set<std::string> absent_;
-};
-
 // What the results that match one pattern of an entry say of it.
 struct Evidence {
   bool is_needed = false;
   std::vector<const Result*> against;
+  Severity severity;  // To replace its own, unless this is empty.
 };
+
+// A failure that gets a line of its own.
+struct NewLine {
+  const KnownFailure* earlier = nullptr;  // The entry that matched it, if any.
+  bool is_known = false;                  // That accepts its kind.
+  Severity severity;
+};
+
+// A failure that comes and goes is as bad as chance makes it.
+Severity severity_to_record(const Result& result, const KnownFailure* entry) {
+  const bool is_flaky = entry != nullptr && entry->may_pass && expects_failure(*entry);
+  return is_about_elements(result.kind) && !is_flaky ? severity_of(result) : Severity();
+}
 
 // All that two entries must share for their cases to be listed as one's.
 auto heading_of(const KnownFailure& entry) {
@@ -76,17 +42,18 @@ auto heading_of(const KnownFailure& entry) {
 
 class FailureRewriter {
  public:
-  FailureRewriter(const Baseline& old, const Run& run, const Coverage& coverage, Rewritten& rewritten)
+  FailureRewriter(const Baseline& old, const Run& run, const RunCoverage& coverage, Rewritten& rewritten)
       : old_(old), run_(run), coverage_(coverage), rewritten_(rewritten), matcher_(old) {
     for (const KnownFailure& entry : old.failures)
       evidence_.emplace_back(std::max<size_t>(entry.cases.size(), 1));
   }
 
-  void rewrite() {
+  void rewrite(Tighten tighten) {
+    tighten_ = tighten;
     for (size_t index = 0; index < run_.results.size(); ++index) weigh(index);
     for (size_t index = 0; index < old_.failures.size(); ++index)
       carry_over(old_.failures[index], evidence_[index]);
-    add_unknown_failures();
+    add_new_lines();
   }
 
  private:
@@ -110,9 +77,11 @@ class FailureRewriter {
     const std::vector<EntryHit> deciders = deciding(hits);
     const bool is_expected = has_failed(result) ? std::ranges::any_of(deciders, has_its_kind)
                                                 : std::ranges::any_of(deciding_a_pass(hits, old_), is_flaky);
-    if (has_failed(result) && !is_expected)
-      unknown_[index] = deciders.empty() ? nullptr : &entry_of(deciders.front());
-    if (result.status == Status::unsupported) return;
+    if (has_failed(result)) weigh_failure(index, deciders);
+    if (result.status == Status::unsupported) {
+      if (matcher_.records_as_supported(result).value_or(false)) ++rewritten_.unsupported;
+      return;
+    }
     bool is_against_any = false;
     for (const EntryHit& hit : hits) {
       Evidence& evidence = evidence_[hit.entry][hit.pattern];
@@ -124,6 +93,48 @@ class FailureRewriter {
       }
     }
     if (is_against_any) ++rewritten_.removed;
+  }
+
+  void weigh_failure(size_t index, std::vector<EntryHit> hits) {
+    const Result& result = run_.results[index];
+    const KnownFailure* earlier = hits.empty() ? nullptr : &old_.failures[hits.front().entry];
+    std::erase_if(hits, [&](const EntryHit& hit) {
+      return !accepts(old_.failures[hit.entry], result.kind.value_or(FailureKind::error));
+    });
+    if (hits.empty()) {
+      new_lines_[index] = {earlier, false, severity_to_record(result, earlier)};
+      ++rewritten_.added;
+      return;
+    }
+    const EntryHit hit = deciding_severity(hits, old_, severity_of(result));
+    const KnownFailure& entry = old_.failures[hit.entry];
+    // To change a line that other cases or backends share would change what they may do.
+    const bool is_its_own = hit.is_exact && coverage_.has_only_backend_of(entry);
+    Severity severity = updated_severity(result, hit, is_its_own);
+    if (severity.empty()) return;
+    if (is_its_own) {
+      evidence_[hit.entry][hit.pattern].severity = std::move(severity);
+    } else {
+      new_lines_[index] = {&entry, true, std::move(severity)};
+    }
+  }
+
+  // Empty if the record is to stay.
+  Severity updated_severity(const Result& result, const EntryHit& hit, bool is_its_own) {
+    const Severity& recorded = severity_at(hit, old_);
+    const Severity now = severity_of(result);
+    Severity severity = severity_to_record(result, &old_.failures[hit.entry]);
+    if (const std::vector<std::string> outputs = worse_outputs(recorded, now); !outputs.empty()) {
+      rewritten_.loosened.push_back(fmt::format("{} on {}: {}", result.case_id, result.backend,
+                                                contrast_outputs(recorded, now, outputs)));
+      return tighten_ == Tighten::yes && !severity.empty() ? severity : raised_to(recorded, now);
+    }
+    // A shared line with this id would go on allowing it.
+    const bool can_lower = is_its_own || !hit.is_exact;
+    if (severity.empty() || (!recorded.empty() && (!can_lower || worse_outputs(now, recorded).empty())))
+      return {};
+    ++(tighten_ == Tighten::yes ? rewritten_.tightened : rewritten_.slack);
+    return tighten_ == Tighten::yes ? severity : Severity();
   }
 
   // A pattern that is no longer needed goes, if the run can speak for all of it. One that stays gets
@@ -138,6 +149,7 @@ class FailureRewriter {
       if (!old.cases.empty()) {
         if (is_idle && coverage_.has_cases_of(old.cases[i].text)) continue;
         entry.cases.push_back(old.cases[i]);
+        if (!evidence[i].severity.empty()) entry.cases.back().severity = evidence[i].severity;
       }
       exceptions.insert(evidence[i].against.begin(), evidence[i].against.end());
       if (is_idle && !evidence[i].against.empty()) {
@@ -167,8 +179,8 @@ class FailureRewriter {
     }
   }
 
-  // A failure that changed its kind takes its old entry's words along. A new one's reason is its cause.
-  void add_unknown_failures() {
+  // A failure that had an entry takes its words along. A new one's reason is its cause.
+  void add_new_lines() {
     std::vector<KnownFailure>& entries = rewritten_.baseline.failures;
     std::map<decltype(heading_of(KnownFailure{})), size_t> places;
     for (size_t i = 0; i < entries.size(); ++i) {
@@ -179,7 +191,8 @@ class FailureRewriter {
     for (const FailureGroup& group : groups) {
       for (const size_t index : group.results) titles[index] = group.title;
     }
-    for (const auto& [index, earlier] : unknown_) {
+    for (const auto& [index, line] : new_lines_) {
+      const KnownFailure* earlier = line.earlier;
       const Result& result = run_.results[index];
       KnownFailure entry{.backends = {pattern_for(result.backend)},
                          .kinds = {result.kind.value_or(FailureKind::error)},
@@ -189,25 +202,30 @@ class FailureRewriter {
         entry.link = earlier->link;
         entry.expires = earlier->expires;
         entry.may_pass = earlier->may_pass;
+        if (line.is_known) {
+          entry.kinds = earlier->kinds;
+          entry.inconclusive = earlier->inconclusive;
+        }
       }
       const auto [place, is_new] = places.emplace(heading_of(entry), entries.size());
       if (is_new) entries.push_back(std::move(entry));
-      entries[place->second].cases.push_back({pattern_for(result.case_id)});
+      entries[place->second].cases.push_back(
+          {.text = pattern_for(result.case_id), .severity = line.severity});
     }
-    rewritten_.added = std::ssize(unknown_);
   }
 
   const Baseline& old_;
   const Run& run_;
-  const Coverage& coverage_;
+  const RunCoverage& coverage_;
   Rewritten& rewritten_;
   BaselineMatcher matcher_;
-  std::vector<std::vector<Evidence>> evidence_;    // By entry, then by pattern.
-  std::map<size_t, const KnownFailure*> unknown_;  // By result: the entry that expects another kind, or null.
+  std::vector<std::vector<Evidence>> evidence_;  // By entry, then by pattern.
+  std::map<size_t, NewLine> new_lines_;          // By result.
+  Tighten tighten_ = Tighten::no;
 };
 
 // Returns whether anything changed.
-bool update_record(const Run& run, const std::string& backend, const Coverage& coverage,
+bool update_record(const Run& run, const std::string& backend, const RunCoverage& coverage,
                    SupportRecord& record) {
   std::map<std::string_view, std::vector<CaseSupport>> by_name;
   for (const Result& result : run.results) {
@@ -226,7 +244,7 @@ bool update_record(const Run& run, const std::string& backend, const Coverage& c
 }
 
 // Backends that share a record under a glob get their own where they differ from it.
-void rewrite_support(const Baseline& old, const Run& run, const Coverage& coverage, Baseline& baseline) {
+void rewrite_support(const Baseline& old, const Run& run, const RunCoverage& coverage, Baseline& baseline) {
   baseline.supported = old.supported;
   for (const BackendInfo& backend : run.backends) {
     const std::optional<size_t> place = support_record_for(old, backend.label);
@@ -246,11 +264,16 @@ void rewrite_support(const Baseline& old, const Run& run, const Coverage& covera
 
 }  // namespace
 
-Rewritten rewrite_baseline(const Baseline& old, const Run& run) {
+Rewritten rewrite_baseline(const Baseline& old, const Run& run, Tighten tighten) {
   Rewritten rewritten{.baseline = {.comments = old.comments}};
-  const Coverage coverage(old, run);
-  FailureRewriter(old, run, coverage, rewritten).rewrite();
+  const RunCoverage coverage(old, run);
+  FailureRewriter(old, run, coverage, rewritten).rewrite(tighten);
   rewrite_support(old, run, coverage, rewritten.baseline);
+  for (const BaselineNote& note : find_lost(rewritten.baseline, run)) rewritten.lost.push_back(note.text);
+  const std::set<std::string> kept(rewritten.lost.begin(), rewritten.lost.end());
+  for (const BaselineNote& note : find_lost(old, run)) {
+    if (!kept.contains(note.text)) rewritten.dropped.push_back(note.text);
+  }
   return rewritten;
 }
 

@@ -137,6 +137,8 @@ bool is_support_rule(std::string_view text) {
   return text == kAll || text.starts_with('@') || text.find('=') != std::string_view::npos;
 }
 
+bool gives_support(std::string_view rule) { return !rule.starts_with(kNot); }
+
 SupportRules::SupportRules(const std::vector<std::string>& rules) {
   for (const std::string& rule : rules) add(rule);
 }
@@ -159,7 +161,7 @@ bool SupportRules::support(std::string_view id) const {
     const auto place = own ? places.find(*own) : places.end();
     if (place != places.end()) last = std::max(last.value_or(0), place->second);
   }
-  return last && !texts_[*last].starts_with(kNot);
+  return last && gives_support(texts_[*last]);
 }
 
 std::vector<std::string> SupportRules::texts() const {

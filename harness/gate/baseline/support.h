@@ -13,6 +13,8 @@
 namespace conform {
 
 bool is_support_rule(std::string_view text);
+// False for a rule with "not".
+bool gives_support(std::string_view rule);
 
 class SupportRules {
  public:

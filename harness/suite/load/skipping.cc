@@ -50,14 +50,16 @@ bool skip_entry(const Selection& selection, const YamlNode& entry, const Matrix&
   const Field plain(entry);
   const std::string_view reason = reason_to_skip(selection, plain, matrix);
   if (reason.empty()) return false;
+  excluded.add_name(plain.at("name").text());
   // One point stands for all, unless they differ in operator or tier.
   const size_t points = is_from_matrix(plain, "op") || is_from_matrix(plain, "tier") ? matrix.size() : 1;
   for (size_t point = 0; point < points; ++point) {
     Bindings bindings = matrix.bindings_at(point);
     const Field bound(entry, &bindings);
     const std::string op = text_at_key(bound, "op", "graph");
-    excluded.add(op, reason, tier_of_entry(bound), static_cast<int64_t>(matrix.size() / points));
-    if (point == 0 && plain.find("vary")) excluded.add_varied_call(op, reason, tier_of_entry(bound));
+    const std::string_view why = !plain.find("op") || fits_any_glob(selection.ops, op) ? reason : "op";
+    excluded.add(op, why, tier_of_entry(bound), static_cast<int64_t>(matrix.size() / points));
+    if (point == 0 && plain.find("vary")) excluded.add_varied_call(op, why, tier_of_entry(bound));
   }
   return true;
 }

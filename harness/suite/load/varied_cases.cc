@@ -43,8 +43,10 @@ void note_unmade_variations(const std::vector<Case>& cases, const Selection& sel
   Case variation = cases.front();
   variation.tier = std::max(variation.tier, Tier::full);
   variation.tags.emplace_back(kVariedTag);
-  if (const std::string_view reason = reason_to_exclude(selection, variation); !reason.empty())
-    excluded.add_varied_call(variation.op_name(), reason, variation.tier);
+  const std::string_view reason = reason_to_exclude(selection, variation);
+  if (reason.empty()) return;
+  excluded.add_varied_call(variation.op_name(), reason, variation.tier);
+  excluded.add_name(variation.name);
 }
 
 std::vector<Case> varied_cases(const std::vector<VariedEntry>& entries, const Selection& selection,
