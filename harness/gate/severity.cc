@@ -18,8 +18,11 @@ namespace {
 // Elements near their bound come and go with the order of a sum, and a small count varies the most.
 constexpr double kCountFactor = 2;
 constexpr double kCountSlack = 4;
-// Errors are rounded up to a power of two, so this allows two steps.
+// Errors are rounded up to a power of two, so these allow two steps and four. The largest of a few errors may
+// be small by chance.
 constexpr double kErrorFactor = 5;
+constexpr double kErrorFactorOfFew = 20;
+constexpr int64_t kFewErrors = 8;
 constexpr double kOffTheMap = 1 << ErrorMap::kLargest;
 
 // To a power of two, or to two digits where that would be long.
@@ -108,7 +111,8 @@ bool is_clearly_worse(const OutputErrors& was, const OutputErrors& is) {
   return is_many_more(static_cast<double>(was.wrong), static_cast<double>(is.wrong)) ||
          is_new_or_many_more(valueless(was), valueless(is)) ||
          is_new_or_many_more(static_cast<double>(was.unwritten), static_cast<double>(is.unwritten)) ||
-         (errors_compare && is.error > kErrorFactor * was.error);
+         (errors_compare &&
+          is.error > (was.wrong < kFewErrors ? kErrorFactorOfFew : kErrorFactor) * was.error);
 }
 
 std::string largest_error_text(double error, ErrorMap::Unit unit) {

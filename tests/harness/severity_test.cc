@@ -56,9 +56,11 @@ constexpr ErrorMap::Level kNan = ErrorMap::kNotFinite;
 
 TEST(Severity, AllowsNoiseAndNoMore) {
   const Discrepancy mild = output_with({{3, 2}});
-  EXPECT_FALSE(is_worse({mild}, {output_with({{5, 8}})}));
+  EXPECT_FALSE(is_worse({mild}, {output_with({{7, 8}})}));
   EXPECT_TRUE(is_worse({mild}, {output_with({{3, 9}})}));
-  EXPECT_TRUE(is_worse({mild}, {output_with({{6, 1}})}));
+  EXPECT_TRUE(is_worse({mild}, {output_with({{8, 1}})}));
+  EXPECT_FALSE(is_worse({output_with({{3, 8}})}, {output_with({{5, 8}})}));
+  EXPECT_TRUE(is_worse({output_with({{3, 8}})}, {output_with({{6, 8}})}));
   EXPECT_TRUE(is_worse({mild}, {output_with({{kNan, 1}})}));
   EXPECT_TRUE(is_worse({output_with({{kNan, 2}})}, {output_with({{ErrorMap::kUnwritten, 1}})}));
   EXPECT_TRUE(is_worse({output_with({{3, 79}})}, {output_with({{3, 160}})}));
