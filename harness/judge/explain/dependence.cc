@@ -109,12 +109,8 @@ bool are_errors_special(const Comparison& comparison) {
 
 std::string describe_marked(const Problem& problem, const Comparison& comparison, bool holds_poison,
                             const Deadline& deadline) {
-  size_t wrong = 0;
   size_t right = 0;
-  for (const ComparedOutput& output : comparison) {
-    wrong += output.wrong.size();
-    right += output.got.size() - output.wrong.size();
-  }
+  for (const ComparedOutput& output : comparison) right += output.got.size() - output.wrong.size();
   const bool are_special = are_errors_special(comparison);
   std::string loose;
   for (size_t input = 0; input < problem.inputs.size(); ++input) {
