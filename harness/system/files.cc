@@ -110,9 +110,9 @@ class Replacement {
 };
 
 bool is_mount_point(const fs::path& path) {
+  constexpr uint64_t kMountRoot = 0x2000;  // STATX_ATTR_MOUNT_ROOT, which headers before Linux 5.8 lack.
   struct statx status = {};
-  return ::statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 &&
-         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+  return ::statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 && (status.stx_attributes & kMountRoot) != 0;
 }
 
 // In a folder like /tmp, only its owner may replace a file.
