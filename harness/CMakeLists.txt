@@ -1,5 +1,6 @@
 find_package(Boost 1.71 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # yaml-cpp named its target without a namespace before 0.8.
@@ -27,7 +28,7 @@ conform_optimise_lightly(conform_control)
 add_library(conform_harness STATIC ${sources} $<TARGET_OBJECTS:conform_control>)
 foreach(target conform_control conform_harness)
   target_link_libraries(${target} PUBLIC conform_protocol conform_references conform_reports
-    PRIVATE Boost::headers CLI11::CLI11 ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
+    PRIVATE Boost::headers CLI11::CLI11 Iconv::Iconv ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
   target_compile_definitions(${target} PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
 endforeach()
