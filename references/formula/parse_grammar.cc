@@ -55,7 +55,7 @@ class Reader {
     return matched;
   }
 
-  bool need(bool matched, Wanted wanted) const {  // NOLINT(modernize-use-nodiscard): it returns only true.
+  bool need(bool matched, Wanted wanted) const {
     if (!matched) throw Mismatch{at_, wanted};
     return true;
   }
