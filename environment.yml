@@ -12,7 +12,6 @@ dependencies:
   - ccache
   - cli11
   - dlpack
-  - eigen
   - fmt
   - libboost-devel
   - libhwy

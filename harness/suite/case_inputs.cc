@@ -8,39 +8,30 @@
 #include "harness/suite/strict_tags.h"
 #include "references/formula/formula.h"
 #include "references/formula/mistakes.h"
+#include "references/tensor/parallel.h"
 
 namespace conform {
 namespace {
 
-// Takes a mask, and poisons the tensor's elements where it is true.
-class PoisoningSink : public OutputSink {
- public:
-  PoisoningSink(const TensorDesc& desc, std::byte* data) : map_(desc), data_(data) {}
-
-  void bits(size_t /*output*/, int64_t first, int64_t count, const std::byte* elements) override {
-    poison(first, std::span(elements, static_cast<size_t>(count)));
-  }
-  void values(size_t /*output*/, int64_t first, std::span<const double> values,
-              std::span<const double> /*bounds*/) override {
-    poison(first, values);
-  }
-
- private:
-  template <class Truth>
-  void poison(int64_t first, std::span<const Truth> mask) {
-    const auto size = static_cast<size_t>(size_of(map_.dtype()));
-    const uint64_t bits = poison_bits(poison_pattern(Poison::input, map_.dtype()), map_.dtype());
-    std::vector<std::byte> dense(mask.size() * size);
-    map_.gather(data_, first, std::ssize(mask), dense.data());
-    for (size_t i = 0; i < mask.size(); ++i) {
-      if (mask[i] != Truth{}) std::memcpy(&dense[i * size], &bits, size);
+// Copies the elements to `data`, with poison where the mask is true.
+void copy_poisoned(const TensorView& elements, const TensorView& mask, std::byte* data) {
+  const TensorDesc& desc = elements.desc;
+  const auto size = static_cast<size_t>(size_of(desc.dtype));
+  const uint64_t bits = poison_bits(poison_pattern(Poison::input, desc.dtype), desc.dtype);
+  const TensorReader source(elements);
+  const TensorReader truths(broadcast_to(mask, desc.shape));
+  const ElementMap map(desc);
+  parallel_chunks(desc.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
+    std::vector<std::byte> dense(static_cast<size_t>(count) * size);
+    std::vector<std::byte> buffer;
+    source.copy_bits(first, count, dense.data());
+    const std::byte* is_unused = truths.bits(first, count, buffer);
+    for (size_t i = 0; i < static_cast<size_t>(count); ++i) {
+      if (is_unused[i] != std::byte{0}) std::memcpy(&dense[i * size], &bits, size);
     }
-    map_.scatter(dense.data(), first, std::ssize(mask), data_);
-  }
-
-  ElementMap map_;
-  std::byte* data_;
-};
+    map.scatter(dense.data(), first, count, data);
+  });
+}
 
 // Only a case of one call has all the operands of a mask before it runs.
 const Operator* operator_with_unused(const Case& problem) {
@@ -94,20 +85,19 @@ std::vector<StagedTensor> make_inputs(const Case& problem, uint64_t key, int64_t
   std::vector<const Operand*> operands;
   for (const std::optional<ValueId>& id : node.inputs)
     operands.push_back(id ? &plain[*id].operand() : nullptr);
-  const PrecisionOf precision = default_precision;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const std::optional<ValueId>& id = node.inputs[i];
     if (!id || !op->inputs[i].unused || std::ranges::count(node.inputs, id) > 1) continue;
     const TensorSpec& spec = problem.inputs[*id];
     // An element that is unused here may be used under another index or name.
     if (spec.literal || may_overlap(spec.desc) || !spec.storage.empty()) continue;
-    inputs[*id] = {
-        spec.desc, spec.offset, guard_bytes, [&](std::byte* first) {
-          copy_elements(operands[i]->view, {spec.desc, first});
-          PoisoningSink sink(spec.desc, first);
-          // The judge reports an index that is out of range.
-          is_possible([&] { evaluate_unused(*op, i, {operands, node.attrs, {}, precision, sink}); });
-        }};
+    // The judge reports an index that is out of range.
+    is_possible([&] {
+      const TensorView mask = evaluate_unused(*op, i, operands, node.attrs);
+      if (std::count(mask.data, mask.data + mask.desc.count(), std::byte{0}) == mask.desc.count()) return;
+      inputs[*id] = {spec.desc, spec.offset, guard_bytes,
+                     [&](std::byte* first) { copy_poisoned(operands[i]->view, mask, first); }};
+    });
   }
   return inputs;
 }

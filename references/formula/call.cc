@@ -5,6 +5,7 @@
 #include "references/formula/formula.h"
 #include "references/formula/signature.h"
 #include "references/primitives/blocks.h"
+#include "references/primitives/elements.h"
 #include "references/primitives/rounding.h"
 
 namespace conform {
@@ -15,17 +16,22 @@ TracedCall::TracedCall(const Operator& op, InputDescs inputs, const Attributes& 
   bind(inputs, {}, attrs);
 }
 
-TracedCall::TracedCall(const Operator& op, const Evaluation& evaluation)
-    : op_(op), rules_(evaluation.precision_of) {
-  std::vector<TensorDesc> descs(evaluation.inputs.size());
+TracedCall::TracedCall(const Operator& op, std::span<const Operand* const> operands, const Attributes& attrs,
+                       PrecisionOf rules)
+    : op_(op), rules_(std::move(rules)) {
+  std::vector<TensorDesc> descs(operands.size());
   std::vector<const TensorDesc*> inputs(descs.size());
   for (size_t i = 0; i < descs.size(); ++i) {
-    if (evaluation.inputs[i] == nullptr) continue;
-    descs[i] = evaluation.inputs[i]->view.desc;
-    descs[i].dtype = evaluation.inputs[i]->dtype;
+    if (operands[i] == nullptr) continue;
+    descs[i] = operands[i]->view.desc;
+    descs[i].dtype = operands[i]->dtype;
     inputs[i] = &descs[i];
   }
-  bind(inputs, evaluation.inputs, evaluation.attrs);
+  bind(inputs, operands, attrs);
+}
+
+TracedCall::TracedCall(const Operator& op, const Evaluation& evaluation)
+    : TracedCall(op, evaluation.inputs, evaluation.attrs, evaluation.precision_of) {
   for (const Operand* output : evaluation.returned) {
     const DType working = trace_.partner->dtype;
     returned_.push_back(output == nullptr ? Value()
@@ -106,7 +112,7 @@ Tensor TracedCall::unused_in(const InputSpec& input) {
                     require<OutsideContract>(
                         mask->dtype == DType::boolean && broadcast_shapes(mask->shape, shape) == shape,
                         "`unused` is {}, not bools that broadcast to {}", describe(mask), to_string(shape));
-                    return primitive::broadcast(mask, shape);
+                    return mask;
                   })
       .tensor();
 }
@@ -150,9 +156,11 @@ void Operator::evaluate(const Evaluation& evaluation) const {
   evaluate_formula(*this, evaluation);
 }
 
-void evaluate_unused(const Operator& op, size_t input, const Evaluation& evaluation) {
-  formula::TracedCall call(op, evaluation);
-  primitive::stream_outputs(std::array{call.unused_in(op.inputs[input])}, evaluation.sink);
+TensorView evaluate_unused(const Operator& op, size_t input, std::span<const Operand* const> inputs,
+                           const Attributes& attrs) {
+  formula::TracedCall call(op, inputs, attrs, default_precision);
+  return contiguous(
+      primitive::converted(primitive::evaluate_whole(call.unused_in(op.inputs[input])).view, DType::boolean));
 }
 
 Attributes bind_axes(const Operator& op, InputDescs inputs, const Attributes& attrs) {

@@ -12,6 +12,8 @@ class TracedCall {
 
   // These steps cannot be evaluated.
   TracedCall(const Operator& op, InputDescs inputs, const Attributes& attrs);
+  TracedCall(const Operator& op, std::span<const Operand* const> operands, const Attributes& attrs,
+             PrecisionOf rules);
   TracedCall(const Operator& op, const Evaluation& evaluation);
   TracedCall(const TracedCall&) = delete;
   TracedCall& operator=(const TracedCall&) = delete;
@@ -22,7 +24,7 @@ class TracedCall {
   std::vector<Tensor> outputs(Intercept intercept = nullptr);
   // Throws unless the formula gives these outputs again when `returned` has them to give.
   void check_following(std::span<const OutputDesc> inferred);
-  // In the input's shape. Precondition: it has an `unused`, and is given.
+  // It broadcasts to the input's shape. Precondition: it has an `unused`, and is given.
   Tensor unused_in(const InputSpec& input);
 
  private:

@@ -15,9 +15,9 @@ void check_definition(const Operator& op);
 // As Operator::evaluate, but by the formula even if the operator has C++ of its own.
 void evaluate_formula(const Operator& op, const Evaluation& evaluation);
 
-// Sends the input's `unused` as the only output, in the input's shape. Precondition: it has one, and is
-// given.
-void evaluate_unused(const Operator& op, size_t input, const Evaluation& evaluation);
+// The input's `unused`, as dense bools that broadcast to its shape. Precondition: it has one, and is given.
+TensorView evaluate_unused(const Operator& op, size_t input, std::span<const Operand* const> inputs,
+                           const Attributes& attrs);
 
 // The attributes, with each axis name's extent and each *name's extents. Throws as Operator::infer does.
 Attributes bind_axes(const Operator& op, InputDescs inputs, const Attributes& attrs);

@@ -57,38 +57,33 @@ Step arithmetic_step(std::vector<Tensor> operands) {
   return step;
 }
 
-Tensor sum_of_sizes(const Tensor& a, const Tensor& b) {
+Tensor sizes_of_terms(const Tensor& a, const Tensor& b) {
   Step step =
       broadcasting_step({a->term_sizes ? a->term_sizes : a, b->term_sizes ? b->term_sizes : b}, DType::f64);
   step.is_exact = true;
-  return elementwise<2>(std::move(step), [](const Bounded& x, const Bounded& y) {
-    return Bounded{std::abs(x.value) + std::abs(y.value)};
-  });
+  return elementwise_in_runs(std::move(step),
+                             [](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+                               add_sizes(in[0].value, in[1].value, count, out.value);
+                             });
 }
 
 // A kernel may start an accumulator from the other operand, as from a bias. Each addition then rounds that
 // too.
-class StartedSum {
- public:
-  StartedSum(const Step& step, const Tensor& sum) {
-    const Precision precision = step.precision();
-    const auto n = static_cast<double>(sum->additions);
-    worst_ = 2 * precision.u * n;
-    independent_ =
-        std::min(worst_, precision.u * (4 * std::sqrt(n) + (precision.has_16_bit_operands ? n / 2 : 0)));
-  }
+StartedSum started_sum(const Step& step, const Tensor& sum) {
+  const Precision precision = step.precision();
+  const auto n = static_cast<double>(sum->additions);
+  const double worst = 2 * precision.u * n;
+  return {worst,
+          std::min(worst, precision.u * (4 * std::sqrt(n) + (precision.has_16_bit_operands ? n / 2 : 0)))};
+}
 
-  // The sum's own relative error tells how alike its terms round. Terms too small for `start` are all lost.
-  [[nodiscard]] double error(const Bounded& sum, double start) const {
-    const double most = worst_ * std::abs(start);
-    const double size = std::abs(sum.value);
-    return size <= 2 * most ? most : std::clamp(sum.error / size, independent_, worst_) * std::abs(start);
-  }
-
- private:
-  double worst_;
-  double independent_;
-};
+// The sum's own relative error tells how alike its terms round. Terms too small for `start` are all lost.
+double started_error(const StartedSum& rule, const Bounded& sum, double start) {
+  const double most = rule.worst * std::abs(start);
+  const double size = std::abs(sum.value);
+  return size <= 2 * most ? most
+                          : std::clamp(sum.error / size, rule.independent, rule.worst) * std::abs(start);
+}
 
 // A factor may be applied to each term of a short sum, and a single number to those of any.
 int64_t additions_times(const Tensor& x, const Tensor& factor) {
@@ -103,7 +98,7 @@ Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
         std::move(step), [subtracts](uint64_t x, uint64_t y) { return wrapped(subtracts ? x - y : x + y); });
   }
   const OwnRounding own(step);
-  const Tensor sizes = is_float(step.dtype) ? sum_of_sizes(a, b) : nullptr;
+  const Tensor sizes = is_float(step.dtype) ? sizes_of_terms(a, b) : nullptr;
   const int64_t additions = std::max(a->additions, b->additions);
   const bool has_more_terms = a->term_sizes || b->term_sizes;
   const bool has_other_orders = sizes && (has_more_terms || additions > 0);
@@ -113,24 +108,26 @@ Tensor signed_sum(const Tensor& a, const Tensor& b, bool subtracts) {
   step.additions = additions;
   step.is_not_negative = !subtracts && a->is_not_negative && b->is_not_negative;
   const auto rule = [=](const Bounded& x, const Bounded& y) { return own(x + (subtracts ? -y : y)); };
-  if (!has_other_orders) {
-    return elementwise<2>(std::move(step), rule,
-                          [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
-                            return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
-                          });
-  }
-  const double unit = has_more_terms ? step.precision().rounding() : step.precision().u;
-  const StartedSum first(step, a);
-  const StartedSum second(step, b);
-  return elementwise<3>(std::move(step), [=](const Bounded& x, const Bounded& y, const Bounded& size) {
+  const auto quick = [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+    return add_runs(in[0], in[1], subtracts ? -1 : 1, count, own.on_runs(), out);
+  };
+  if (!has_other_orders) return elementwise<2>(std::move(step), rule, quick);
+  const OtherOrders orders{has_more_terms ? step.precision().rounding() : step.precision().u, has_more_terms,
+                           started_sum(step, a), started_sum(step, b)};
+  const auto in_any_order = [=](const Bounded& x, const Bounded& y, const Bounded& size) {
     Bounded sum = rule(x, y);
-    const double error = unit * size.value;
+    const double error = orders.unit * size.value;
     if (sum.error == 0 && error <= 1 && size.value == std::trunc(size.value)) return sum;
     if (has_more_terms) sum = with_error(sum, error);
     if (additions == 0 || !std::isfinite(sum.value) || std::isinf(sum.error)) return sum;
-    const double more = std::max(first.error(x, y.value), second.error(y, x.value));
+    const double more =
+        std::max(started_error(orders.first, x, y.value), started_error(orders.second, y, x.value));
     return bounded(sum.value, sum.error + more, sum.typical + more / kDeviations);
-  });
+  };
+  return elementwise<3>(
+      std::move(step), in_any_order, [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+        return quick(in, count, out) && add_other_orders(in[0], in[1], in[2].value, count, orders, out);
+      });
 }
 
 // A kernel may multiply each term of a sum, as a batch norm does that folds its mean into its bias.
@@ -225,10 +222,15 @@ Tensor divide(const Tensor& a, const Tensor& b) {
   const Precision precision = step.precision();
   // GPUs divide approximately, or multiply by a rounded reciprocal.
   const double share = 4 * precision.u + precision.h + precision.operand_error;
-  return elementwise<2>(std::move(step), [share, tau = precision.tau](const Bounded& x, const Bounded& y) {
+  const auto rule = [share, tau = precision.tau](const Bounded& x, const Bounded& y) {
     const Bounded quotient = x / y;
     return with_error(quotient, share * std::abs(quotient.value) + tau * std::abs(x.value));
-  });
+  };
+  return elementwise<2>(
+      std::move(step), rule,
+      [share, tau = precision.tau](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+        return divide_runs(in[0], in[1], count, share, tau, out);
+      });
 }
 
 Tensor negative(const Tensor& x) {

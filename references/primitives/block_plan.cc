@@ -20,14 +20,16 @@ Box hull_of(Box a, const Box& b) {
   return a;
 }
 
-// A thin block of a matmul reads as much of its operands as a square one.
+// A thin block of a matmul reads as much of its operands as a square one, and a long sum outweighs the steps
+// around it.
 double cost_of(const Step& step, const Box& box) {
   Shape shape = shape_of(box);
   for (size_t back = 1; step.is_matmul && back <= 2; ++back) {
     const size_t axis = shape.size() - back;
     shape[axis] = std::max(shape[axis], std::min<int64_t>(step.shape[axis], 256));
   }
-  return static_cast<double>(element_count(shape));
+  const int64_t weight = step.is_matmul ? std::clamp<int64_t>(step.products / 64, 1, 16) : 1;
+  return static_cast<double>(weight * element_count(shape));
 }
 
 }  // namespace
@@ -187,7 +189,7 @@ void BlockPlan::choose_block_shape() {
     if (entry.is_whole || entry.step->products == 0) continue;
     // A computed operand must fit too, with enough rows to keep the product quick.
     const bool reads_held = entries_[entry.operands[0]].is_whole && entries_[entry.operands[1]].is_whole;
-    most = std::max(most, kMatmulBlockElements / (reads_held || !entry.step->is_matmul ? 8 : 1));
+    most = std::max(most, kMatmulBlockElements / (reads_held || !entry.step->is_matmul ? 16 : 1));
   }
   Volumes now = volumes();
   for (int64_t parts = 2; parts <= kMostParts && std::ranges::max(now.of_entries) > most;)

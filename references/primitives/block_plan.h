@@ -28,8 +28,6 @@ class BlockPlan {
 
   // Each comes after its operands, so the target is last.
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  // For each entry, the last that reads it.
-  [[nodiscard]] std::vector<size_t> last_readers() const;
   [[nodiscard]] int64_t block_count() const;
   [[nodiscard]] Box block(int64_t index) const;
   [[nodiscard]] std::vector<Demand> demands(const Box& block) const { return demands(block, false); }
@@ -39,6 +37,8 @@ class BlockPlan {
   [[nodiscard]] double largest_part() const;
 
  private:
+  // For each entry, the last that reads it.
+  [[nodiscard]] std::vector<size_t> last_readers() const;
   // With `meets_all`, for a block of that size that meets every piece of each concatenation.
   [[nodiscard]] std::vector<Demand> demands(const Box& block, bool meets_all) const;
   struct Volumes {

@@ -7,6 +7,7 @@
 #include "references/primitives/block_plan.h"
 #include "references/primitives/elements.h"
 #include "references/primitives/held_steps.h"
+#include "references/primitives/one_block.h"
 #include "references/primitives/streaming.h"
 
 namespace conform::primitive {
@@ -28,15 +29,6 @@ double work_of(const Step& step) {
   for (const Tensor& operand : step.operands) work = std::max(work, static_cast<double>(operand->count()));
   return work;
 }
-
-Operand part_of(const Operand& operand, const Box& held, Box part) {
-  if (part == held) return operand;
-  for (size_t axis = 0; axis < part.size(); ++axis)
-    part[axis] = {part[axis].begin - held[axis].begin, part[axis].end - held[axis].begin};
-  return rearranged(operand, [&](const TensorView& view) { return part_of(view, part); });
-}
-
-Operand no_elements(DType dtype, const Shape& shape) { return {NewTensor(make_desc(dtype, shape)).view}; }
 
 // Calls visit(first, done, length) on each run of the box that is consecutive in the whole tensor. `first`
 // counts in the tensor, and `done` in the box.
@@ -91,16 +83,6 @@ class BlockEvaluator {
     });
   }
 
- private:
-  using Wholes = std::unordered_map<const Step*, Operand>;
-
-  std::vector<Operand> whole_operands(const Step& step) {
-    std::vector<Operand> operands;
-    operands.reserve(step.operands.size());
-    for (const Tensor& operand : step.operands) operands.push_back(whole(*operand));
-    return operands;
-  }
-
   Operand whole(const Step& step) {
     if (const Operand* found = held_.find(step)) return *found;
     Operand result;
@@ -118,6 +100,14 @@ class BlockEvaluator {
     }
     held_.add(step, result);
     return result;
+  }
+
+ private:
+  std::vector<Operand> whole_operands(const Step& step) {
+    std::vector<Operand> operands;
+    operands.reserve(step.operands.size());
+    for (const Tensor& operand : step.operands) operands.push_back(whole(*operand));
+    return operands;
   }
 
   Operand gathered(const Step& step) {
@@ -162,32 +152,6 @@ class BlockEvaluator {
     });
   }
 
-  static Operand compute_block(const BlockPlan& plan, const Box& box, const Wholes& wholes) {
-    const std::vector<BlockPlan::Entry>& entries = plan.entries();
-    const std::vector<BlockPlan::Demand> demands = plan.demands(box);
-    const std::vector<size_t> last_reader = plan.last_readers();
-    std::vector<Operand> results(entries.size());
-    const auto read = [&](size_t i, const Box& part) {
-      const Step& step = *entries[i].step;
-      const std::optional<Box>& held = demands[i].box;
-      if (!held || element_count(shape_of(part)) == 0) return no_elements(step.dtype, shape_of(part));
-      return entries[i].is_whole ? part_of(wholes.at(&step), box_of(step.shape), part)
-                                 : part_of(results[i], *held, part);
-    };
-    for (size_t i = 0; i < entries.size(); ++i) {
-      const auto& [wanted, parts] = demands[i];
-      if (!wanted || entries[i].is_whole) continue;
-      std::vector<Operand> operands;
-      operands.reserve(parts.size());
-      for (size_t k = 0; k < parts.size(); ++k) operands.push_back(read(entries[i].operands[k], parts[k]));
-      results[i] = entries[i].step->compute(operands, *wanted);
-      for (const size_t operand : entries[i].operands) {
-        if (last_reader[operand] == i) results[operand] = {};
-      }
-    }
-    return read(entries.size() - 1, box);
-  }
-
   HeldSteps& held_;
 };
 
@@ -199,6 +163,11 @@ void stream_outputs(std::span<const Tensor> outputs, OutputSink& sink) {
     if (outputs[i]->count() > 0) BlockEvaluator(held).stream(*outputs[i], i, sink);
     held.finish_output();
   }
+}
+
+Operand evaluate_whole(const Tensor& x) {
+  HeldSteps held({&x, 1});
+  return BlockEvaluator(held).whole(*x);
 }
 
 void check_cost(std::span<const Tensor> outputs, double elements) {

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
+#include "references/primitives/fused_steps.h"
+
 namespace conform::primitive {
-namespace {
-
-constexpr std::array<double, ElementReader::kLongestRun> kNoErrors{};
-
-}  // namespace
 
 Operand rearranged(const Operand& operand, const std::function<TensorView(const TensorView&)>& rearrange) {
   Operand result{.view = rearrange(operand.view), .dtype = operand.dtype};
@@ -46,6 +43,23 @@ TensorView converted(const TensorView& view, DType dtype) {
 ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
   if (operand.error) errors_.emplace(*operand.error);
   if (operand.typical) typicals_.emplace(*operand.typical);
+  const Shape& shape = operand.view.desc.shape;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    const auto varies = [&](const std::optional<TensorView>& plane) {
+      return plane && shape[axis] > 1 && (is_tiled(plane->desc.layout) || plane->desc.strides[axis] != 0);
+    };
+    if (varies(operand.view) || varies(operand.error) || varies(operand.typical)) break;
+    repeats_ *= std::max<int64_t>(shape[axis], 1);
+  }
+}
+
+BoundedRun ElementReader::line(int64_t first, int64_t count, LineBuffer& buffer) const {
+  const auto plane = [&](const TensorReader& reader, std::vector<double>& room) {
+    room.resize(reader.has_doubles_in_place() ? 0 : static_cast<size_t>(count));
+    return reader.values_in_place(first, count, room.data());
+  };
+  const double* errors = errors_ ? plane(*errors_, buffer[1]) : nullptr;
+  return {plane(values_, buffer[0]), errors, typicals_ ? plane(*typicals_, buffer[2]) : errors};
 }
 
 BoundedRun ElementReader::run(int64_t first, int64_t count, Buffer& buffer) const {
@@ -64,30 +78,17 @@ void ElementReader::read(int64_t first, std::span<Bounded> out) const {
   }
 }
 
-Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule quick) {
-  constexpr size_t kMostOperands = 3;
-  step.compute = [storage, rule = std::move(rule), quick = step.is_exact ? nullptr : std::move(quick),
-                  is_exact = step.is_exact](Operands parts, const Box& box) {
-    const Shape shape = shape_of(box);
-    std::vector<ElementReader> readers;
-    readers.reserve(parts.size());
-    for (const Operand& part : parts)
-      readers.emplace_back(
-          rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); }));
-    const ElementWriter out(shape, storage, is_exact);
-    parallel_chunks(element_count(shape), kElementsPerTask, [&](int64_t begin, int64_t length) {
-      std::array<ElementReader::Buffer, kMostOperands> buffers;
-      std::array<BoundedRun, kMostOperands> runs{};
-      for (int64_t first = begin; first < begin + length; first += ElementReader::kLongestRun) {
-        const int64_t count = std::min(ElementReader::kLongestRun, begin + length - first);
-        for (size_t k = 0; k < readers.size(); ++k) {
-          if (first == begin || parts[k].view.desc.count() > 1)
-            runs.at(k) = readers[k].run(first, count, buffers[k]);
-        }
-        if (!quick || !quick(runs.data(), count, out.run(first))) rule(runs.data(), first, count, out);
-      }
-    });
-    return out.operand();
+Tensor elementwise_in_runs(Step step, RunRule rule, QuickRule quick) {
+  step.on_runs = [rule = std::move(rule), quick = std::move(quick)](const BoundedRun* runs, int64_t count,
+                                                                    const Planes<double>& out) {
+    if (!quick || !quick(runs, count, out)) rule(runs, count, out);
+  };
+  step.compute = [rule = step.on_runs, is_exact = step.is_exact](Operands parts, const Box& box) {
+    FusedSteps alone(shape_of(box));
+    std::vector<size_t> operands;
+    for (const Operand& part : parts) operands.push_back(alone.add_operand(part));
+    alone.add_step(rule, is_exact, std::move(operands));
+    return alone.compute();
   };
   return tensor_from(std::move(step));
 }

@@ -25,12 +25,19 @@ TensorView converted(const TensorView& view, DType dtype);
 class ElementReader {
  public:
   static constexpr int64_t kLongestRun = 512;
-  using Buffer = std::array<std::array<double, kLongestRun>, 3>;
+  // Planes that lay 4 KiB apart would compete for the same places in the cache.
+  using Buffer = std::array<std::array<double, kLongestRun + 40>, 3>;
+  using LineBuffer = std::array<std::vector<double>, 3>;
 
   explicit ElementReader(const Operand& operand);
 
+  // Each run of this many elements, counted from the first, is one element broadcast.
+  [[nodiscard]] int64_t repeats() const { return repeats_; }
+
   // In place where it can be, and else in the buffer. Precondition: count <= kLongestRun.
   [[nodiscard]] BoundedRun run(int64_t first, int64_t count, Buffer& buffer) const;
+  // Likewise, of any length. An exact operand's errors are null.
+  [[nodiscard]] BoundedRun line(int64_t first, int64_t count, LineBuffer& buffer) const;
   void read(int64_t first, std::span<Bounded> out) const;
   // Precondition: the operand holds exact whole numbers.
   void read(int64_t first, std::span<int64_t> out) const {
@@ -41,6 +48,7 @@ class ElementReader {
   TensorReader values_;
   std::optional<TensorReader> errors_;
   std::optional<TensorReader> typicals_;
+  int64_t repeats_ = 1;
 };
 
 // Several threads may write, each to its own elements.
@@ -57,6 +65,7 @@ class ElementWriter {
   }
   void write(int64_t at, int64_t element) const { whole_numbers_[at] = element; }
 
+  [[nodiscard]] double* values() const { return planes_[0]; }
   // Precondition: it is not exact.
   [[nodiscard]] Planes<double> run(int64_t at) const {
     return {planes_[0] + at, planes_[1] + at, planes_[2] + at};
@@ -73,6 +82,9 @@ class ElementWriter {
 template <class Element>
 inline constexpr DType kStorageOf = std::is_same_v<Element, Bounded> ? DType::f64 : DType::s64;
 
+// The errors of a run of exact elements.
+inline constexpr std::array<double, ElementReader::kLongestRun> kNoErrors{};
+
 inline Bounded element_of(const BoundedRun& run, int64_t i) {
   const double error = std::abs(run.error[i]);  // Drops kKeepsBits.
   return {run.value[i], error, run.typical == run.error ? error : run.typical[i]};
@@ -80,30 +92,32 @@ inline Bounded element_of(const BoundedRun& run, int64_t i) {
 
 // Gets a run of each operand, and writes the results as a step's rule would. It may decline, with false.
 using QuickRule = std::function<bool(const BoundedRun* operands, int64_t count, const Planes<double>& out)>;
-// Likewise, for `count` elements from `first`.
-using RunRule =
-    std::function<void(const BoundedRun* operands, int64_t first, int64_t count, const ElementWriter& out)>;
 
-Tensor elementwise_in_runs(Step step, DType storage, RunRule rule, QuickRule quick);
+// Finishes a broadcasting_step with `rule`, or with `quick` where that does not decline.
+Tensor elementwise_in_runs(Step step, RunRule rule, QuickRule quick = nullptr);
 
 // Finishes a broadcasting_step of kArity operands with `rule`, which maps their elements to the step's.
 template <size_t kArity, class Element = Bounded, class Rule>
 Tensor elementwise(Step step, Rule rule, const QuickRule& quick = nullptr) {
-  constexpr DType kStorage = kStorageOf<decltype(std::apply(rule, std::array<Element, kArity>()))>;
   if constexpr (std::is_same_v<Element, Bounded>) {
-    const auto on_runs = [rule = std::move(rule)](const BoundedRun* runs, int64_t first, int64_t count,
-                                                  const ElementWriter& out) {
+    const auto on_runs = [rule = std::move(rule)](const BoundedRun* runs, int64_t count,
+                                                  const Planes<double>& out) {
       std::array<BoundedRun, kArity> in;
       std::copy_n(runs, kArity, in.begin());
-      for (int64_t i = 0; i < count; ++i)
-        out.write(first + i,
-                  std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in));
+      for (int64_t i = 0; i < count; ++i) {
+        const Bounded result =
+            std::apply([&](const auto&... each) { return rule(element_of(each, i)...); }, in);
+        out.value[i] = result.value;
+        out.error[i] = result.error;
+        out.typical[i] = result.typical;
+      }
     };
-    return elementwise_in_runs(std::move(step), kStorage, on_runs, quick);
+    return elementwise_in_runs(std::move(step), on_runs, quick);
   } else {
     step.compute = [rule = std::move(rule), is_exact = step.is_exact](Operands parts, const Box& box) {
       const Shape shape = shape_of(box);
-      const ElementWriter out(shape, kStorage, is_exact);
+      const ElementWriter out(shape, kStorageOf<decltype(std::apply(rule, std::array<Element, kArity>()))>,
+                              is_exact);
       parallel_chunks(element_count(shape), kElementsPerTask / 8, [&](int64_t first, int64_t count) {
         std::array<std::vector<int64_t>, kArity> in;
         for (size_t k = 0; k < kArity; ++k) {

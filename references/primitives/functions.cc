@@ -5,12 +5,14 @@
 #include "references/primitives/arithmetic.h"
 #include "references/primitives/elements.h"
 #include "references/primitives/rounding.h"
+#include "references/primitives/simd/function_runs.h"
 
 namespace conform::primitive {
 namespace {
 
 enum class Curve : uint8_t {
   monotone,
+  convex,  // And rising.
   pole,    // Monotone on each side of zero, and unbounded there.
   valley,  // Monotone on each side of zero.
   wave,    // Its slope is at most 1.
@@ -36,7 +38,7 @@ struct Function {
 
 // clang-format off
 constexpr auto kFunctions = std::to_array<Function>({
-  {"exp",     [](double x) { return std::exp(x); },           Curve::monotone, {4, 2.5}, true},
+  {"exp",     [](double x) { return std::exp(x); },           Curve::convex,   {4, 2.5}, true},
   {"exp2",    [](double x) { return std::exp2(x); },          Curve::monotone, {4, 2.5}, true},
   {"expm1",   [](double x) { return std::expm1(x); },         Curve::monotone, {4, 2.5, 4}},
   {"log",     [](double x) { return std::log(x); },           Curve::monotone, {6, 0, 6}},
@@ -86,7 +88,8 @@ Bounded through(const F& f, Curve curve, const Bounded& x, bool is_not_negative)
 }
 
 template <class F>
-Tensor function_step(const Tensor& x, F f, Curve curve, const OwnError& own, bool is_not_negative) {
+Tensor function_step(const Tensor& x, F f, Curve curve, const OwnError& own, bool is_not_negative,
+                     FunctionOnRuns on_runs = nullptr) {
   Step step = broadcasting_step({rounded(x)}, float_dtype({&x, 1}));
   if (curve == Curve::stairs) {
     step.lowest = f(x->lowest);
@@ -98,16 +101,27 @@ Tensor function_step(const Tensor& x, F f, Curve curve, const OwnError& own, boo
   const Precision precision = step.precision();
   const double relative = precision.u * own.relative + precision.h * own.inner_roundings;
   const double growing = precision.u * own.growing;
-  const double absolute = precision.u * own.absolute + precision.flushed();
-  return elementwise<1>(std::move(step), [=, from_zero_up = x->is_not_negative](const Bounded& a) {
-    const Bounded y = through(f, curve, a, from_zero_up);
+  // Past where it saturates, the error of a function no longer grows with x.
+  const FunctionError added{relative,
+                            growing,
+                            relative + 128 * growing,
+                            precision.u * own.absolute + precision.flushed(),
+                            x->is_not_negative,
+                            curve == Curve::convex};
+  const auto rule = [=](const Bounded& a) {
+    const Bounded y = through(f, curve, a, added.is_from_zero_up);
     if (curve == Curve::stairs || (y.value == 0 && a.error == 0 && (a.value == 0 || std::isinf(a.value))))
       return y;
     const double share = relative + (std::isfinite(a.value) ? growing * std::abs(a.value) : 0);
-    // Past where it saturates, the error of a function no longer grows with x.
     return with_error(y,
-                      std::min(share, relative + 128 * growing) * (std::abs(y.value) + y.error) + absolute);
-  });
+                      std::min(share, added.most_relative) * (std::abs(y.value) + y.error) + added.absolute);
+  };
+  // An f64 kernel's bound has no room for the SIMD form's last bits.
+  if (on_runs == nullptr || precision.u < kF32.unit_roundoff()) return elementwise<1>(std::move(step), rule);
+  return elementwise<1>(std::move(step), rule,
+                        [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+                          return function_run(on_runs, in[0], count, added, out);
+                        });
 }
 
 const Function& function_named(std::string_view name) {
@@ -127,7 +141,7 @@ Tensor apply_function(std::string_view name, const Tensor& x) {
   const Function& f = function_named(name);
   if (f.curve == Curve::stairs && !is_float(x->dtype))
     return name == "sign" ? maximum(minimum(x, constant(int64_t{1}, x)), constant(int64_t{-1}, x)) : x;
-  return function_step(x, f.exact, f.curve, f.own, f.is_not_negative);
+  return function_step(x, f.exact, f.curve, f.own, f.is_not_negative, function_on_runs(name));
 }
 
 double apply_function(std::string_view name, double x) { return function_named(name).exact(x); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <numeric>
 
 #include "references/primitives/arithmetic.h"
@@ -37,6 +38,58 @@ TensorView picked_along(const TensorView& view, size_t axis, std::span<const int
   }
   return result.view;
 }
+
+void pick_along(Step& step, size_t axis) {
+  step.needs = [axis, from = step.operands[0]->shape, of_picks = step.operands[1]->shape](Box& box) {
+    Box part = box_under_broadcast(box, from);
+    part[axis] = {0, from[axis]};
+    return std::vector<Box>{part, box_under_broadcast(box, of_picks)};
+  };
+  step.compute = [axis](Operands parts, const Box& box) {
+    const Shape part = shape_of(box);
+    const std::vector<int64_t> picked = whole_numbers_of(broadcast_to(parts[1].view, part));
+    return rearranged(parts[0],
+                      [&](const TensorView& view) { return picked_along(view, axis, picked, part); });
+  };
+}
+
+// The picked elements of x, with its last elementwise steps done on those alone.
+class EarlyPicking {
+ public:
+  EarlyPicking(Tensor picks, size_t axis) : picks_(std::move(picks)), axis_(axis) {}
+
+  Tensor of(const Tensor& x) {
+    if (x->rank() + axis_ < picks_->rank() || x->shape[x->rank() + axis_ - picks_->rank()] == 1) return x;
+    Tensor& picked = done_[x.get()];
+    if (!picked) picked = x->on_runs ? computed_later(x) : picked_now(x);
+    return picked;
+  }
+
+ private:
+  Tensor computed_later(const Tensor& x) {
+    std::vector<Tensor> operands;
+    for (const Tensor& operand : x->operands) operands.push_back(of(operand));
+    Step step = broadcasting_step(std::move(operands), x->dtype);
+    step.is_exact = x->is_exact;
+    step.compute = x->compute;
+    step.on_runs = x->on_runs;
+    return tensor_from(std::move(step));
+  }
+
+  [[nodiscard]] Tensor picked_now(const Tensor& x) const {
+    Shape shape = x->shape;
+    shape.insert(shape.begin(), picks_->rank() - x->rank(), 1);
+    const Tensor aligned = reshape(x, shape);
+    shape[axis_] = 1;
+    Step step({aligned, picks_}, x->dtype, broadcast_shapes(shape, picks_->shape).value_or(Shape()));
+    pick_along(step, axis_);
+    return tensor_from(std::move(step));
+  }
+
+  Tensor picks_;
+  size_t axis_;
+  std::map<const Step*, Tensor> done_;
+};
 
 Shape along_one_axis(size_t rank, size_t axis, int64_t extent) {
   Shape shape(rank, 1);
@@ -147,17 +200,14 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, int64_t axis) {
   require(shape.has_value(), "the indices {} do not fit the tensor {} off axis {}", to_string(indices->shape),
           to_string(x->shape), along);
   Step step = moving_step({x, picks}, 1, shape.value_or(Shape()));
-  step.needs = [along, from = x->shape, of_picks = picks->shape](Box& box) {
-    Box part = box_under_broadcast(box, from);
-    part[along] = {0, from[along]};
-    return std::vector<Box>{part, box_under_broadcast(box, of_picks)};
-  };
-  step.compute = [along](Operands parts, const Box& box) {
-    const Shape part = shape_of(box);
-    const std::vector<int64_t> picked = whole_numbers_of(broadcast_to(parts[1].view, part));
-    return rearranged(parts[0],
-                      [&](const TensorView& view) { return picked_along(view, along, picked, part); });
-  };
+  if (step.operands[0]->on_runs && 2 * step.count() < x->count() && x->shape[along] > 1) {
+    const Step picked = alias_of(EarlyPicking(picks, along).of(step.operands[0]));
+    step.operands = picked.operands;
+    step.needs = picked.needs;
+    step.compute = picked.compute;
+  } else {
+    pick_along(step, along);
+  }
   return with_doubt(tensor_from(std::move(step)), picks);
 }
 

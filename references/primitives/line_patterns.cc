@@ -1,7 +1,9 @@
 #include "references/primitives/line_patterns.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
+#include <set>
 
 #include "references/tensor/parallel.h"
 
@@ -13,13 +15,16 @@ std::vector<Pattern> patterns_of_lines(const TensorView& lines, double u) {
   const TensorReader reader(lines);
   std::vector<Pattern> patterns(static_cast<size_t>(element_count(std::span(shape).first(shape.size() - 1))));
   if (length == 0) return patterns;
-  parallel_chunks(std::ssize(patterns), ceil_div(4 * kElementsPerTask, length),
+  parallel_chunks(std::ssize(patterns),
+                  std::max<int64_t>(ceil_div(kElementsPerTask / 2, length),
+                                    std::min<int64_t>(16, ceil_div(4 * kElementsPerTask, length))),
                   [&](int64_t first, int64_t count) {
-                    std::vector<double> values;
-                    reader.block(first * length, count, length, length, values);
+                    const auto values =
+                        std::make_unique_for_overwrite<double[]>(static_cast<size_t>(count * length));
+                    const double* all = reader.values_in_place(first * length, count * length, values.get());
                     for (int64_t i = 0; i < count; ++i)
                       patterns[static_cast<size_t>(first + i)] =
-                          pattern_of({values.data() + i * length, static_cast<size_t>(length)}, u);
+                          pattern_of({all + i * length, static_cast<size_t>(length)}, u);
                   });
   return patterns;
 }
@@ -37,10 +42,11 @@ bool has_random_lines(const TensorView& lines, std::span<const Pattern> patterns
     return false;
   std::vector<double> across =
       TensorReader(sliced(lines, lines.desc.rank() - 1, lines.desc.shape.back() / 2, 1)).all_values();
-  std::ranges::replace_if(across, [](double value) { return !std::isfinite(value); }, 0);
-  std::ranges::sort(across);
-  const auto distinct = static_cast<size_t>(std::unique(across.begin(), across.end()) - across.begin());
-  return distinct >= std::min<size_t>(across.size() / 2, 256);
+  const size_t enough = std::min<size_t>(across.size() / 2, 256);
+  std::set<double> distinct;
+  for (size_t i = 0; i < across.size() && distinct.size() < enough; ++i)
+    distinct.insert(std::isfinite(across[i]) ? across[i] : 0);
+  return distinct.size() >= enough;
 }
 
 TensorView with_last_axes_swapped(const TensorView& view) {

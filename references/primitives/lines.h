@@ -22,9 +22,16 @@ inline Step line_step(const Tensor& x, const Axes& axes, int64_t length, DType d
   return step;
 }
 
+// Reduces a long line as the step's rule would, from ElementReader::line. It may decline.
+using QuickReduction = std::function<std::optional<Bounded>(const BoundedRun& line, size_t length)>;
+
+// True if it did them all.
+bool reduce_quickly(const QuickReduction& quick, const ElementReader& reader, int64_t length, Range lines,
+                    const ElementWriter& out);
+
 // Finishes a line_step with rule(line, out), which may change `line`.
 template <class Element = Bounded, class Result = Element, class Rule>
-Tensor along_lines(Step step, const Axes& axes, Rule rule) {
+Tensor along_lines(Step step, const Axes& axes, Rule rule, const QuickReduction& quick = nullptr) {
   std::vector<size_t> order;
   for (size_t axis = 0; axis < step.rank(); ++axis) {
     if (!std::ranges::binary_search(axes, axis)) order.push_back(axis);
@@ -44,6 +51,7 @@ Tensor along_lines(Step step, const Axes& axes, Rule rule) {
     const ElementWriter out(shape, kStorageOf<Result>, is_exact);
     const int64_t lines_at_once = ceil_div(kElementsPerTask / 4, in_length + 1);
     parallel_chunks(element_count(shape) / out_length, lines_at_once, [&](int64_t first, int64_t count) {
+      if (quick && reduce_quickly(quick, reader, in_length, {first, first + count}, out)) return;
       std::vector<Element> lines(static_cast<size_t>(count * in_length));
       std::vector<Result> results(static_cast<size_t>(out_length));
       if (in_length > 0) reader.read(first * in_length, std::span(lines));

@@ -43,8 +43,9 @@ std::vector<Pattern> read_patterns(const TensorReader& reader, int64_t first, in
 // One box of a product: a is (..., rows, K), b is (..., K, columns), and then come their lines' patterns.
 class BoxProduct {
  public:
-  BoxProduct(Operands parts, const Shape& shape, const Precision& precision)
+  BoxProduct(Operands parts, const Shape& shape, const Precision& precision, bool sums_in_f32)
       : shape_(shape),
+        sums_in_f32_(sums_in_f32),
         rows_(shape[shape.size() - 2]),
         columns_(shape.back()),
         depth_(parts[0].view.desc.shape.back()),
@@ -69,11 +70,9 @@ class BoxProduct {
     const int64_t tile_work = std::min(rows_, kTile) * std::min(columns_, kTile) * (depth_ + 8) + 4096;
     parallel_chunks(
         matrices * row_tiles * column_tiles, ceil_div(1 << 22, tile_work), [&](int64_t first, int64_t count) {
-          RandomBlock quick;
-          ProductSums sums;
           for (int64_t index = first; index < first + count; ++index) {
             compute_tile(index / (row_tiles * column_tiles), index / column_tiles % row_tiles * kTile,
-                         index % column_tiles * kTile, quick, sums, out);
+                         index % column_tiles * kTile, out);
           }
         });
     return out.operand();
@@ -86,8 +85,14 @@ class BoxProduct {
     return rearranged(part, [&](const TensorView& view) { return broadcast_to(view, shape); });
   }
 
-  void compute_tile(int64_t matrix, int64_t row, int64_t column, RandomBlock& quick, ProductSums& sums,
-                    const ElementWriter& out) const {
+  struct Tile {
+    ProductSums::Block block;
+    std::vector<Pattern> of_a;
+    std::vector<Pattern> of_b;
+    int64_t first;  // In the result.
+  };
+
+  void compute_tile(int64_t matrix, int64_t row, int64_t column, const ElementWriter& out) const {
     const ProductSums::Block block{
         .rows = std::min(kTile, rows_ - row),
         .columns = std::min(kTile, columns_ - column),
@@ -96,29 +101,38 @@ class BoxProduct {
         .b_first = matrix * columns_ * depth_ + column * (b_is_transposed_ ? depth_ : 1),
         .b_pitch = b_is_transposed_ ? depth_ : columns_,
         .b_is_transposed = b_is_transposed_};
-    const std::vector<Pattern> of_a = read_patterns(a_patterns_, matrix * rows_ + row, block.rows);
-    const std::vector<Pattern> of_b = read_patterns(b_patterns_, matrix * columns_ + column, block.columns);
+    const Tile tile{block, read_patterns(a_patterns_, matrix * rows_ + row, block.rows),
+                    read_patterns(b_patterns_, matrix * columns_ + column, block.columns),
+                    (matrix * rows_ + row) * columns_ + column};
+    const bool is_done =
+        sums_in_f32_ ? compute_quickly<float>(tile, out) : compute_quickly<double>(tile, out);
+    if (!is_done) compute_in_full(tile, out);
+  }
+
+  // Here and below a thread keeps its buffers, which it can since it shares out no work meanwhile.
+  template <class Real>
+  [[nodiscard]] bool compute_quickly(const Tile& tile, const ElementWriter& out) const {
+    thread_local RandomBlock<Real> sums;
     const auto worst = [](const std::vector<Pattern>& all) {
       return std::accumulate(all.begin(), all.end(), Pattern{}, worse_of);
     };
-    const bool is_quick =
-        quick.compute(a_, b_, block, sum_error_.with(pattern_of_products(worst(of_a), worst(of_b))));
-    if (!is_quick) {
-      sums.compute(a_, b_, block);
-      if (std::ranges::any_of(sums.sum, [](double sum) { return std::isinf(sum); }))
-        sums.leave_out_infinite_terms(a_, b_, block);
-    }
-    for (size_t i = 0, at = 0; i < of_a.size(); ++i) {
-      const int64_t first = (matrix * rows_ + row + static_cast<int64_t>(i)) * columns_ + column;
-      for (size_t j = 0; j < of_b.size(); ++j, ++at) {
-        const Pattern pattern = pattern_of_products(of_a[i], of_b[j]);
-        if (is_quick) {
-          const double error = sum_error_.with(pattern)(quick.at(at));
-          out.write(first + static_cast<int64_t>(j), Bounded{quick.at(at).sum, error, error / kDeviations});
-        } else {
-          out.write(first + static_cast<int64_t>(j), element(sums, at, pattern));
-        }
-      }
+    if (!sums.compute(a_, b_, tile.block, sum_error_, {worst(tile.of_a), worst(tile.of_b)})) return false;
+    const ColumnPatterns columns(tile.of_b);
+    for (int64_t i = 0; i < tile.block.rows; ++i)
+      sums.write_row(i, tile.of_a[static_cast<size_t>(i)], columns, out.run(tile.first + i * columns_));
+    return true;
+  }
+
+  void compute_in_full(const Tile& tile, const ElementWriter& out) const {
+    thread_local ProductSums sums;
+    sums.compute(a_, b_, tile.block);
+    if (std::ranges::any_of(sums.sum, [](double sum) { return std::isinf(sum); }))
+      sums.leave_out_infinite_terms(a_, b_, tile.block);
+    for (size_t i = 0, at = 0; i < tile.of_a.size(); ++i) {
+      const int64_t first = tile.first + static_cast<int64_t>(i) * columns_;
+      for (size_t j = 0; j < tile.of_b.size(); ++j, ++at)
+        out.write(first + static_cast<int64_t>(j),
+                  element(sums, at, pattern_of_products(tile.of_a[i], tile.of_b[j])));
     }
   }
 
@@ -148,6 +162,7 @@ class BoxProduct {
   }
 
   Shape shape_;
+  bool sums_in_f32_;
   int64_t rows_;
   int64_t columns_;
   int64_t depth_;
@@ -223,9 +238,10 @@ Tensor stacked_product(const Tensor& a, const Tensor& b) {
     parts.resize(count);
     return parts;
   };
-  step.compute = [precision, is_exact = step.is_exact](Operands parts, const Box& box) {
+  step.compute = [precision, is_exact = step.is_exact, in_f32 = may_sum_in_f32(step)](Operands parts,
+                                                                                      const Box& box) {
     return is_exact ? whole_number_product(parts, shape_of(box))
-                    : BoxProduct(parts, shape_of(box), precision).compute();
+                    : BoxProduct(parts, shape_of(box), precision, in_f32).compute();
   };
   if (is_of_inputs && !step.is_exact) {
     step.tests = [=](Operands whole) {
@@ -243,8 +259,20 @@ Tensor stacked_product(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
-LineProducts::LineProducts(Operand rows, std::optional<Precision> precision)
-    : rows_(std::move(rows)), precision_(precision) {
+bool may_sum_in_f32(const Step& product) {
+  // A shorter sum's bound would grow by over a fifth.
+  constexpr int64_t kLeastTerms = 256;
+  constexpr double kLeastProducts = 0x1p27;
+  const auto is_narrow = [](const Tensor& x) {
+    return x->is_exact && is_float(x->dtype) && size_of(x->dtype) <= 2;
+  };
+  return is_narrow(product.operands[0]) && is_narrow(product.operands[1]) &&
+         product.products >= kLeastTerms &&
+         static_cast<double>(product.count()) * static_cast<double>(product.products) >= kLeastProducts;
+}
+
+LineProducts::LineProducts(Operand rows, std::optional<Precision> precision, bool sums_in_f32)
+    : rows_(std::move(rows)), precision_(precision), sums_in_f32_(sums_in_f32) {
   if (precision_) patterns_ = patterns_operand(rows_.view, precision_->u);
 }
 
@@ -253,7 +281,7 @@ Operand LineProducts::with(const Operand& others) const {
   const Operand columns = rearranged(others, with_last_axes_swapped);
   if (!precision_) return whole_number_product(std::array{rows_, columns}, shape);
   const std::array parts = {rows_, columns, patterns_, patterns_operand(others.view, precision_->u)};
-  return BoxProduct(parts, shape, *precision_).compute();
+  return BoxProduct(parts, shape, *precision_, sums_in_f32_).compute();
 }
 
 Tensor matmul(const Tensor& a, const Tensor& b) {

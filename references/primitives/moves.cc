@@ -122,7 +122,7 @@ bool joins_axes(const Shape& from, const Shape& to) {
 TensorView chosen(const TensorView& condition, const TensorView& a, const TensorView& b, const Shape& shape) {
   const int64_t count = element_count(shape);
   const int64_t size = size_of(a.desc.dtype);
-  const TensorView takes_a = contiguous(broadcast_to(converted(condition, DType::boolean), shape));
+  const TensorView takes_a = contiguous(broadcast_to(condition, shape));
   const TensorView dense = contiguous(broadcast_to(a, shape));
   const NewTensor result(make_desc(a.desc.dtype, shape));
   TensorReader(broadcast_to(b, shape)).copy_bits(0, count, result.data);
@@ -169,8 +169,12 @@ std::function<Operand(Operands, const MovePlanes&)> plane_mover(const Step& step
       for (size_t i = 0; i < planes.size(); ++i) planes[i] = plane_of(parts[i], keeps_bits[i]);
       return move(planes);
     };
+    const DType first = parts[0].view.desc.dtype;
+    const bool are_alike = std::ranges::all_of(
+        parts.first(planes.size()), [&](const Operand& part) { return part.view.desc.dtype == first; });
+    const DType held = storage == DType::f64 && are_alike && is_float(first) ? first : storage;
     Operand result{
-        move_each([&](const Operand& part, bool /*is_moved*/) { return converted(part.view, storage); })};
+        move_each([&](const Operand& part, bool /*is_moved*/) { return converted(part.view, held); })};
     if (!has_errors) return result;
     result.error = move_each([](const Operand& part, bool is_moved) {
       return is_moved ? broadcast_to(tensor_of({}, {kKeepsBits}), part.view.desc.shape) : error_or_zero(part);
@@ -321,8 +325,17 @@ Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b) {
     });
   }
   step.compute = [mover = plane_mover(step, 2)](Operands parts, const Box& box) {
-    return mover(parts, [&](std::span<const TensorView> sources) {
-      return chosen(parts[2].view, sources[0], sources[1], shape_of(box));
+    const TensorView truths = contiguous(converted(parts[2].view, DType::boolean));
+    const int64_t zeros = std::count(truths.data, truths.data + truths.desc.count(), std::byte{0});
+    if (zeros > 0 && zeros < truths.desc.count()) {
+      return mover(parts, [&](std::span<const TensorView> sources) {
+        return chosen(truths, sources[0], sources[1], shape_of(box));
+      });
+    }
+    // Most blocks lie on one side of a mask.
+    const size_t side = zeros == 0 ? 0 : 1;
+    return mover(std::array{parts[side], parts[side]}, [&](std::span<const TensorView> sources) {
+      return broadcast_to(sources[side], shape_of(box));
     });
   };
   return tensor_from(std::move(step));

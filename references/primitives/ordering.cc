@@ -3,6 +3,7 @@
 
 #include "references/primitives/lines.h"
 #include "references/primitives/rounding.h"
+#include "references/primitives/simd/vector_math.h"
 
 namespace conform::primitive {
 namespace {
@@ -43,17 +44,25 @@ Tensor extreme(const Tensor& x, const Axes& axes, bool is_largest) {
       out[0] = is_largest ? std::ranges::max(line) : std::ranges::min(line);
     });
   }
-  return along_lines(std::move(step), axes, [=](std::span<Bounded> line, std::span<Bounded> out) {
-    for (Bounded& element : line) element = is_largest ? element : -element;
-    Bounded top = std::ranges::max(line, comes_before);
-    // A rival can raise the result only by as much as its own upper end exceeds it.
-    for (const Bounded& rival : line) {
-      const double reach = std::isinf(rival.error) ? INFINITY : rival.value + rival.error - top.value;
-      if (reach > 0)
-        top = bounded(top.value, std::max(top.error, reach), std::max(top.typical, rival.typical));
-    }
-    out[0] = is_largest ? top : -top;
-  });
+  return along_lines(
+      std::move(step), axes,
+      [=](std::span<Bounded> line, std::span<Bounded> out) {
+        for (Bounded& element : line) element = is_largest ? element : -element;
+        Bounded top = std::ranges::max(line, comes_before);
+        // A rival can raise the result only by as much as its own upper end exceeds it.
+        for (const Bounded& rival : line) {
+          const double reach = std::isinf(rival.error) ? INFINITY : rival.value + rival.error - top.value;
+          if (reach > 0)
+            top = bounded(top.value, std::max(top.error, reach), std::max(top.typical, rival.typical));
+        }
+        out[0] = is_largest ? top : -top;
+      },
+      [sign = is_largest ? 1.0 : -1.0](const BoundedRun& line, size_t length) -> std::optional<Bounded> {
+        if (line.error != nullptr || !std::isfinite(sum_of({line.value, length}))) return std::nullopt;
+        // Which of two zeros wins depends on their order.
+        const double top = largest_of({line.value, length}, sign);
+        return top != 0 ? std::optional(Bounded{sign * top}) : std::nullopt;
+      });
 }
 
 Tensor index_of_extreme(const Tensor& x, size_t axis, bool is_largest) {

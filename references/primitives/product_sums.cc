@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "references/primitives/simd/product_errors.h"
 #include "references/primitives/simd/vector_math.h"
 
 namespace conform {
@@ -13,6 +14,11 @@ namespace {
 constexpr double kNearlyInfinite = 1e150;
 constexpr double kUnbounded = 1e100;
 
+// As a move makes of an exact operand.
+bool is_one_zero(const TensorView& view) {
+  return storage_count(view.desc) == 1 && load_scalar(view.desc.dtype, view.data) == 0;
+}
+
 void keep_finite_sizes(std::vector<double>& values) {
   for (double& value : values) value = std::isfinite(value) ? std::abs(value) : 0;
 }
@@ -20,34 +26,23 @@ void keep_finite_sizes(std::vector<double>& values) {
 }  // namespace
 
 MatrixSource::MatrixSource(const Operand& operand) : values(operand.view) {
-  if (!operand.error) return;
+  if (!operand.error || is_one_zero(*operand.error)) return;
   errors.emplace(*operand.error);
   typicals.emplace(operand.typical.value_or(*operand.error));
 }
 
 ProductSums::Step::Step(const Block& block, int64_t k)
-    : block(block),
-      k(k),
-      gemm{block.rows, block.columns, std::min(kDepth, block.depth - k), block.b_is_transposed} {}
+    : block(block), k(k), gemm{block.rows, block.columns, std::min(kDepth, block.depth - k)} {}
 
-void ProductSums::Step::read_a(const TensorReader& reader, std::vector<double>& out) const {
-  reader.block(block.a_first + k, gemm.rows, gemm.depth, block.depth, out);
-}
-
-void ProductSums::Step::read_b(const TensorReader& reader, std::vector<double>& out) const {
-  if (block.b_is_transposed) {
-    reader.block(block.b_first + k, gemm.columns, gemm.depth, block.b_pitch, out);
-  } else {
-    reader.block(block.b_first + k * block.b_pitch, gemm.depth, gemm.columns, block.b_pitch, out);
-  }
+void ProductSums::read(const Step& step, size_t side, const TensorReader& reader, std::vector<double>& out) {
+  if (side == 0) return step.read_a(reader, out);
+  step.read_b(reader, dense_);
+  pack_panels(step.gemm, dense_.data(), step.block.b_is_transposed, out);
 }
 
 void ProductSums::carry(const Step& step, size_t side, const MatrixSource& source,
                         const MatrixSource& other) {
   if (!source.errors || !source.typicals) return;
-  const auto read = [&](size_t of, const TensorReader& reader, std::vector<double>& out) {
-    of == 0 ? step.read_a(reader, out) : step.read_b(reader, out);
-  };
   const auto add_to = [&](std::vector<double>& sums, const std::vector<double>& own,
                           const std::vector<double>& others) {
     sums.resize(sum.size());
@@ -56,12 +51,11 @@ void ProductSums::carry(const Step& step, size_t side, const MatrixSource& sourc
   const std::vector<double>& w = values_[1 - side];
   std::vector<double>& errors = work_[side];
   std::vector<double>& reach = work_[1 - side];
-  reach.assign(w.size(), 0);
-  if (other.errors) read(1 - side, *other.errors, reach);
-  for (size_t i = 0; i < w.size(); ++i) reach[i] = std::fmin(std::abs(w[i]) + reach[i], kNearlyInfinite);
-  read(side, *source.errors, errors);
+  if (other.errors) read(step, 1 - side, *other.errors, reach);
+  reaches_of(w, other.errors ? reach.data() : nullptr, kNearlyInfinite, reach);
+  read(step, side, *source.errors, errors);
   add_to(carried[side].worst, errors, reach);
-  read(side, *source.typicals, typicals_);
+  read(step, side, *source.typicals, typicals_);
   squares_of(typicals_, errors);
   squares_of(reach, reach);
   add_to(carried[side].independent, errors, reach);
@@ -77,10 +71,9 @@ void ProductSums::compute(const MatrixSource& a, const MatrixSource& b, const Bl
   whole_numbers = true;
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
     const Step step(block, k);
-    for (size_t i = 0; k > 0 && i < sum.size(); ++i)
-      largest_partial[i] = std::max(largest_partial[i], std::abs(sum[i]));
-    step.read_a(a.values, values_[0]);
-    step.read_b(b.values, values_[1]);
+    if (k > 0) keep_largest_sizes(sum, largest_partial);
+    read(step, 0, a.values, values_[0]);
+    read(step, 1, b.values, values_[1]);
     whole_numbers = whole_numbers && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1]);
     add_product(step.gemm, values_[0].data(), values_[1].data(), sum.data());
     for (size_t side = 0; side < 2; ++side) squares_of(values_[side], work_[side]);
@@ -98,8 +91,8 @@ void ProductSums::leave_out_infinite_terms(const MatrixSource& a, const MatrixSo
   std::vector<double> finite(sum.size());
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
     const Step step(block, k);
-    step.read_a(a.values, work_[0]);
-    step.read_b(b.values, work_[1]);
+    read(step, 0, a.values, work_[0]);
+    read(step, 1, b.values, work_[1]);
     keep_finite_sizes(work_[0]);
     keep_finite_sizes(work_[1]);
     add_product(step.gemm, work_[0].data(), work_[1].data(), finite.data());

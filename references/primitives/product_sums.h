@@ -38,8 +38,19 @@ class ProductSums {
     static constexpr int64_t kDepth = 256;
 
     Step(const Block& block, int64_t k);
-    void read_a(const TensorReader& reader, std::vector<double>& out) const;
-    void read_b(const TensorReader& reader, std::vector<double>& out) const;
+    template <class Real>
+    void read_a(const TensorReader& reader, std::vector<Real>& out) const {
+      reader.block(block.a_first + k, gemm.rows, gemm.depth, block.depth, out);
+    }
+    // Dense, and transposed if the block's b is.
+    template <class Real>
+    void read_b(const TensorReader& reader, std::vector<Real>& out) const {
+      if (block.b_is_transposed) {
+        reader.block(block.b_first + k, gemm.columns, gemm.depth, block.b_pitch, out);
+      } else {
+        reader.block(block.b_first + k * block.b_pitch, gemm.depth, gemm.columns, block.b_pitch, out);
+      }
+    }
 
     const Block& block;
     int64_t k;
@@ -68,11 +79,14 @@ class ProductSums {
   bool whole_numbers = false;           // Every value of the operands is one.
 
  private:
+  // Side 1 is b, which it packs.
+  void read(const Step& step, size_t side, const TensorReader& reader, std::vector<double>& out);
   void carry(const Step& step, size_t side, const MatrixSource& source, const MatrixSource& other);
 
   std::array<std::vector<double>, 2> values_;  // Of a and of b, like the next.
   std::array<std::vector<double>, 2> work_;
   std::vector<double> typicals_;
+  std::vector<double> dense_;
 };
 
 }  // namespace conform

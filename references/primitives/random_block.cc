@@ -1,35 +1,82 @@
 #include "references/primitives/random_block.h"
 
-#include <cmath>
+#include <type_traits>
 
 #include "references/primitives/simd/f32_sizes.h"
 #include "references/primitives/simd/vector_math.h"
 
 namespace conform {
 
-bool RandomBlock::compute(const MatrixSource& a, const MatrixSource& b, const ProductSums::Block& block,
-                          const SumError& sum_error) {
-  using Step = ProductSums::Step;
-  most_absolute_ = static_cast<double>(block.depth) * kMostF32Size * kMostF32Size;
-  if (!sum_error.random_form_always_wins() || a.errors || b.errors || sum_error.may_overflow(most_absolute_))
-    return false;
-  assign_zeros(sum_, block.rows * block.columns);
-  assign_zeros(largest_partial_, block.rows * block.columns);
-  assign_zeros(squares_, block.rows * block.columns);
-  for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
-    const Step step(block, k);
-    for (size_t i = 0; k > 0 && i < sum_.size(); ++i)
-      largest_partial_[i] = std::max(largest_partial_[i], std::abs(sum_[i]));
-    step.read_a(a.values, a_);
-    step.read_b(b.values, b_);
-    if (k == 0 && all_whole_numbers(a_) && all_whole_numbers(b_)) return false;
-    if (!squares_in_f32(a_, a_squares_) || !squares_in_f32(b_, b_squares_)) return false;
-    add_product(step.gemm, a_.data(), b_.data(), sum_.data());
-    add_product(step.gemm, a_squares_.data(), b_squares_.data(), squares_.data());
+namespace {
+
+// By Cauchy's inequality, a sum of squared products is then at most 6 times what the lines' norms suggest.
+constexpr double kMostSpreadOfProducts = 5;
+
+}  // namespace
+
+template <class Real>
+bool RandomBlock<Real>::add_sizes(const MatrixSource& a, const MatrixSource& b,
+                                  const ProductSums::Step& step) {
+  step.read_b(b.values, dense_);
+  if (squares_.empty()) {
+    pack_panels(step.gemm, dense_.data(), step.block.b_is_transposed, values_[1]);
+    step.read_a(a.values, values_[0]);
+    return true;
   }
-  // A term may pass through the additions of its own step, and through a few for each of the others.
-  margin_ = f32_margin(Step::kDepth + 4 * ceil_div(block.depth, Step::kDepth) + 8);
+  const Power power = absolute_.empty() ? Power::second : Power::first;
+  if (!pack_with_sizes(step.gemm, dense_, step.block.b_is_transposed, power, values_[1], sizes_[1]))
+    return false;
+  step.read_a(a.values, values_[0]);
+  if (!sizes_in_f32(values_[0], power, sizes_[0])) return false;
+  if (power == Power::first) {
+    add_product(step.gemm, sizes_[0].data(), sizes_[1].data(), absolute_.data());
+    for (std::vector<float>& sizes : sizes_) square_sizes(sizes);
+  }
+  add_product(step.gemm, sizes_[0].data(), sizes_[1].data(), squares_.data());
   return true;
 }
+
+template <class Real>
+bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, const ProductSums::Block& block,
+                                const SumError& sum_error, const std::array<Pattern, 2>& patterns) {
+  using Step = ProductSums::Step;
+  if (a.errors || b.errors ||
+      sum_error.may_overflow(static_cast<double>(block.depth) * kMostF32Size * kMostF32Size))
+    return false;
+  const bool needs_absolute =
+      !sum_error.with(pattern_of_products(patterns[0], patterns[1])).random_form_always_wins();
+  const bool estimates = std::is_same_v<Real, float> && !needs_absolute &&
+                         patterns[0].spread * patterns[1].spread <= kMostSpreadOfProducts;
+  const int64_t count = block.rows * block.columns;
+  assign_zeros(sum_, count);
+  assign_zeros(largest_partial_, count);
+  assign_zeros(squares_, estimates ? 0 : count);
+  assign_zeros(absolute_, needs_absolute ? count : 0);
+  for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
+    const Step step(block, k);
+    if (k > 0) keep_largest_sizes(sum_, largest_partial_);
+    if (!add_sizes(a, b, step)) return false;
+    if (k == 0 && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1])) return false;
+    add_product(step.gemm, values_[0].data(), values_[1].data(), sum_.data());
+  }
+  rules_ = (std::is_same_v<Real, float> ? sum_error.with_f32_reference() : sum_error).rules();
+  margin_ = f32_margin(kGemmRun + ceil_div(block.depth, kGemmRun) + 8);
+  return true;
+}
+
+template <class Real>
+void RandomBlock<Real>::write_row(int64_t row, const Pattern& pattern, const ColumnPatterns& columns,
+                                  const Planes<double>& out) const {
+  const int64_t at = row * std::ssize(columns.alike);
+  const auto if_any = [&](const std::vector<float>& sums) {
+    return sums.empty() ? nullptr : sums.data() + at;
+  };
+  bound_products(ProductRow<Real>{sum_.data() + at, largest_partial_.data() + at, if_any(squares_),
+                                  if_any(absolute_), margin_, pattern},
+                 columns, rules_, out);
+}
+
+template class RandomBlock<double>;
+template class RandomBlock<float>;
 
 }  // namespace conform

@@ -313,18 +313,10 @@ Tensor as_output(const Tensor& x, DType dtype) {
   }
   Step step = broadcasting_step({y}, dtype);
   step.is_exact = false;
-  // Keeps the sign of a zero error, which is kKeepsBits.
-  step.compute = [=](Operands parts, const Box& box) {
-    const TensorView dense = contiguous(converted(parts[0].view, DType::f64));
-    const auto* values = reinterpret_cast<const double*>(dense.data);
-    std::vector<double> errors = TensorReader(error_or_zero(parts[0])).all_values();
-    for (size_t i = 0; i < errors.size(); ++i) {
-      if (std::signbit(errors[i]) || !std::isfinite(values[i])) continue;
-      errors[i] += (errors[i] > 0 ? underflow : 0) + first * std::abs(values[i]);
-    }
-    return Operand{parts[0].view, tensor_of(shape_of(box), std::move(errors)), parts[0].typical};
-  };
-  return tensor_from(std::move(step));
+  return elementwise_in_runs(std::move(step),
+                             [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+                               widen_errors(in[0], count, first, underflow, out);
+                             });
 }
 
 }  // namespace conform::primitive

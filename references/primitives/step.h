@@ -11,6 +11,11 @@
 #include "references/primitives/sink.h"
 #include "references/tensor/errors.h"
 
+namespace conform {
+template <class Number>
+struct Planes;
+}
+
 namespace conform::primitive {
 
 struct Range {
@@ -33,6 +38,10 @@ TensorView part_of(const TensorView& view, const Box& box);
 struct Step;
 using Tensor = std::shared_ptr<const Step>;
 using Operands = std::span<const Operand>;
+
+// Gets a run of each operand, and writes as many elements. An exact step need not write their errors.
+using RunRule =
+    std::function<void(const Planes<const double>* operands, int64_t count, const Planes<double>& out)>;
 
 // What a kernel may have done to a step's result by the time that arithmetic reads it.
 enum class Rounding : uint8_t {
@@ -85,6 +94,7 @@ struct Step {
   double highest = INFINITY;
   std::optional<OutputDesc> memory;  // An input's layout, or the one that an output must have.
   Tensor term_sizes;                 // For a + b, |a| + |b|: a kernel may add the next term first.
+  RunRule on_runs;  // If it is elementwise, in f64. Neighbouring such steps are computed together.
 };
 
 inline Tensor tensor_from(Step step) { return std::make_shared<const Step>(std::move(step)); }

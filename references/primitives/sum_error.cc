@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "references/primitives/simd/f32_sizes.h"
 #include "references/primitives/simd/vector_math.h"
 
 namespace conform {
@@ -14,7 +15,7 @@ namespace {
 constexpr int64_t kFewestSamples = 16;
 constexpr int64_t kMostSamples = 256;
 constexpr size_t kLanes = 64;
-constexpr size_t kRuns = 16;
+constexpr size_t kRuns = kRunsOfLine;
 constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 // Finite, and scaled so that their squares neither overflow nor all underflow.
@@ -31,37 +32,61 @@ template <size_t kCount>
 struct Cells {
   // The sum of squares that the cells' means explain, beyond the line's mean and four deviations of chance.
   [[nodiscard]] double explained(double mean, double variance) const {
-    double squares = 0;
+    std::array<double, kCount> explained;
     for (size_t i = 0; i < kCount; ++i) {
       const double excess = sums[i] - counts[i] * mean;
-      if (counts[i] > 0) squares += excess * excess / counts[i];
+      explained[i] = excess * excess / (counts[i] > 1 ? counts[i] : 1);
     }
+    const double squares = std::reduce(explained.begin(), explained.end());
     return squares - variance * (kCount + 4 * std::sqrt(2.0 * kCount));
+  }
+
+  // For cells that take the terms in turn.
+  void count_lanes(size_t terms) {
+    const size_t rounds = terms / kCount;
+    counts.fill(static_cast<double>(rounds));
+    std::fill_n(counts.begin(), terms % kCount, static_cast<double>(rounds + 1));
   }
 
   std::array<double, kCount> sums{};
   std::array<double, kCount> counts{};
 };
 
-}  // namespace
+SumRules sum_rules(const Precision& precision, double n, bool products) {
+  const double u = precision.u;
+  const double operand_error = products ? precision.operand_error : 0;
+  const double lost = products ? precision.lost_in_products : 0;
+  // Tensor cores truncate their sums, so with 16-bit operands the errors add up instead of cancelling.
+  const double truncated = products && precision.has_16_bit_operands ? n / 2 : 0;
+  // A long serial sum drops every term under half an ulp of it, as many squares are.
+  const double dropped = 0.1 * n * u * std::sqrt(n * u);
+  return {.n = n,
+          .worst = u * (4 + 2 * n) + 2 * operand_error + 2 * lost,
+          .independent = u * (8 + 4 * std::sqrt(n) + truncated) + dropped + lost,
+          .of_alike = u * n,
+          .operand_error = operand_error,
+          .underflow = n * precision.accumulator.smallest_subnormal()};
+}
 
-Pattern sampled_pattern(int64_t n, double absolute, double u, const std::function<double(int64_t)>& term_at) {
+template <class TermAt>
+Pattern pattern_of_sample(int64_t n, double absolute, double u, const TermAt& term_at) {
   if (n < 2 || !(absolute > 0 && absolute < INFINITY)) return {};
   const int64_t samples = std::min(n, std::clamp(n / 32, kFewestSamples, kMostSamples));
   const auto all = static_cast<double>(samples);
   const double spacing = static_cast<double>(n) / all;
   const auto width = static_cast<uint64_t>(n / samples);
-  const size_t slots = std::bit_ceil(static_cast<size_t>(2 * samples));
-  std::array<uint64_t, 2 * kMostSamples> keys;
-  std::array<int, 2 * kMostSamples> counts;
+  // A sparse table, since each collision is a mispredicted branch.
+  const size_t slots = std::bit_ceil(static_cast<size_t>(16 * samples));
+  std::array<uint64_t, 16 * kMostSamples> keys;
+  std::array<uint16_t, 16 * kMostSamples> counts;
   std::fill_n(counts.begin(), slots, 0);
   double counted = 0;
   double pairs = 0;
   double lost = 0;
   for (uint64_t j = 0; j < static_cast<uint64_t>(samples); ++j) {
-    const uint64_t at = static_cast<uint64_t>(static_cast<double>(j) * spacing) +
-                        (((j + 1) * kGoldenRatio >> 48) * width >> 16);
-    const double share = std::abs(term_at(static_cast<int64_t>(at))) / absolute;
+    const int64_t at = static_cast<int64_t>(static_cast<double>(static_cast<int64_t>(j)) * spacing) +
+                       static_cast<int64_t>(((j + 1) * kGoldenRatio >> 48) * width >> 16);
+    const double share = std::abs(term_at(at)) / absolute;
     // Two terms round alike if they are within one ulp of the sum of each other.
     const auto key = static_cast<uint64_t>(std::lrint(share / (2 * u)));
     if (key == 0) {
@@ -80,58 +105,76 @@ Pattern sampled_pattern(int64_t n, double absolute, double u, const std::functio
           .lost = std::min(1.0, 2 * lost * spacing)};
 }
 
+}  // namespace
+
+Pattern sampled_pattern(int64_t n, double absolute, double u, const std::function<double(int64_t)>& term_at) {
+  return pattern_of_sample(n, absolute, u, term_at);
+}
+
 Pattern pattern_of(std::span<const double> terms, double u) {
   const size_t count = terms.size();
-  if (count < 2) return {};
-  const double absolute = sum_of_sizes(terms);
-  if (absolute == 0) return {};
-  if (!(absolute > 0x1p-400 && absolute < 0x1p400)) return pattern_of(in_safe_range(terms), u);
-  const double squares = sum_of_squares(terms);
+  if (count < 2) return {.spread = INFINITY};
   Cells<kLanes> lanes;
-  add_in_lanes(terms, lanes.sums);
   Cells<kRuns> runs;
+  const auto [absolute, squares, fourths] = line_sums(terms, lanes.sums, runs.sums);
+  if (absolute == 0) return {};
+  if (!(absolute > 0x1p-400 && absolute < 0x1p400)) {
+    Pattern scaled = pattern_of(in_safe_range(terms), u);
+    scaled.spread = INFINITY;
+    return scaled;
+  }
   for (size_t run = 0; run < kRuns; ++run) {
-    const size_t begin = run * count / kRuns;
-    const std::span part = terms.subspan(begin, (run + 1) * count / kRuns - begin);
-    runs.counts[run] = static_cast<double>(part.size());
-    runs.sums[run] = part.size() < kRuns ? std::reduce(part.begin(), part.end()) : sum_of(part);
+    const auto in_run = static_cast<int64_t>((run + 1) * count / kRuns - run * count / kRuns);
+    runs.counts[run] = static_cast<double>(in_run);
   }
   Cells<4> few_lanes;
-  for (size_t lane = 0; lane < std::min(kLanes, count); ++lane) {
-    const size_t in_lane = (count - lane + kLanes - 1) / kLanes;
-    lanes.counts[lane] = static_cast<double>(in_lane);
-    few_lanes.sums[lane % 4] += lanes.sums[lane];
-    few_lanes.counts[lane % 4] += lanes.counts[lane];
+  few_lanes.count_lanes(count);
+  for (size_t lane = 0; lane < kLanes; lane += 4) {
+    for (size_t i = 0; i < 4; ++i) few_lanes.sums[i] += lanes.sums[lane + i];
   }
+  if (count > 2 * kLanes) lanes.count_lanes(count);
   const auto n = static_cast<double>(count);
   const double mean = std::reduce(runs.sums.begin(), runs.sums.end()) / n;
   const double variance = std::max(squares / n - mean * mean, 0.0);
-  Pattern pattern = sampled_pattern(std::ssize(terms), absolute, u,
-                                    [&](int64_t i) { return terms[static_cast<size_t>(i)]; });
+  Pattern pattern = pattern_of_sample(std::ssize(terms), absolute, u,
+                                      [&](int64_t i) { return terms[static_cast<size_t>(i)]; });
   pattern.order = std::max({0.0, count > 2 * kLanes ? lanes.explained(mean, variance) : 0,
                             runs.explained(mean, variance), few_lanes.explained(mean, variance)}) /
                   squares;
   pattern.mean = std::max(n * mean * mean - 9 * variance, 0.0) / squares;
+  pattern.rms = std::sqrt(squares / n);
+  pattern.spread = pattern.rms >= kLeastF32Size && pattern.rms <= kMostF32Size
+                       ? std::sqrt(std::max(n * fourths / (squares * squares) - 1, 0.0))
+                       : INFINITY;
   return pattern;
 }
 
 Pattern worse_of(const Pattern& a, const Pattern& b) {
-  return {std::max(a.repeats, b.repeats), std::max(a.order, b.order), std::max(a.mean, b.mean),
-          std::max(a.lost, b.lost)};
+  return {std::max(a.repeats, b.repeats),
+          std::max(a.order, b.order),
+          std::max(a.mean, b.mean),
+          std::max(a.lost, b.lost),
+          0,
+          std::max(a.spread, b.spread)};
 }
 
 SumError::SumError(const Precision& precision, int64_t n, bool products, const Pattern& pattern)
-    : n_(static_cast<double>(n)),
-      u_(precision.u),
-      operand_error_(products ? precision.operand_error : 0),
-      worst_(u_ * (4 + 2 * n_) + 2 * operand_error_ + (products ? 2 * precision.lost_in_products : 0)),
-      // Tensor cores truncate their sums, so with 16-bit operands the errors add up instead of cancelling.
-      // And a long serial sum drops every term under half an ulp of it, as many squares are.
-      independent_(u_ * (8 + 4 * std::sqrt(n_) + (products && precision.has_16_bit_operands ? n_ / 2 : 0)) +
-                   0.1 * n_ * u_ * std::sqrt(n_ * u_) + (products ? precision.lost_in_products : 0)),
-      underflow_(n_ * precision.accumulator.smallest_subnormal()),
+    : rules_(sum_rules(precision, static_cast<double>(n), products)),
       largest_(precision.accumulator.largest()) {
   *this = with(pattern);
+}
+
+// Its errors are independent of the kernel's, and it rounds to nearest. Half a kernel's 4 sqrt(n) is then
+// seven deviations.
+SumError SumError::with_f32_reference() const {
+  constexpr auto kRun = static_cast<double>(kGemmRun);
+  const double additions = std::min(rules_.n, kRun) + std::floor(rules_.n / kRun);
+  const double u = kF32.unit_roundoff();
+  SumError result = *this;
+  result.rules_.worst += u * additions;
+  result.rules_.independent += 2 * u * std::sqrt(additions);
+  result.rules_.of_alike += u * additions;
+  return result.with({});
 }
 
 }  // namespace conform

@@ -4,18 +4,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "references/primitives/precision.h"
 
 namespace conform {
 
-// How far a line of terms is from independent draws. Each member is a share from 0 to 1.
+// How far a line of terms is from independent draws. The first four members are shares from 0 to 1.
 struct Pattern {
   double repeats = 0;  // The chance that two terms round alike when they are added.
   double order = 0;    // Of the sum of squares, the part that position explains, as in sorted terms.
   double mean = 0;     // The part that the mean explains.
   double lost = 0;     // Of the sum of sizes, the part in terms too small to change a partial sum.
+  double rms = 0;
+  double spread = 0;  // The deviation of the squares, over their mean. Infinite if that is not known.
 };
 
 // `u` is the accumulator's unit roundoff. What is not finite counts as zero.
@@ -27,7 +30,7 @@ inline Pattern pattern_of_products(const Pattern& a, const Pattern& b) {
   return {std::min(a.repeats, b.repeats), a.order * b.order + a.order * b.mean + a.mean * b.order,
           a.mean * b.mean, std::min(a.lost + b.lost, 1.0)};
 }
-// A pattern that covers both.
+// A pattern that covers both, but for its rms.
 Pattern worse_of(const Pattern& a, const Pattern& b);
 
 // Over the terms t of one sum.
@@ -45,6 +48,19 @@ struct RandomSumError {
   double underflow;
 };
 
+// The parts of a sum's bound that depend on no term. docs/numerics.md has the symbols.
+struct SumRules {
+  double n;
+  double worst;        // The worst case, as a share of sum |t|.
+  double independent;  // c(n) for terms with no pattern.
+  double of_alike;     // What terms that all round alike add to it.
+  double operand_error;
+  double underflow;
+};
+
+// The share of a pattern's terms whose rounding errors add up.
+inline double alike_share(const Pattern& pattern) { return std::min(1.0, 1.5 * std::sqrt(pattern.repeats)); }
+
 class SumError {
  public:
   // `products` says that each term is the product of two operands.
@@ -52,21 +68,26 @@ class SumError {
 
   [[nodiscard]] SumError with(const Pattern& pattern) const {
     SumError result = *this;
-    result.likely_ = independent_ + u_ * n_ * std::min(1.0, 1.5 * std::sqrt(pattern.repeats)) + pattern.lost;
-    result.reach_ = pattern.order > 0 ? 1 + std::sqrt(n_ * pattern.order) / 2 : 1;
+    result.likely_ = rules_.independent + rules_.of_alike * alike_share(pattern) + pattern.lost;
+    result.reach_ = pattern.order > 0 ? 1 + std::sqrt(rules_.n * pattern.order) / 2 : 1;
     return result;
   }
+  // Also covers a reference value that add_product summed in f32. It forgets the pattern.
+  [[nodiscard]] SumError with_f32_reference() const;
+
+  [[nodiscard]] const SumRules& rules() const { return rules_; }
 
   [[nodiscard]] bool may_overflow(double absolute) const {
     return absolute > largest_ && std::isfinite(absolute);
   }
 
   [[nodiscard]] RandomSumError random_form() const {
-    return {likely_ + 2 * operand_error_, likely_ * reach_ + 4 * operand_error_, underflow_};
+    return {likely_ + 2 * rules_.operand_error, likely_ * reach_ + 4 * rules_.operand_error,
+            rules_.underflow};
   }
   // Neither |sum t| nor rss t exceeds sum |t|, so this can be known without the terms.
   [[nodiscard]] bool random_form_always_wins() const {
-    return random_form().of_sum + random_form().of_rss <= worst_;
+    return random_form().of_sum + random_form().of_rss <= rules_.worst;
   }
 
   // Infinite if a partial sum may overflow.
@@ -75,21 +96,17 @@ class SumError {
     if (t.absolute == 0) return 0;
     const double rss = t.absolute < kLeastSquared ? t.absolute : std::sqrt(t.squares);
     const double size = std::abs(t.sum);
-    const double likely =
-        likely_ * std::max(size + reach_ * rss, t.largest_partial) + operand_error_ * (2 * size + 4 * rss);
-    return std::min(worst_ * t.absolute, likely) + underflow_;  // The first, if the second is NaN.
+    const double likely = likely_ * std::max(size + reach_ * rss, t.largest_partial) +
+                          rules_.operand_error * (2 * size + 4 * rss);
+    return std::min(rules_.worst * t.absolute, likely) +
+           rules_.underflow;  // The first, if the second is NaN.
   }
 
   // The square of a smaller size may underflow in f64.
   static constexpr double kLeastSquared = 0x1p-480;
 
  private:
-  double n_;
-  double u_;
-  double operand_error_;
-  double worst_;
-  double independent_;  // `likely_` for terms with no pattern.
-  double underflow_;
+  SumRules rules_;
   double largest_;
   double likely_ = 0;  // The error, as a share of the largest partial sum.
   double reach_ = 1;   // How many times their rss the partial sums may stray from the sum.

@@ -31,6 +31,27 @@ class RunningSum {
     is_whole_ = is_whole_ && term.value == std::trunc(term.value);
   }
 
+  // As adding each to an empty sum would. False if some value or error is not finite.
+  bool add_all(const BoundedRun& line, size_t length) {
+    const std::span values(line.value, length);
+    const double sizes = sum_of_sizes(values);
+    if (line.error != nullptr) {
+      worst_ = sum_of_sizes({line.error, length});
+      one_way_ = sum_of_sizes({line.typical, length});
+    }
+    if (!std::isfinite(sizes + worst_)) return false;
+    sums_ = {sum_of(values), sizes + worst_, sum_of_squares(values), sizes};
+    is_whole_ = worst_ == 0 && all_whole_numbers(values);
+    if (std::abs(sums_.sum) == sizes) return true;
+    // With both signs, the partial sums must be followed in order.
+    double sum = 0;
+    double largest = 0;
+    for (const double value : values) largest = std::max(largest, std::abs(sum += value));
+    sums_.sum = sum;
+    sums_.largest_partial = largest;
+    return true;
+  }
+
   // The terms' errors may be all one way, which is never less than if they are independent.
   [[nodiscard]] Bounded total(const SumError& sum_error) const {
     if (std::isinf(worst_) || (std::isinf(sums_.sum) && sum_error.may_overflow(sums_.absolute)))
@@ -50,6 +71,13 @@ class RunningSum {
   double one_way_ = 0;
   bool is_whole_ = true;
 };
+
+std::optional<Bounded> quick_sum(const BoundedRun& line, size_t length, const Precision& precision) {
+  RunningSum running(precision);
+  if (!running.add_all(line, length)) return std::nullopt;
+  return running.total(SumError(precision, static_cast<int64_t>(length), false,
+                                pattern_of({line.value, length}, precision.u)));
+}
 
 Step summing_step(const Tensor& x, const Axes& axes, int64_t length) {
   Step step = line_step(rounded(x), axes, length, arithmetic_dtype({&x, 1}));
@@ -204,9 +232,12 @@ Tensor sum(const Tensor& x, const Axes& axes) {
     });
   }
   const Precision precision = summing_precision(step);
-  return along_lines(std::move(step), axes, [precision](std::span<Bounded> line, std::span<Bounded> out) {
-    out[0] = sum_of_terms(line, precision);
-  });
+  return along_lines(
+      std::move(step), axes,
+      [precision](std::span<Bounded> line, std::span<Bounded> out) {
+        out[0] = sum_of_terms(line, precision);
+      },
+      [precision](const BoundedRun& line, size_t length) { return quick_sum(line, length, precision); });
 }
 
 Tensor mean(const Tensor& x, const Axes& axes, double divisor) {
@@ -214,7 +245,11 @@ Tensor mean(const Tensor& x, const Axes& axes, double divisor) {
   step.dtype = float_dtype({&x, 1});
   mark_computed(step);
   const Precision precision = step.precision();
-  return along_lines(std::move(step), axes, [=](std::span<Bounded> line, std::span<Bounded> out) {
+  const auto divided = [=](const Bounded& total) {
+    const Bounded quotient = total / Bounded{divisor};
+    return with_error(quotient, (4 * precision.u + precision.h) * std::abs(quotient.value));
+  };
+  const auto rule = [=](std::span<Bounded> line, std::span<Bounded> out) {
     Bounded total = sum_of_terms(line, precision);
     // A kernel may scale each term, or keep a running mean, and then whole numbers are no longer exact.
     if (total.error == 0 && std::isfinite(total.value)) {
@@ -225,8 +260,11 @@ Tensor mean(const Tensor& x, const Axes& axes, double divisor) {
           SumError(precision, std::ssize(line), false, pattern_of_values(line, precision))(sums);
       total = bounded(total.value, own, own / kDeviations);
     }
-    out[0] = total / Bounded{divisor};
-    out[0] = with_error(out[0], (4 * precision.u + precision.h) * std::abs(out[0].value));
+    out[0] = divided(total);
+  };
+  return along_lines(std::move(step), axes, rule, [=](const BoundedRun& line, size_t length) {
+    const std::optional<Bounded> total = quick_sum(line, length, precision);
+    return total && total->error > 0 ? std::optional(divided(*total)) : std::nullopt;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "references/primitives/arithmetic.h"
 #include "references/primitives/elements.h"
@@ -80,18 +81,29 @@ Shape first_indices(int64_t count) {
   return indices;
 }
 
+template <size_t kSize>
+void gather_elements(const std::byte* from, std::span<const int64_t> rows, const Shape& columns,
+                     std::byte* out) {
+  for (const int64_t row : rows) {
+    const std::byte* start = from + row * kSize;
+#pragma GCC unroll 4
+    for (const int64_t column : columns)
+      std::memcpy(std::exchange(out, out + kSize), start + column * kSize, kSize);
+  }
+}
+
 // The matrix whose element (i, j) is at rows[i] + columns[j]. Precondition: each plane is dense, with
-// elements of 8 bytes.
+// elements of 2 bytes or more.
 Operand gathered_matrix(const Operand& from, std::span<const int64_t> rows, const Shape& columns) {
   return rearranged(from, [&](const TensorView& plane) {
-    const auto owner = std::make_shared_for_overwrite<int64_t[]>(rows.size() * columns.size());
-    int64_t* out = owner.get();
-    for (const int64_t row : rows) {
-      for (const int64_t column : columns) std::memcpy(out++, plane.data + (row + column) * 8, 8);
-    }
-    return TensorView{make_desc(plane.desc.dtype, {std::ssize(rows), std::ssize(columns)}),
-                      reinterpret_cast<const std::byte*>(owner.get()),
-                      {owner, owner.get()}};
+    const auto size = static_cast<size_t>(size_of(plane.desc.dtype));
+    const auto owner = std::make_shared_for_overwrite<int64_t[]>(rows.size() * columns.size() * size / 8 + 1);
+    auto* out = reinterpret_cast<std::byte*>(owner.get());
+    (size == 2   ? gather_elements<2>
+     : size == 4 ? gather_elements<4>
+                 : gather_elements<8>)(plane.data, rows, columns, out);
+    return TensorView{
+        make_desc(plane.desc.dtype, {std::ssize(rows), std::ssize(columns)}), out, {owner, owner.get()}};
   });
 }
 
@@ -99,8 +111,12 @@ Operand gathered_matrix(const Operand& from, std::span<const int64_t> rows, cons
 class WindowedBox {
  public:
   WindowedBox(Operands parts, const Box& box, const std::vector<AxisGeometry>& axes, int64_t groups,
-              std::optional<Precision> precision)
-      : shape_(shape_of(box)), groups_(groups), precision_(precision), out_(shape_, storage(), !precision) {
+              std::optional<Precision> precision, bool sums_in_f32)
+      : shape_(shape_of(box)),
+        groups_(groups),
+        precision_(precision),
+        sums_in_f32_(sums_in_f32),
+        out_(shape_, storage(), !precision) {
     Shape padded = parts[0].view.desc.shape;
     Box inside = box_of(padded);
     for (size_t i = 0; i < axes.size(); ++i) {
@@ -112,11 +128,9 @@ class WindowedBox {
         for (int64_t& start : phase.starts) start -= met.begin;
       }
     }
-    const auto widened = [&](const TensorView& plane) {
-      return converted(plane, is_float(plane.desc.dtype) ? DType::f64 : storage());
-    };
+    const auto widened = [&](const TensorView& plane) { return converted(plane, held_as(plane.desc.dtype)); };
     x_ = rearranged(parts[0], [&](const TensorView& plane) {
-      const NewTensor zeros(make_desc(storage(), padded));
+      const NewTensor zeros(make_desc(held_as(plane.desc.dtype), padded));
       if (plane.desc.count() > 0) copy_elements(widened(plane), part_of(zeros.view, inside));
       return zeros.view;
     });
@@ -133,6 +147,10 @@ class WindowedBox {
 
  private:
   [[nodiscard]] DType storage() const { return precision_ ? DType::f64 : DType::s64; }
+  // Not every 8-bit float has a zero to pad with.
+  [[nodiscard]] DType held_as(DType dtype) const {
+    return !is_float(dtype) ? storage() : size_of(dtype) == 1 ? DType::f32 : dtype;
+  }
 
   // `choice` has a group, and then a phase for each axis.
   void compute_phase(const Shape& choice) const {
@@ -154,26 +172,32 @@ class WindowedBox {
     }
     const Operand weights =
         gathered_matrix(weight_, crossed({0}, first_indices(filters), weight_strides[0]), taps);
-    const LineProducts products(weights, precision_);
-    const int64_t at_once = std::clamp<int64_t>(kWindowElementsAtOnce / (std::ssize(terms) + 1), 64, 1024);
+    const LineProducts products(weights, precision_, sums_in_f32_);
+    const int64_t at_once =
+        std::clamp<int64_t>(round_up(kWindowElementsAtOnce / (std::ssize(terms) + 1), 64), 64, 1024);
     parallel_chunks(std::ssize(windows), at_once, [&](int64_t first, int64_t count) {
       const std::span some =
           std::span(windows).subspan(static_cast<size_t>(first), static_cast<size_t>(count));
-      const ElementReader sums(products.with(gathered_matrix(x_, some, terms)));
-      const auto scatter = [&](auto row) {
-        for (int64_t filter = 0; filter < filters; ++filter) {
-          sums.read(filter * count, std::span(row));
-          for (size_t i = 0; i < row.size(); ++i)
-            out_.write(places[static_cast<size_t>(first) + i] + filter * out_strides[1], row[i]);
+      const Operand sums = products.with(gathered_matrix(x_, some, terms));
+      const auto scatter = [&](const TensorView& from, const TensorView& to) {
+        const auto* sum = reinterpret_cast<const uint64_t*>(from.data);
+        auto* out = reinterpret_cast<uint64_t*>(const_cast<std::byte*>(to.data));
+        for (int64_t filter = 0; filter < filters; ++filter, out += out_strides[1]) {
+          for (const int64_t place : std::span(places.data() + first, some.size()))
+            std::memcpy(out + place, sum++, 8);
         }
       };
-      precision_ ? scatter(std::vector<Bounded>(some.size())) : scatter(std::vector<int64_t>(some.size()));
+      const Operand& result = out_.operand();
+      scatter(sums.view, result.view);
+      if (sums.error && result.error) scatter(*sums.error, *result.error);
+      if (sums.typical && result.typical) scatter(*sums.typical, *result.typical);
     });
   }
 
   Shape shape_;
   int64_t groups_;
   std::optional<Precision> precision_;  // Nothing for exact whole numbers.
+  bool sums_in_f32_;
   ElementWriter out_;
   std::vector<std::vector<Phase>> phases_;  // By axis.
   Operand x_;                               // With its padding.
@@ -201,8 +225,8 @@ Tensor windowed_product(const Tensor& x, const Tensor& weight, const Window& win
     return std::vector<Box>{part, taps};
   };
   const auto precision = step.is_exact ? std::nullopt : std::optional(summing_precision(step));
-  step.compute = [axes, groups, precision](Operands parts, const Box& box) {
-    return WindowedBox(parts, box, axes, groups, precision).compute();
+  step.compute = [axes, groups, precision, in_f32 = may_sum_in_f32(step)](Operands parts, const Box& box) {
+    return WindowedBox(parts, box, axes, groups, precision, in_f32).compute();
   };
   return tensor_from(std::move(step));
 }

@@ -8,6 +8,8 @@
 namespace conform {
 namespace {
 
+constexpr int64_t kStripColumns = 64;
+
 // Consecutive logical elements whose addresses form a grid.
 struct Patch {
   int64_t offset;
@@ -50,6 +52,7 @@ void copy_line(const std::byte* from, int64_t from_step, int64_t count, std::byt
     std::memcpy(to, from, static_cast<size_t>(count * kSize));
     return;
   }
+#pragma GCC unroll 4
   for (int64_t i = 0; i < count; ++i) {
     std::memcpy(to + i * to_step * kSize, from + i * from_step * kSize, kSize);
   }
@@ -81,7 +84,11 @@ void ElementMap::for_each_patch(int64_t first, int64_t count, Visit visit) const
   if (count == 0) return;
   const Shape& shape = desc_.shape;
   const size_t last = shape.size() - 1;
-  Shape at = coordinates_of(first, shape);
+  // Many reads are too short to pay for an allocation.
+  thread_local Shape coordinates;
+  Shape& at = coordinates;
+  at.resize(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; first /= shape[axis]) at[axis] = first % shape[axis];
   for (int64_t done = 0; done < count;) {
     Patch patch{offset_of(desc_, at), 1, 0, std::min(shape[last] - at[last], count - done), 1};
     if (!is_tiled(desc_.layout)) {
@@ -132,9 +139,14 @@ void ElementMap::gather(const std::byte* data, int64_t first, int64_t count, std
       }
       return;
     }
-    for (int64_t r = 0; r < patch.rows; ++r) {
-      copy(from + r * patch.row_step * size, patch.column_step, patch.columns, to + r * patch.columns * size,
-           1);
+    // A transpose goes in strips, so that a cache line serves several rows before it is evicted.
+    const bool is_transposed = patch.row_step == 1 && patch.column_step > 1 && patch.rows > 1;
+    const int64_t strip = is_transposed ? kStripColumns : patch.columns;
+    for (int64_t c = 0; c < patch.columns; c += strip) {
+      for (int64_t r = 0; r < patch.rows; ++r) {
+        copy(from + (r * patch.row_step + c * patch.column_step) * size, patch.column_step,
+             std::min(strip, patch.columns - c), to + (r * patch.columns + c) * size, 1);
+      }
     }
   });
 }

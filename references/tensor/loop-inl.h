@@ -1,4 +1,4 @@
-// A loop over whole vectors and then single lanes, included once per Highway target.
+// What the SIMD files share, included once per Highway target.
 #if defined(CONFORM_REFERENCES_SIMD_LOOP_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef CONFORM_REFERENCES_SIMD_LOOP_INL_H
 #undef CONFORM_REFERENCES_SIMD_LOOP_INL_H
@@ -23,6 +23,32 @@ HWY_INLINE void for_each_vector(int64_t count, const Body& body) {
   int64_t i = 0;
   for (; i + lanes <= count; i += lanes) body(whole, i);
   for (; i < count; ++i) body(hn::CappedTag<T, 1>(), i);
+}
+
+template <class D>
+HWY_INLINE auto splat(D d, double value) {
+  return hn::Set(d, static_cast<hn::TFromD<D>>(value));
+}
+
+// Of f32 or f64 lanes.
+template <class D, class V>
+HWY_INLINE void store_floats(D /*d*/, V value, float* out) {
+  const hn::Rebind<float, D> floats;
+  if constexpr (sizeof(hn::TFromD<D>) == sizeof(float)) {
+    hn::StoreU(value, floats, out);
+  } else {
+    hn::StoreU(hn::DemoteTo(floats, value), floats, out);
+  }
+}
+
+// From f32 or f64 elements.
+template <class D, class Real>
+HWY_INLINE auto load_doubles(D d, const Real* elements) {
+  if constexpr (sizeof(Real) == sizeof(double)) {
+    return hn::LoadU(d, elements);
+  } else {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), elements));
+  }
 }
 
 }  // namespace conform::HWY_NAMESPACE

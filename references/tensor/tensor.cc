@@ -98,6 +98,13 @@ void copy_elements(const TensorView& from, const TensorView& to) {
   });
 }
 
+void TensorReader::prefetch(int64_t first, int64_t count) const {
+  constexpr int64_t kCacheLine = 64;
+  const int64_t size = size_of(map_.dtype());
+  for (int64_t at = 0; map_.is_contiguous() && at < count * size; at += kCacheLine)
+    __builtin_prefetch(view_.data + first * size + at, 0, 2);
+}
+
 void TensorReader::copy_bits(int64_t first, int64_t count, std::byte* out) const {
   map_.gather(view_.data, first, count, out);
 }
@@ -110,26 +117,30 @@ const std::byte* TensorReader::bits(int64_t first, int64_t count, std::vector<st
   return buffer.data();
 }
 
-void TensorReader::values(int64_t first, int64_t count, double* out) const {
+template <class Real>
+void TensorReader::values(int64_t first, int64_t count, Real* out) const {
   const DType dtype = map_.dtype();
-  if (dtype == DType::f64) {
+  if (dtype == (sizeof(Real) == sizeof(double) ? DType::f64 : DType::f32)) {
     copy_bits(first, count, reinterpret_cast<std::byte*>(out));
   } else if (map_.is_contiguous()) {
     widen(dtype, view_.data + first * size_of(dtype), count, out);
   } else {
-    constexpr int64_t kStep = 2048;
-    alignas(64) std::array<std::byte, kStep * sizeof(int64_t)> dense;
-    for (int64_t done = 0; done < count; done += kStep) {
-      const int64_t step = std::min(kStep, count - done);
+    // Enough for several rows of a transposed matrix.
+    alignas(64) std::array<std::byte, 65536> dense;
+    const int64_t most = std::ssize(dense) / size_of(dtype);
+    for (int64_t done = 0; done < count; done += most) {
+      const int64_t step = std::min(most, count - done);
       copy_bits(first + done, step, dense.data());
       widen(dtype, dense.data(), step, out + done);
     }
   }
 }
 
+template void TensorReader::values(int64_t, int64_t, double*) const;
+template void TensorReader::values(int64_t, int64_t, float*) const;
+
 const double* TensorReader::values_in_place(int64_t first, int64_t count, double* buffer) const {
-  if (map_.dtype() == DType::f64 && map_.is_contiguous())
-    return reinterpret_cast<const double*>(view_.data) + first;
+  if (has_doubles_in_place()) return reinterpret_cast<const double*>(view_.data) + first;
   values(first, count, buffer);
   return buffer;
 }
@@ -149,16 +160,6 @@ void TensorReader::integers(int64_t first, int64_t count, int64_t* out) const {
     std::transform(wide.begin(), wide.begin() + step, out + done,
                    [](double value) { return static_cast<int64_t>(value); });
   }
-}
-
-void TensorReader::block(int64_t first, int64_t rows, int64_t columns, int64_t pitch,
-                         std::vector<double>& out) const {
-  out.resize(static_cast<size_t>(rows * columns));
-  if (columns == pitch) {
-    values(first, rows * columns, out.data());
-    return;
-  }
-  for (int64_t row = 0; row < rows; ++row) values(first + row * pitch, columns, out.data() + row * columns);
 }
 
 std::vector<double> TensorReader::all_values() const {

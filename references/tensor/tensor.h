@@ -50,16 +50,33 @@ class TensorReader {
 
   [[nodiscard]] const TensorDesc& desc() const { return view_.desc; }
 
+  // The processor does not foresee a jump to the next row of a block, so readers ask for this many ahead.
+  static constexpr int64_t kRowsAhead = 4;
+  void prefetch(int64_t first, int64_t count) const;
+
   void copy_bits(int64_t first, int64_t count, std::byte* out) const;
   // The elements in place if they are contiguous, else copied into `buffer`.
   const std::byte* bits(int64_t first, int64_t count, std::vector<std::byte>& buffer) const;
-  void values(int64_t first, int64_t count, double* out) const;
-  // Where they lie if they are contiguous doubles, and else in `buffer`.
+  // Real is double or float, here and below.
+  template <class Real>
+  void values(int64_t first, int64_t count, Real* out) const;
+  [[nodiscard]] bool has_doubles_in_place() const {
+    return map_.dtype() == DType::f64 && map_.is_contiguous();
+  }
+  // Where they lie if it has, and else in `buffer`.
   const double* values_in_place(int64_t first, int64_t count, double* buffer) const;
   // Precondition: the dtype is not a float.
   void integers(int64_t first, int64_t count, int64_t* out) const;
   // Reads `rows` ranges of `columns` elements, `pitch` apart, into a dense matrix.
-  void block(int64_t first, int64_t rows, int64_t columns, int64_t pitch, std::vector<double>& out) const;
+  template <class Real>
+  void block(int64_t first, int64_t rows, int64_t columns, int64_t pitch, std::vector<Real>& out) const {
+    out.resize(static_cast<size_t>(rows * columns));
+    if (columns == pitch) return values(first, rows * columns, out.data());
+    for (int64_t row = 0; row < rows; ++row) {
+      if (row + kRowsAhead < rows) prefetch(first + (row + kRowsAhead) * pitch, columns);
+      values(first + row * pitch, columns, out.data() + row * columns);
+    }
+  }
   [[nodiscard]] std::vector<double> all_values() const;
 
  private:

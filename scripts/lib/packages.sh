@@ -3,7 +3,7 @@
 
 # From Debian or Ubuntu.
 BUILD_LIBRARIES=(
-  libboost-context-dev libboost-dev libcli11-dev libdlpack-dev libeigen3-dev libfmt-dev libhwy-dev libtbb-dev
+  libboost-context-dev libboost-dev libcli11-dev libdlpack-dev libfmt-dev libhwy-dev libtbb-dev
   libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
 BUILD_PACKAGES=(cmake g++ make python3 "${BUILD_LIBRARIES[@]}")

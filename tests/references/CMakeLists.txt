@@ -3,18 +3,12 @@ conform_add_unit_tests(references_test
   SOURCES ${sources}
   LIBRARIES conform_harness nlohmann_json::nlohmann_json)
 
-if(TARGET conform_gemm_avx512)
-  add_test(NAME references_gemm_builds_stay_apart
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_gemm_symbols.sh"
-            $<TARGET_OBJECTS:conform_gemm_avx2> $<TARGET_OBJECTS:conform_gemm_avx512>)
-endif()
-
 # For scripts/test-aarch64 --quick: each file that Highway compiles for several instruction sets, and the tests
 # that need little else. The linker drops the functions that need the rest of conform.
 if(CMAKE_CROSSCOMPILING)
   file(GLOB_RECURSE candidates "${PROJECT_SOURCE_DIR}/references/*.cc" "${PROJECT_SOURCE_DIR}/harness/*.cc")
   get_target_property(sources conform_references SOURCES)
-  list(FILTER sources INCLUDE REGEX "TARGET_OBJECTS|^tensor/|/simd/")
+  list(FILTER sources INCLUDE REGEX "^tensor/|/simd/")
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/references/" REGEX "\\.cc$")
   foreach(source IN LISTS candidates)
     file(STRINGS "${source}" is_repeated REGEX "hwy/foreach_target.h")

@@ -50,6 +50,9 @@ TEST_P(SixteenBits, EveryValueWidensExactly) {
     widen(GetParam(), bytes + 2, std::ssize(all) - 1, wide.data() + 1);
     for (size_t i = 1; i < all.size(); ++i)
       ASSERT_TRUE(same(wide[i], value_of(GetParam(), all[i]))) << all[i];
+    std::vector<float> floats(all.size());
+    widen(GetParam(), bytes + 2, std::ssize(all) - 1, floats.data() + 1);
+    for (size_t i = 1; i < all.size(); ++i) ASSERT_TRUE(same(floats[i], wide[i])) << all[i];
   });
   for (size_t i = 0; i < 65536; ++i)
     ASSERT_TRUE(same(load_scalar(GetParam(), bytes + 2 * i), value_of(GetParam(), all[i]))) << i;
@@ -115,6 +118,35 @@ TEST(Conversion, BytesKeepTheirSigns) {
     for (int i = 0; i < 256; ++i) ASSERT_EQ(wide[i], i);
     widen(DType::s8, reinterpret_cast<const std::byte*>(all.data()), 256, wide.data());
     for (int i = 0; i < 256; ++i) ASSERT_EQ(wide[i], i < 128 ? i : i - 256);
+  });
+}
+
+// The SIMD forms leave a run that is not all finite to the scalar ones, so each code has a run of its own.
+TEST(Conversion, EveryByteWidensAndNarrowsAsOneAloneDoes) {
+  constexpr int64_t kRun = 19;
+  const auto expect_alike = [](DType dtype, std::byte code) {
+    const double value = load_scalar(dtype, &code);
+    std::vector<std::byte> codes(kRun, code);
+    std::vector<double> doubles(kRun);
+    std::vector<float> floats(kRun);
+    widen(dtype, codes.data(), kRun, doubles.data());
+    widen(dtype, codes.data(), kRun, floats.data());
+    for (const double got : {doubles[0], doubles.back(), double{floats[0]}}) ASSERT_TRUE(same(got, value));
+    const auto tie =
+        static_cast<float>(value + std::copysign(format_of(dtype).ulp(std::abs(value)) / 2, value));
+    for (const float near : {floats[0], std::nextafter(tie, 0.0F), tie, std::nextafter(tie, 2 * tie)}) {
+      std::byte expected{};
+      store_scalar(dtype, near, &expected);
+      narrow(dtype, std::vector(kRun, near).data(), kRun, codes.data());
+      ASSERT_EQ(codes, std::vector(kRun, expected)) << near;
+    }
+  };
+  on_each_target([&] {
+    for (const DType dtype : kCaseDTypes) {
+      SCOPED_TRACE(name_of(dtype));
+      for (int code = 0; is_storage_only(dtype) && code < 1 << row_of(dtype).bits; ++code)
+        expect_alike(dtype, static_cast<std::byte>(code));
+    }
   });
 }
 

@@ -1,9 +1,11 @@
-// What only large problems reach: attention's flat bound, and work shared between threads.
+// What only large problems reach: attention's flat bound, products in f32, and work shared between threads.
 #include <gtest/gtest.h>
 
 #include <cmath>
 
 #include "references/operators/attention/flat_rows.h"
+#include "references/primitives/elements.h"
+#include "references/primitives/matmul.h"
 #include "references/tensor/parallel.h"
 #include "tests/references/each_target.h"
 #include "tests/references/evaluated.h"
@@ -12,6 +14,7 @@ namespace conform {
 namespace {
 
 // The rows that FlatRows takes, beside the full form of a problem too small to be given to it.
+template <class Real>
 struct Flat {
   explicit Flat(const Case& problem, const Evaluated& full) : rows(full) {
     std::ranges::fill(rows.outputs[0].bounds, -1.0);
@@ -22,23 +25,25 @@ struct Flat {
                           problem.graph.nodes[0].attrs);
     const Precision precision = Tolerance().precision(problem.dtype);
     const AttentionSources sources(extents, inputs, precision);
-    EXPECT_TRUE(FlatRows::suit(extents, sources, precision));
-    FlatRows flat(extents, sources, precision);
-    for (int64_t block = 0; block < FlatRows::blocks_of(extents); ++block) {
+    EXPECT_TRUE(suits_flat_rows(extents, sources, precision));
+    FlatRows<Real> flat(extents, sources, precision);
+    for (int64_t block = 0; block < flat_blocks_of(extents); ++block) {
       for (const QueryRange& range : flat.run(block, rows))
         left += (range.end - range.begin) * extents.value_depth;
     }
-    expect_close(rows.outputs[0].values, full.outputs[0].values);
-    for (size_t i = 0; i < full.outputs[0].bounds.size(); ++i) {
-      if (rows.outputs[0].bounds[i] != -1)
-        ratios.push_back(rows.outputs[0].bounds[i] / full.outputs[0].bounds[i]);
+    const Exact& own = rows.outputs[0];
+    if (sizeof(Real) == sizeof(double)) expect_close(own.values, full.outputs[0].values);
+    for (size_t i = 0; i < own.bounds.size(); ++i) {
+      const double off =
+          sizeof(Real) == sizeof(float) ? std::abs(own.values[i] - full.outputs[0].values[i]) : 0;
+      if (own.bounds[i] != -1) ratios.push_back((own.bounds[i] - off) / full.outputs[0].bounds[i]);
     }
     std::ranges::sort(ratios);
     EXPECT_EQ(std::ssize(ratios) + left, std::ssize(full.outputs[0].bounds));
   }
 
   Evaluated rows;
-  std::vector<double> ratios;  // Of its bounds to the full ones, rising.
+  std::vector<double> ratios;  // Of its bounds, less its own error, to the full ones. Rising.
   int64_t left = 0;            // Elements.
 };
 
@@ -58,16 +63,21 @@ constexpr const char* kFlatCases = R"(
   attrs: {causal: $causal, scale: $scale}
 )";
 
+template <class Real>
+void expect_little_over(const Case& problem, const Evaluated& full) {
+  const Flat<Real> flat(problem, full);
+  ASSERT_GT(std::ssize(flat.ratios), 9 * flat.left);
+  EXPECT_GE(flat.ratios.front(), 1);
+  EXPECT_LE(flat.ratios[flat.ratios.size() / 2], 1.06);
+  EXPECT_LE(flat.ratios.back(), 1.3);
+}
+
 TEST(FlatRows, BoundIsNeverUnderTheFullOneAndLittleOver) {
   for (const Case& problem : cases_of(kFlatCases)) {
     SCOPED_TRACE(problem.id);
     const Evaluated full(problem);
     on_each_target([&] {
-      const Flat flat(problem, full);
-      ASSERT_GT(std::ssize(flat.ratios), 9 * flat.left);
-      EXPECT_GE(flat.ratios.front(), 1);
-      EXPECT_LE(flat.ratios[flat.ratios.size() / 2], 1.06);
-      EXPECT_LE(flat.ratios.back(), 1.3);
+      (problem.dtype == DType::f32 ? expect_little_over<double> : expect_little_over<float>)(problem, full);
     });
   }
 }
@@ -87,7 +97,68 @@ TEST(FlatRows, LeaveWhatTheyCannotBoundTightly) {
     mask: {shape: [200], fill: {choice: [$mask]}}
 )";
   for (const Case& problem : cases_of(kCases))
-    EXPECT_EQ(Flat(problem, Evaluated(problem)).left, 12) << problem.id;
+    EXPECT_EQ(Flat<double>(problem, Evaluated(problem)).left, 12) << problem.id;
+}
+
+// The product of a case's two inputs with sums in f32, beside the same in f64.
+struct ProductInF32 {
+  explicit ProductInF32(const Case& problem) {
+    const std::vector<Operand> inputs = problem_of(problem, 0, {}).operands();
+    const auto product = [&](bool in_f32) {
+      const Operand sums =
+          primitive::LineProducts(inputs[0], default_precision(problem.dtype), in_f32).with(inputs[1]);
+      return Exact{TensorReader(sums.view).all_values(),
+                   TensorReader(primitive::error_or_zero(sums)).all_values()};
+    };
+    const Exact quick = product(true);
+    const Exact full = product(false);
+    for (size_t i = 0; i < full.values.size(); ++i) {
+      ratios.push_back(quick.bounds[i] / full.bounds[i]);
+      own_error = std::max(own_error, std::abs(quick.values[i] - full.values[i]) / quick.bounds[i]);
+    }
+    std::ranges::sort(ratios);
+  }
+
+  std::vector<double> ratios;  // Of the bounds, rising.
+  double own_error = 0;        // The largest, as a share of its bound.
+};
+
+TEST(ProductsInF32, MoveTheBoundLittleAndUseLittleOfIt) {
+  constexpr const char* kCases = R"(
+- name: it
+  op: matmul
+  dtype: [f16, bf16]
+  matrix:
+    k: [256, 2100]
+    fill: [{label: normal, of: {normal: [0, 1]}}, {label: positive, of: {uniform: [0, 1]}},
+           {label: constant, of: {constant: 0.1}}, {label: few, of: {choice: [0, 0.3, -0.7]}}]
+  inputs: {a: {shape: [40, $k], fill: $of}, b: {shape: [70, $k], fill: $of}}
+  attrs: {transpose_b: true}
+)";
+  for (const Case& problem : cases_of(kCases)) {
+    SCOPED_TRACE(problem.id);
+    const ProductInF32 product(problem);
+    EXPECT_TRUE(product.own_error > 0 || problem.dtype == DType::bf16);
+    EXPECT_LT(product.own_error, 0.05);
+    EXPECT_GT(product.ratios.front(), 0.95);
+    EXPECT_LT(product.ratios[product.ratios.size() / 2], 1.35);
+    EXPECT_LT(product.ratios.back(), 1.6);
+  }
+}
+
+// The lines' norms would suggest a sum of squares that is a hundred times too small.
+TEST(ProductsInF32, SumTheSquaresOfLinesWithOutliers) {
+  const ProductInF32 product(cases_of(R"(
+- name: it
+  op: matmul
+  dtype: f16
+  inputs:
+    a: &lines {shape: [40, 512], overwrite: {at: [all, 7], fill: {normal: [0, 100]}}}
+    b: *lines
+  attrs: {transpose_b: true}
+)")[0]);
+  EXPECT_GE(product.ratios.front(), 1);
+  EXPECT_LT(product.ratios.back(), 1.3);
 }
 
 TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {
@@ -95,6 +166,7 @@ TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {
 - {name: attention, op: attention, dtype: f16, attrs: {causal: top_left},
    inputs: {q: {shape: [1, 4, 1024, 32]}, k: {shape: [1, 2, 1024, 32]}, v: {shape: [1, 2, 1024, 4]}}}
 - {name: matmul, op: matmul, dtype: f16, inputs: {a: {shape: [300, 270]}, b: {shape: [270, 300]}}}
+- {name: in_f32, op: matmul, dtype: f16, inputs: {a: {shape: [600, 400]}, b: {shape: [400, 600]}}}
 - {name: weight_norm, op: weight_norm, dtype: f32, inputs: {v: {shape: [200000, 3]}, g: {shape: [3]}}, attrs: {dim: 1}}
 - {name: int8_gemm, op: int8_gemm, dtype: s8, inputs: {a: {shape: [500, 70]}, b: {shape: [500, 70]}}}
 )";

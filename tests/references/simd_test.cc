@@ -7,8 +7,9 @@
 #include <gtest/gtest.h>
 
 #include "harness/suite/inputs/random.h"
-#include "references/operators/int8_gemm/dot_products.h"
+#include "references/operators/int8_gemm/packed_rows.h"
 #include "references/primitives/simd/f32_sizes.h"
+#include "references/primitives/simd/function_runs.h"
 #include "references/primitives/simd/gemm.h"
 #include "references/primitives/simd/vector_math.h"
 #include "tests/references/each_target.h"
@@ -25,44 +26,96 @@ std::vector<T> small_whole_numbers(int64_t count, uint64_t key) {
   return values;
 }
 
-// b is columns x depth.
+// b is columns x depth. Each sum starts from 1, and the gaps between rows stay 1.
 template <class Sum, class T>
-std::vector<Sum> plain_dot_products(const DotShape& shape, const std::vector<T>& a, const std::vector<T>& b) {
-  std::vector<Sum> sums;
-  for (auto row = a.begin(); row != a.end(); row += shape.depth) {
-    for (auto column = b.begin(); column != b.end(); column += shape.depth)
-      sums.push_back(std::inner_product(row, row + shape.depth, column, Sum{1}));
+std::vector<Sum> plain_product(const Gemm& gemm, const std::vector<T>& a, const std::vector<T>& b) {
+  std::vector<Sum> sums(gemm.rows * gemm.c_pitch, 1);
+  for (int64_t i = 0; i < gemm.rows * gemm.columns; ++i) {
+    const T* row = &a[i / gemm.columns * gemm.a_pitch];
+    Sum& sum = sums[i / gemm.columns * gemm.c_pitch + i % gemm.columns];
+    sum = std::inner_product(row, row + gemm.depth, &b[i % gemm.columns * gemm.depth], sum);
   }
   return sums;
 }
 
+// Whole tiles and parts of them, several runs, and more columns than are cached at once.
+constexpr std::array<Gemm, 3> kProducts = {{{1, 1, 1}, {13, 71, 260, 263, 75}, {7, 261, 5}}};
+
+template <class Part>
+void expect_exact_integer_products(Packed packed) {
+  constexpr int64_t kParts = sizeof(int32_t) / sizeof(Part);
+  for (const Gemm& gemm : kProducts) {
+    auto a = small_whole_numbers<Part>(gemm.rows * gemm.a_pitch * kParts, 0);
+    const auto b = small_whole_numbers<Part>(gemm.columns * gemm.depth * kParts, 5000);
+    if (packed == Packed::four_bytes) std::ranges::for_each(a, [](Part& x) { x &= 0x7f; });
+    std::vector<int32_t> panels;
+    std::vector<int32_t> sums(gemm.rows * gemm.c_pitch, 1);
+    pack_panels(gemm, reinterpret_cast<const int32_t*>(b.data()), true, panels);
+    add_product(gemm, packed, reinterpret_cast<const int32_t*>(a.data()), panels.data(), sums.data());
+    EXPECT_EQ(sums,
+              plain_product<int32_t>(
+                  {gemm.rows, gemm.columns, gemm.depth * kParts, gemm.a_pitch * kParts, gemm.c_pitch}, a, b));
+  }
+}
+
 TEST(Simd, IntegerProductsAreExact) {
-  const DotShape shape{kDotRowMultiple, 2 * kDotRowMultiple, 2 * kDotRowBytesMultiple};
-  const auto a = small_whole_numbers<int16_t>(shape.rows * shape.depth, 0);
-  const auto b = small_whole_numbers<int16_t>(shape.columns * shape.depth, 5000);
-  const auto expected = plain_dot_products<uint32_t>(shape, a, b);
   const auto bytes = small_whole_numbers<int8_t>(201, 0);
   on_each_target([&] {
-    std::vector<uint32_t> sums(expected.size(), 1);
-    add_dot_products(shape, a.data(), b.data(), sums.data());
-    EXPECT_EQ(sums, expected);
+    expect_exact_integer_products<int16_t>(Packed::two_s16);
+    if (can_multiply_bytes()) expect_exact_integer_products<int8_t>(Packed::four_bytes);
 
+    const std::byte* row = std::as_bytes(std::span(bytes)).data();
+    const int sum = std::accumulate(bytes.begin(), bytes.end(), 0);
     std::vector<int16_t> widened(bytes.size());
-    EXPECT_EQ(widen_row(DType::s8, std::as_bytes(std::span(bytes)).data(), std::ssize(bytes), widened.data()),
-              std::accumulate(bytes.begin(), bytes.end(), 0));
+    EXPECT_EQ(widen_row(DType::s8, row, std::ssize(bytes), reinterpret_cast<std::byte*>(widened.data())),
+              sum);
     EXPECT_EQ(widened, std::vector<int16_t>(bytes.begin(), bytes.end()));
+    std::vector<std::byte> shifted(bytes.size());
+    EXPECT_EQ(shift_row(DType::s8, row, std::ssize(bytes), DType::u8, shifted.data()),
+              sum + 128 * std::ssize(bytes));
+    EXPECT_EQ(static_cast<int>(shifted[7]), bytes[7] + 128);
   });
 }
 
+template <class Real>
+void expect_exact_float_products(bool is_transposed) {
+  for (const Gemm& gemm : kProducts) {
+    const auto a = small_whole_numbers<Real>(gemm.rows * gemm.a_pitch, 0);
+    const auto b = small_whole_numbers<Real>(gemm.columns * gemm.depth, 5000);
+    std::vector<Real> given = b;
+    for (int64_t i = 0; !is_transposed && i < std::ssize(b); ++i)
+      given[i % gemm.depth * gemm.columns + i / gemm.depth] = b[i];
+    std::vector<Real> panels(9, NAN);
+    std::vector<Real> sums(gemm.rows * gemm.c_pitch, 1);
+    pack_panels(gemm, given.data(), is_transposed, panels);
+    add_product(gemm, a.data(), panels.data(), sums.data());
+    EXPECT_EQ(sums, plain_product<Real>(gemm, a, b));
+  }
+}
+
 TEST(Simd, FloatProductsOfWholeNumbersAreExact) {
-  const DotShape shape{13, 37, 19};
-  const auto a = small_whole_numbers<double>(shape.rows * shape.depth, 0);
-  const auto b = small_whole_numbers<double>(shape.columns * shape.depth, 5000);
-  const auto expected = plain_dot_products<double>(shape, a, b);
+  on_each_target([] {
+    for (const bool is_transposed : {false, true}) {
+      expect_exact_float_products<float>(is_transposed);
+      expect_exact_float_products<double>(is_transposed);
+    }
+  });
+}
+
+TEST(Simd, FunctionsAreWithinTheirLimit) {
+  std::vector<double> values = {NAN, INFINITY, -701, 0, 1e-300, -700, 700};
+  for (int i = 0; i < 500; ++i) values.push_back(std::pow(1.05, i - 370) * (i % 2 == 0 ? 1 : -1));
+  const auto expect_like = [&](std::string_view name, double (*exact)(double), size_t declined) {
+    std::vector<double> got = values;
+    function_on_runs(name)(got.data(), std::ssize(got));
+    for (size_t i = 0; i < declined; ++i) EXPECT_TRUE(std::isnan(got[i])) << name << values[i];
+    for (size_t i = declined; i < got.size(); ++i)
+      EXPECT_NEAR(got[i], exact(values[i]), 2e-14 * std::abs(got[i])) << name << values[i];
+  };
   on_each_target([&] {
-    std::vector<double> sums(expected.size(), 1);
-    add_product(Gemm{shape.rows, shape.columns, shape.depth, true}, a.data(), b.data(), sums.data());
-    EXPECT_EQ(sums, expected);
+    expect_like("exp", [](double x) { return std::exp(x); }, 3);
+    expect_like("sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }, 3);
+    expect_like("tanh", [](double x) { return std::tanh(x); }, 1);
   });
 }
 
@@ -71,7 +124,7 @@ TEST(Simd, LoopsReachEveryElement) {
   on_each_target([&] {
     EXPECT_EQ(sum_of(values), std::accumulate(values.begin(), values.end(), 0.0));
     std::vector<float> sizes;
-    ASSERT_TRUE(sizes_in_f32(values, sizes));
+    ASSERT_TRUE(sizes_in_f32(values, Power::first, sizes));
     std::vector<double> powers;
     for (const double value : values) powers.push_back(-std::abs(value));
     exponentiate(powers);

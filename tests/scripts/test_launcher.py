@@ -78,7 +78,7 @@ def test_names_the_packages_where_there_is_no_apt(machine):
     done = machine.conform()
     assert done.returncode == 4
     assert "no apt" in done.stderr
-    assert "libeigen3-dev" in done.stderr
+    assert "libfmt-dev" in done.stderr
 
 
 def test_never_runs_an_old_program_after_a_failed_build(machine):

@@ -26,17 +26,10 @@ def test_no_source_includes_the_header_that_fmt_12_emptied():
     assert [path for path in sources if "<fmt/core.h>" in path.read_text()] == []
 
 
-def test_eigen_5_is_accepted():
-    """It refuses to stand in for a request for 3.4."""
-    requests = re.findall(r"find_package\(Eigen3 ([\d.]+) ", (ROOT / "references/CMakeLists.txt").read_text())
-    assert requests == []
-
-
 def test_the_conda_environment_has_every_library():
     renamed = {
         "boost": "libboost-devel",
         "boost-context": "libboost-devel",
-        "eigen3": "eigen",
         "hwy": "libhwy",
     }
     renamed |= {"nlohmann-json3": "nlohmann_json", "tbb": "tbb-devel", "zlib1g": "zlib"}

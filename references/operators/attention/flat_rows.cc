@@ -32,32 +32,45 @@ struct BlockShape {
   int64_t per_head;
 };
 
+FlatRules flat_rules(const AttentionProblem& problem, const AttentionSources& sources,
+                     const Precision& precision, bool is_in_f32) {
+  const SumError products(precision, problem.depth, true);
+  FlatRules rules{problem.scale,   problem.depth,         products.random_form(),
+                  4 * precision.u, sources.key_sum_error, sources.key_sum_underflow,
+                  precision};
+  if (!is_in_f32) return rules;
+  // The reference then rounds the scale, the score, its distance from the largest and its exponential. Its
+  // two sums over keys are no worse than a kernel's.
+  rules.product_error = products.with_f32_reference().random_form();
+  rules.product_error.of_sum += 2 * precision.u;
+  rules.of_score *= 2;
+  rules.key_sum_error += 2 * precision.u * (8 + 4 * std::sqrt(static_cast<double>(problem.keys)));
+  return rules;
+}
+
 }  // namespace
 
-bool FlatRows::suit(const AttentionProblem& problem, const AttentionSources& sources,
-                    const Precision& precision) {
+bool suits_flat_rows(const AttentionProblem& problem, const AttentionSources& sources,
+                     const Precision& precision) {
   return sources.is_random && precision.u == kF32.unit_roundoff() && problem.depth >= kLeastDepth &&
          problem.keys >= kLeastKeys && problem.keys <= kMostKeys;
 }
 
-int64_t FlatRows::blocks_of(const AttentionProblem& problem) {
+int64_t flat_blocks_of(const AttentionProblem& problem) {
   const BlockShape shape(problem);
   return problem.batch * problem.heads / shape.heads * shape.per_head;
 }
 
-FlatRows::FlatRows(const AttentionProblem& problem, const AttentionSources& sources,
-                   const Precision& precision)
+template <class Real>
+FlatRows<Real>::FlatRows(const AttentionProblem& problem, const AttentionSources& sources,
+                         const Precision& precision)
     : problem_(problem),
       sources_(sources),
-      rules_{problem.scale,
-             problem.depth,
-             SumError(precision, problem.depth, true).random_form(),
-             sources.key_sum_error,
-             sources.key_sum_underflow,
-             precision},
+      rules_(flat_rules(problem, sources, precision, sizeof(Real) == sizeof(float))),
       heads_(BlockShape(problem).heads) {}
 
-std::vector<QueryRange> FlatRows::run(int64_t block, OutputSink& sink) {
+template <class Real>
+std::vector<QueryRange> FlatRows<Real>::run(int64_t block, OutputSink& sink) {
   const BlockShape shape(problem_);
   first_head_ = block / shape.per_head * heads_;
   first_query_ = block % shape.per_head * shape.queries;
@@ -77,56 +90,63 @@ std::vector<QueryRange> FlatRows::run(int64_t block, OutputSink& sink) {
   return left;
 }
 
-bool FlatRows::take_products() {
+template <class Real>
+bool FlatRows<Real>::read_panels(const TensorReader& b, int64_t key, const Gemm& gemm, bool is_transposed,
+                                 Power power) {
+  const int64_t first = (problem_.kv_head_of(first_head_) * problem_.keys + key) * b.desc().shape.back();
+  b.block(first, 1, gemm.depth * gemm.columns, 0, operand_);
+  return pack_with_sizes(gemm, operand_, is_transposed, power, panels_, work_);
+}
+
+template <class Real>
+bool FlatRows<Real>::take_products() {
   const int64_t depth = problem_.depth;
   sources_.q.values.block(position_of(0) * depth, heads_, queries_ * depth, problem_.queries * depth, q_);
-  if (!squares_in_f32(q_, q_squares_)) return false;
+  if (!sizes_in_f32(q_, Power::second, q_squares_)) return false;
   assign_zeros(products_, rows() * pitch_);
   assign_zeros(squares_, rows() * pitch_);
   of_sizes_.resize(products_.size());
-  const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
-    const Gemm gemm{rows(), std::min(kKeysPerProduct, keys_ - key), depth, true, depth, pitch_};
-    sources_.k.values.block((first_key + key) * depth, gemm.columns, depth, depth, operand_);
-    if (!squares_in_f32(operand_, work_)) return false;
-    add_product(gemm, q_.data(), operand_.data(), products_.data() + key);
+    const Gemm gemm{rows(), std::min(kKeysPerProduct, keys_ - key), depth, depth, pitch_};
+    if (!read_panels(sources_.k.values, key, gemm, true, Power::second)) return false;
+    add_product(gemm, q_.data(), panels_.data(), products_.data() + key);
     add_product(gemm, q_squares_.data(), work_.data(), squares_.data() + key);
   }
   return true;
 }
 
-void FlatRows::weigh(int64_t row) {
+template <class Real>
+void FlatRows<Real>::weigh(int64_t row) {
   const int64_t visible = problem_.visible_keys(first_query_ + row % queries_);
   const int64_t padded = round_up(visible, kFlatKeyMultiple);
   operand_.resize(std::max(operand_.size(), static_cast<size_t>(padded)));
   work_.resize(std::max(work_.size(), static_cast<size_t>(padded)));
-  const std::span<double> mask(operand_.data(), static_cast<size_t>(visible));
+  const std::span<Real> mask(operand_.data(), static_cast<size_t>(visible));
   sources_.read_mask(position_of(row) * problem_.keys, mask);
   std::fill(operand_.data() + visible, operand_.data() + padded, -INFINITY);
 
   const int64_t at = row * pitch_;
-  const FlatRow weights{
+  const FlatRow<Real> weights{
       padded, mask.data(), products_.data() + at, squares_.data() + at, of_sizes_.data() + at, work_.data()};
   std::optional<FlatFactors>& factors = factors_[static_cast<size_t>(row)];
   if (!sources_.mask || std::ranges::all_of(mask, [](double x) { return x < INFINITY; }))
     factors = weigh_flat_row(weights, rules_);
   const int64_t used = factors ? padded : 0;
-  std::fill(weights.products + used, weights.products + pitch_, 0.0);
+  std::fill(weights.products + used, weights.products + pitch_, Real{});
   std::fill(weights.squares + used, weights.squares + pitch_, 0.0F);
   std::fill(weights.of_sizes + used, weights.of_sizes + pitch_, 0.0F);
 }
 
-bool FlatRows::mix_values() {
+template <class Real>
+bool FlatRows<Real>::mix_values() {
   const int64_t columns = problem_.value_depth;
   assign_zeros(output_, rows() * columns);
   assign_zeros(size_sums_, rows() * columns);
   assign_zeros(square_sums_, rows() * columns);
-  const int64_t first_key = problem_.kv_head_of(first_head_) * problem_.keys;
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
-    const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), false, pitch_};
-    sources_.v.values.block((first_key + key) * columns, gemm.depth, columns, columns, operand_);
-    add_product(gemm, products_.data() + key, operand_.data(), output_.data());
-    if (!sizes_in_f32(operand_, work_)) return false;
+    const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), pitch_};
+    if (!read_panels(sources_.v.values, key, gemm, false, Power::first)) return false;
+    add_product(gemm, products_.data() + key, panels_.data(), output_.data());
     add_product(gemm, of_sizes_.data() + key, work_.data(), size_sums_.data());
     square_sizes(work_);
     add_product(gemm, squares_.data() + key, work_.data(), square_sums_.data());
@@ -134,7 +154,8 @@ bool FlatRows::mix_values() {
   return true;
 }
 
-std::vector<QueryRange> FlatRows::rows_left() {
+template <class Real>
+std::vector<QueryRange> FlatRows<Real>::rows_left() {
   std::vector<QueryRange> left;
   for (int64_t head = 0; head < heads_; ++head) {
     const std::span factors(factors_.data() + head * queries_, static_cast<size_t>(queries_));
@@ -158,23 +179,29 @@ std::vector<QueryRange> FlatRows::rows_left() {
 }
 
 // Neighbouring rows go together, since threads queue at the sink.
-void FlatRows::send(int64_t head, OutputSink& sink) {
+template <class Real>
+void FlatRows<Real>::send(int64_t head, OutputSink& sink) {
   const int64_t columns = problem_.value_depth;
   const int64_t end = (head + 1) * queries_;
-  operand_.resize(static_cast<size_t>(queries_ * columns));
+  sent_.resize(static_cast<size_t>(2 * queries_ * columns));
+  double* const values = sent_.data();
+  double* const bounds = values + queries_ * columns;
   for (int64_t first = head * queries_, row = first; first < end; first = ++row) {
     for (; row < end; ++row) {
       const std::optional<FlatFactors>& factors = factors_[static_cast<size_t>(row)];
       if (!factors) break;
       const int64_t at = row * columns;
-      finish_flat_row({columns, output_.data() + at, size_sums_.data() + at, square_sums_.data() + at},
-                      *factors, operand_.data() + (row - first) * columns);
+      finish_flat_row(
+          FlatSums<Real>{columns, output_.data() + at, size_sums_.data() + at, square_sums_.data() + at},
+          *factors, values + (row - first) * columns, bounds + (row - first) * columns);
     }
     if (row == first) continue;
     const auto count = static_cast<size_t>((row - first) * columns);
-    sink.values(0, position_of(first) * columns, {output_.data() + first * columns, count},
-                {operand_.data(), count});
+    sink.values(0, position_of(first) * columns, {values, count}, {bounds, count});
   }
 }
+
+template class FlatRows<double>;
+template class FlatRows<float>;
 
 }  // namespace conform

@@ -7,6 +7,7 @@
 
 #include "references/operators/attention/flat_weights.h"
 #include "references/operators/attention/sources.h"
+#include "references/primitives/simd/f32_sizes.h"
 
 namespace conform {
 
@@ -16,14 +17,16 @@ struct QueryRange {
   int64_t end;
 };
 
-// Computes one block after another, reusing its buffers. A block is the same queries of heads that share
-// keys.
+bool suits_flat_rows(const AttentionProblem& problem, const AttentionSources& sources,
+                     const Precision& precision);
+// A block is the same queries of heads that share keys.
+int64_t flat_blocks_of(const AttentionProblem& problem);
+
+// Computes one block after another, reusing its buffers. The values are in Real, and where that is float the
+// bound covers their error too.
+template <class Real>
 class FlatRows {
  public:
-  static bool suit(const AttentionProblem& problem, const AttentionSources& sources,
-                   const Precision& precision);
-  static int64_t blocks_of(const AttentionProblem& problem);
-
   // Precondition: they suit the problem.
   FlatRows(const AttentionProblem& problem, const AttentionSources& sources, const Precision& precision);
 
@@ -40,6 +43,9 @@ class FlatRows {
   // These two are false if an operand is too large or too small for f32.
   [[nodiscard]] bool take_products();
   [[nodiscard]] bool mix_values();
+  // Fills panels_ with b's values, and work_ with a power of their sizes.
+  [[nodiscard]] bool read_panels(const TensorReader& b, int64_t key, const Gemm& gemm, bool is_transposed,
+                                 Power power);
   void weigh(int64_t row);
   std::vector<QueryRange> rows_left();
   void send(int64_t head, OutputSink& sink);
@@ -54,20 +60,22 @@ class FlatRows {
   int64_t queries_ = 0;
   int64_t keys_ = 0;   // Those that the last query can see.
   int64_t pitch_ = 0;  // Of the next three, which hold a FlatRow for each row.
-  std::vector<double> products_;
+  std::vector<Real> products_;
   std::vector<float> squares_;
   std::vector<float> of_sizes_;
   std::vector<std::optional<FlatFactors>> factors_;
 
   // The sums over keys, by row and column.
-  std::vector<double> output_;
+  std::vector<Real> output_;
   std::vector<float> size_sums_;
   std::vector<float> square_sums_;
 
-  std::vector<double> q_;
+  std::vector<Real> q_;
   std::vector<float> q_squares_;
-  std::vector<double> operand_;
+  std::vector<Real> operand_;
+  std::vector<Real> panels_;
   std::vector<float> work_;
+  std::vector<double> sent_;
 };
 
 }  // namespace conform

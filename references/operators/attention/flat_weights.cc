@@ -22,8 +22,6 @@ constexpr double kLeastSharingKeys = 16;
 constexpr double kMostScore = 64;
 constexpr double kMostScoreError = 0.05;
 
-const hn::CappedTag<double, kFlatKeyMultiple> kDoubles;
-const hn::Rebind<float, decltype(kDoubles)> kDemoted;
 const hn::CappedTag<float, kFlatKeyMultiple> kFloats;
 
 template <class D>
@@ -34,38 +32,40 @@ HWY_INLINE auto all_floats(double value) { return hn::Set(kFloats, static_cast<f
 
 // Turns products into scores, and returns the largest. Leaves in `of_sizes` the part of each score's error
 // that depends neither on the largest nor on the squares.
-double take_scores(FlatRow row, const FlatRules& rules) {
-  const auto d = kDoubles;
-  const auto scale = hn::Set(d, rules.scale);
-  const auto of_product = hn::Set(d, std::abs(rules.scale) * rules.product_error.of_sum);
-  const auto of_score = hn::Set(d, 4 * rules.precision.u);
-  auto top = hn::Set(d, -HUGE_VAL);
+template <class Real>
+double take_scores(FlatRow<Real> row, const FlatRules& rules) {
+  const hn::CappedTag<Real, kFlatKeyMultiple> d;
+  const auto scale = splat(d, rules.scale);
+  const auto of_product = splat(d, std::abs(rules.scale) * rules.product_error.of_sum);
+  const auto of_score = splat(d, rules.of_score);
+  auto top = splat(d, -HUGE_VAL);
   for (int64_t j = 0; j < row.keys; j += lanes_of(d)) {
     const auto product = hn::LoadU(d, row.products + j);
     const auto mask = hn::LoadU(d, row.mask + j);
     const auto score = hn::MulAdd(scale, product, mask);
     top = hn::Max(top, score);
     hn::StoreU(score, d, row.products + j);
-    const auto error =
-        hn::MulAdd(of_product, hn::Abs(product), hn::Mul(of_score, hn::Sub(hn::Abs(mask), score)));
-    hn::StoreU(hn::DemoteTo(kDemoted, error), kDemoted, row.of_sizes + j);
+    store_floats(d,
+                 hn::MulAdd(of_product, hn::Abs(product), hn::Mul(of_score, hn::Sub(hn::Abs(mask), score))),
+                 row.of_sizes + j);
   }
   return hn::GetLane(hn::MaxOfLanes(d, top));
 }
 
 // Turns scores into weights, and returns their total. `work` gets a copy that is safe to square in f32.
-double take_weights(FlatRow row, double top) {
-  const auto d = kDoubles;
-  const auto floor = hn::Set(d, -700.0);
+template <class Real>
+double take_weights(FlatRow<Real> row, double top) {
+  const hn::CappedTag<Real, kFlatKeyMultiple> d;
+  // In f32 a smaller weight's products would be subnormal. The copy's error covers raising it.
+  const auto floor = splat(d, sizeof(Real) == sizeof(float) ? -50 : -700);
   auto total = hn::Zero(d);
   for (int64_t j = 0; j < row.keys; j += lanes_of(d)) {
-    const auto x = hn::Sub(hn::LoadU(d, row.products + j), hn::Set(d, top));
-    const auto is_hidden = hn::Lt(x, floor);
+    const auto x = hn::Sub(hn::LoadU(d, row.products + j), splat(d, top));
+    const auto is_hidden = hn::Lt(x, splat(d, -700));
     const auto weight = hn::IfThenZeroElse(is_hidden, hn::Exp(d, hn::Max(x, floor)));
     total = hn::Add(total, weight);
     hn::StoreU(weight, d, row.products + j);
-    const auto raised = hn::IfThenZeroElse(is_hidden, hn::Max(weight, hn::Set(d, kLeastF32Size)));
-    hn::StoreU(hn::DemoteTo(kDemoted, raised), kDemoted, row.work + j);
+    store_floats(d, hn::IfThenZeroElse(is_hidden, hn::Max(weight, splat(d, kLeastF32Size))), row.work + j);
   }
   return hn::GetLane(hn::SumOfLanes(d, total));
 }
@@ -80,12 +80,13 @@ struct RowSums {
 };
 
 // Completes the weights of |v|, and leaves (w r)^2 in `squares`.
-RowSums take_errors(FlatRow row, const FlatRules& rules, double top, double total) {
+template <class Real>
+RowSums take_errors(FlatRow<Real> row, const FlatRules& rules, double top, double total) {
   const auto d = kFloats;
   const double size = std::abs(rules.scale);
   const auto scale = all_floats(size);
   const auto of_rss = all_floats(rules.product_error.of_rss);
-  const auto common = all_floats(4 * rules.precision.u * (1 + top) + size * rules.product_error.underflow);
+  const auto common = all_floats(rules.of_score * (1 + top) + size * rules.product_error.underflow);
   const auto most_lost = all_floats(std::max(rules.precision.tau * total, 0x1p-80));
   auto sizes = hn::Zero(d);
   auto squares = sizes;
@@ -115,7 +116,8 @@ RowSums take_errors(FlatRow row, const FlatRules& rules, double top, double tota
 }
 
 // The weight of v^2 becomes w^2 + share (w r)^2.
-void merge_squares(FlatRow row, double share) {
+template <class Real>
+void merge_squares(FlatRow<Real> row, double share) {
   const auto d = kFloats;
   for (int64_t j = 0; j < row.keys; j += lanes_of(d)) {
     const auto weight = hn::LoadU(d, row.work + j);
@@ -124,9 +126,8 @@ void merge_squares(FlatRow row, double share) {
   }
 }
 
-}  // namespace
-
-std::optional<FlatFactors> weigh_flat_row_simd(const FlatRow& row, const FlatRules& rules) {
+template <class Real>
+std::optional<FlatFactors> weigh(const FlatRow<Real>& row, const FlatRules& rules) {
   const double top = take_scores(row, rules);
   if (std::abs(top) > kMostScore) return std::nullopt;
   const double total = take_weights(row, top);
@@ -150,18 +151,35 @@ std::optional<FlatFactors> weigh_flat_row_simd(const FlatRow& row, const FlatRul
                      unit * (growth * sums.of_sizes + rounded) + rules.key_sum_error, rules.underflow};
 }
 
-void finish_flat_row_simd(FlatSums sums, FlatFactors factors, double* bounds) {
+template <class Real>
+void finish(FlatSums<Real> sums, FlatFactors factors, double* values, double* bounds) {
   const double reciprocal = 1 / factors.total;
   for_each_vector<double>(sums.columns, [=](auto d, int64_t i) HWY_ATTR {
     const hn::Rebind<float, decltype(d)> narrow;
-    const auto value = hn::Mul(hn::LoadU(d, sums.values + i), hn::Set(d, reciprocal));
-    const auto sizes = hn::PromoteTo(d, hn::LoadU(narrow, sums.sizes + i));
+    const auto value = hn::Mul(load_doubles(d, sums.values + i), hn::Set(d, reciprocal));
+    const auto sizes = load_doubles(d, sums.sizes + i);
     const auto rss = hn::PromoteTo(d, hn::Sqrt(hn::LoadU(narrow, sums.squares + i)));
     auto bound = hn::MulAdd(hn::Set(d, factors.of_output), hn::Abs(value), hn::Set(d, factors.underflow));
     bound = hn::MulAdd(hn::Set(d, factors.of_sizes), sizes, bound);
-    hn::StoreU(value, d, sums.values + i);
+    hn::StoreU(value, d, values + i);
     hn::StoreU(hn::MulAdd(hn::Set(d, factors.of_rss), rss, bound), d, bounds + i);
   });
+}
+
+}  // namespace
+
+std::optional<FlatFactors> weigh_f64(const FlatRow<double>& row, const FlatRules& rules) {
+  return weigh(row, rules);
+}
+std::optional<FlatFactors> weigh_f32(const FlatRow<float>& row, const FlatRules& rules) {
+  return weigh(row, rules);
+}
+
+void finish_f64(const FlatSums<double>& sums, const FlatFactors& factors, double* values, double* bounds) {
+  finish(sums, factors, values, bounds);
+}
+void finish_f32(const FlatSums<float>& sums, const FlatFactors& factors, double* values, double* bounds) {
+  finish(sums, factors, values, bounds);
 }
 
 }  // namespace conform::HWY_NAMESPACE
@@ -170,15 +188,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace conform {
 
-HWY_EXPORT(weigh_flat_row_simd);
-HWY_EXPORT(finish_flat_row_simd);
+HWY_EXPORT(weigh_f64);
+HWY_EXPORT(weigh_f32);
+HWY_EXPORT(finish_f64);
+HWY_EXPORT(finish_f32);
 
-std::optional<FlatFactors> weigh_flat_row(const FlatRow& row, const FlatRules& rules) {
-  return HWY_DYNAMIC_DISPATCH(weigh_flat_row_simd)(row, rules);
+std::optional<FlatFactors> weigh_flat_row(const FlatRow<double>& row, const FlatRules& rules) {
+  return HWY_DYNAMIC_DISPATCH(weigh_f64)(row, rules);
+}
+std::optional<FlatFactors> weigh_flat_row(const FlatRow<float>& row, const FlatRules& rules) {
+  return HWY_DYNAMIC_DISPATCH(weigh_f32)(row, rules);
 }
 
-void finish_flat_row(const FlatSums& sums, const FlatFactors& factors, double* bounds) {
-  HWY_DYNAMIC_DISPATCH(finish_flat_row_simd)(sums, factors, bounds);
+void finish_flat_row(const FlatSums<double>& sums, const FlatFactors& factors, double* values,
+                     double* bounds) {
+  HWY_DYNAMIC_DISPATCH(finish_f64)(sums, factors, values, bounds);
+}
+void finish_flat_row(const FlatSums<float>& sums, const FlatFactors& factors, double* values,
+                     double* bounds) {
+  HWY_DYNAMIC_DISPATCH(finish_f32)(sums, factors, values, bounds);
 }
 
 }  // namespace conform

@@ -12,12 +12,13 @@ namespace conform {
 inline constexpr int64_t kFlatKeyMultiple = 16;
 
 // Each has an entry per key. The weights are not divided by their total.
+template <class Real>
 struct FlatRow {
   int64_t keys;
-  const double* mask;  // To be added; -inf hides a key. Never NaN or +inf.
-  double* products;    // q.k, which becomes the weight of v.
-  float* squares;      // The sum of (q k)^2, which becomes the weight of v^2.
-  float* of_sizes;     // Becomes the weight of |v|.
+  const Real* mask;  // To be added; -inf hides a key. Never NaN or +inf.
+  Real* products;    // q.k, which becomes the weight of v.
+  float* squares;    // The sum of (q k)^2, which becomes the weight of v^2.
+  float* of_sizes;   // Becomes the weight of |v|.
   float* work;
 };
 
@@ -25,6 +26,7 @@ struct FlatRules {
   double scale;
   int64_t depth;
   RandomSumError product_error;
+  double of_score;  // The error of forming a score, for each unit of 1 + |mask| + |s - max s|.
   double key_sum_error;
   double underflow;
   Precision precision;
@@ -42,16 +44,20 @@ struct FlatFactors {
 
 // Nothing if a few keys hold the weight or a score's error is large. The form would then be loose, and the
 // row's entries are rubbish.
-std::optional<FlatFactors> weigh_flat_row(const FlatRow& row, const FlatRules& rules);
+std::optional<FlatFactors> weigh_flat_row(const FlatRow<double>& row, const FlatRules& rules);
+std::optional<FlatFactors> weigh_flat_row(const FlatRow<float>& row, const FlatRules& rules);
 
 // The three weighted sums over a row's keys. Each has an entry per column of v.
+template <class Real>
 struct FlatSums {
   int64_t columns;
-  double* values;  // Becomes o.
+  const Real* values;
   const float* sizes;
   const float* squares;
 };
 
-void finish_flat_row(const FlatSums& sums, const FlatFactors& factors, double* bounds);
+void finish_flat_row(const FlatSums<double>& sums, const FlatFactors& factors, double* values,
+                     double* bounds);
+void finish_flat_row(const FlatSums<float>& sums, const FlatFactors& factors, double* values, double* bounds);
 
 }  // namespace conform

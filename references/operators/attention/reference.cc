@@ -59,7 +59,7 @@ class QueryBlock {
     kinds_.clear();
     for (int64_t row = 0; row < rows_; ++row) {
       mask_.resize(static_cast<size_t>(keys_));
-      sources_.read_mask((first_row_ + row) * problem_.keys, mask_);
+      sources_.read_mask((first_row_ + row) * problem_.keys, std::span(mask_));
       const int64_t at = row * keys_;
       const auto visible = static_cast<size_t>(problem_.visible_keys(first_query_ + row));
       const ScoreRow scores{{scores_.sum.data() + at, visible},
@@ -86,20 +86,13 @@ class QueryBlock {
     }
   }
 
-  // out += weights * values_, for the keys from `key` on.
-  void add_weighted(const std::vector<double>& weights, int64_t key, int64_t count,
-                    std::vector<double>& out) {
-    dense_.resize(static_cast<size_t>(rows_ * count));
-    for (int64_t row = 0; row < rows_; ++row) {
-      std::copy_n(weights.data() + row * keys_ + key, count, dense_.data() + row * count);
-    }
-    add_product({rows_, problem_.value_depth, count, false}, dense_.data(), values_.data(), out.data());
-  }
-
   void mix_values() {
     output_.assign(static_cast<size_t>(rows_ * problem_.value_depth), 0);
-    for_each_key_step(sources_.v.values,
-                      [&](int64_t key, int64_t count) { add_weighted(weights_[0], key, count, output_); });
+    for_each_key_step(sources_.v.values, [&](int64_t key, int64_t count) {
+      const Gemm gemm{rows_, problem_.value_depth, count, keys_};
+      pack_panels(gemm, values_.data(), false, panels_);
+      add_product(gemm, weights_[0].data() + key, panels_.data(), output_.data());
+    });
   }
 
   void add_spreads() {
@@ -169,7 +162,7 @@ class QueryBlock {
   std::vector<RowKind> kinds_;
   std::vector<double> mask_;
   std::vector<double> values_;
-  std::vector<double> dense_;
+  std::vector<double> panels_;
   std::vector<double> output_;
   std::vector<double> bounds_;
 };
@@ -194,11 +187,12 @@ void evaluate_in_full(const AttentionProblem& problem, const AttentionSources& s
       });
 }
 
+template <class Real>
 void evaluate_as_flat(const AttentionProblem& problem, const AttentionSources& sources,
                       const Evaluation& evaluation) {
   const int64_t rows = queries_per_block(problem);
-  parallel_chunks(FlatRows::blocks_of(problem), 2, [&](int64_t first, int64_t count) {
-    FlatRows flat(problem, sources, evaluation.precision());
+  parallel_chunks(flat_blocks_of(problem), 4, [&](int64_t first, int64_t count) {
+    FlatRows<Real> flat(problem, sources, evaluation.precision());
     QueryBlock block(problem, sources, evaluation.precision());
     for (int64_t index = first; index < first + count; ++index) {
       for (const auto [head, begin, end] : flat.run(index, evaluation.sink)) {
@@ -220,10 +214,12 @@ void evaluate_attention(const AttentionProblem& problem, const Evaluation& evalu
                               .drift = truncation_drift(evaluation.precision(), problem.keys)});
   }
   const double scores = static_cast<double>(heads * problem.queries) * static_cast<double>(problem.keys);
-  if (scores >= kLeastScoresForFlatRows && FlatRows::suit(problem, sources, evaluation.precision())) {
-    evaluate_as_flat(problem, sources, evaluation);
-  } else {
+  if (scores < kLeastScoresForFlatRows || !suits_flat_rows(problem, sources, evaluation.precision())) {
     evaluate_in_full(problem, sources, evaluation);
+  } else if (size_of(sources.q.values.desc().dtype) == 2 && evaluation.precision().h > 0) {
+    evaluate_as_flat<float>(problem, sources, evaluation);
+  } else {
+    evaluate_as_flat<double>(problem, sources, evaluation);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "references/operators/attention/sources.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -65,11 +66,11 @@ AttentionSources::AttentionSources(const AttentionProblem& problem, std::span<co
   const TensorView columns = with_last_axes_swapped(inputs[2]->view);
   const std::vector<Pattern> v_patterns = patterns_of_lines(columns, precision.u);
   const Pattern of_values = std::accumulate(v_patterns.begin(), v_patterns.end(), Pattern{}, worse_of);
-  std::vector<double> rows;
-  for (int64_t first = 0, count = v.values.desc().count(); first < count; first += kElementsPerTask) {
-    v.values.block(first, 1, std::min(kElementsPerTask, count - first), 0, rows);
-    has_finite_values = has_finite_values && std::isfinite(sum_of(rows));
-  }
+  parallel_chunks(v.values.desc().count(), kElementsPerTask, [&](int64_t first, int64_t count) {
+    std::vector<double> rows;
+    v.values.block(first, 1, count, 0, rows);
+    if (!std::isfinite(sum_of(rows))) std::atomic_ref(has_finite_values).store(false);
+  });
 
   // Where scores hardly vary, the weights are nearly equal, and all rows share them.
   const double score_deviation =
@@ -85,16 +86,6 @@ AttentionSources::AttentionSources(const AttentionProblem& problem, std::span<co
   const Pattern of_terms{.repeats = has_random_weights ? 0.0 : 1.0, .lost = of_values.lost};
   key_sum_error =
       3 * precision.h + 2 * SumError(precision, problem.keys, true, of_terms).random_form().of_sum;
-}
-
-void AttentionSources::read_mask(int64_t first, std::span<double> out) const {
-  if (!mask) {
-    std::ranges::fill(out, 0.0);
-    return;
-  }
-  mask->values(first, std::ssize(out), out.data());
-  if (mask->desc().dtype != DType::boolean) return;
-  for (double& attends : out) attends = attends != 0 ? 0 : -INFINITY;
 }
 
 }  // namespace conform

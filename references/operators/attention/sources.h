@@ -15,7 +15,13 @@ struct AttentionSources {
                    const Precision& precision);
 
   // What is added to the scores from position `first` on: -inf hides a key, and no mask reads as zeros.
-  void read_mask(int64_t first, std::span<double> out) const;
+  template <class Real>
+  void read_mask(int64_t first, std::span<Real> out) const {
+    if (!mask) return std::fill(out.begin(), out.end(), Real{});
+    mask->values(first, std::ssize(out), out.data());
+    if (mask->desc().dtype != DType::boolean) return;
+    for (Real& attends : out) attends = attends != 0 ? 0 : -INFINITY;
+  }
 
   MatrixSource q;
   MatrixSource k;

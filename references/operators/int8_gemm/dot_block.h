@@ -8,7 +8,7 @@
 
 namespace conform {
 
-// Some rows of an operand, which may hold whole numbers in f64.
+// Some rows of an s8 or u8 operand.
 struct RowRange {
   const TensorView& operand;
   int64_t first;
@@ -25,7 +25,6 @@ struct DotBlock {
   ShiftedRows a;
   ShiftedRows b;
   std::vector<uint32_t> dots;  // Of each row of a with each of b.
-  int64_t pitch = 0;
 };
 
 DotBlock multiply_rows(const RowRange& a, const RowRange& b);

@@ -14,8 +14,8 @@ namespace {
 
 using namespace int8_input;  // NOLINT(google-build-using-namespace)
 
-constexpr int64_t kBlockRows = 240;
-constexpr int64_t kBlockColumns = 480;
+constexpr int64_t kBlockRows = 516;
+constexpr int64_t kBlockColumns = 256;
 
 uint32_t wrapped(double whole_number) { return static_cast<uint32_t>(static_cast<int64_t>(whole_number)); }
 
@@ -71,7 +71,7 @@ class Product {
     for (size_t i = 0; i < block.a.sums.size(); ++i) {
       const uint32_t za = wrapped(a_zero_[first_row + i]) + block.a.shift;
       const uint32_t a_sum = block.a.sums[i];
-      uint32_t* dots = block.dots.data() + i * static_cast<size_t>(block.pitch);
+      uint32_t* dots = block.dots.data() + i * columns;
       for (size_t j = 0; j < columns; ++j) dots[j] += bias[j] - zb[j] * a_sum - za * block.b.sums[j];
     }
   }
@@ -82,7 +82,7 @@ class Product {
     std::vector<double> values(static_cast<size_t>(b.count));
     std::vector<double> bounds(values.size());
     for (int64_t i = 0; i < a.count; ++i) {
-      widen(DType::s32, reinterpret_cast<const std::byte*>(block.dots.data() + i * block.pitch), b.count,
+      widen(DType::s32, reinterpret_cast<const std::byte*>(block.dots.data() + i * b.count), b.count,
             values.data());
       for (size_t j = 0; output_.dtype != DType::s32 && j < values.size(); ++j) {
         const Bounded result =

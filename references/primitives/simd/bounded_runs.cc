@@ -7,40 +7,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "references/tensor/loop-inl.h"
+#include "references/primitives/simd/bounded-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 namespace {
-
-template <class D, class V>
-HWY_INLINE void load_lanes(D d, const BoundedRun& x, int64_t i, V& value, V& error, V& typical) {
-  value = hn::LoadU(d, x.value + i);
-  error = hn::Abs(hn::LoadU(d, x.error + i));
-  typical = hn::Abs(hn::LoadU(d, x.typical + i));
-}
-
-// As `bounded`.
-template <class D, class V>
-HWY_INLINE void settle_lanes(D d, V& error, V& typical) {
-  error = hn::Min(error, hn::Mul(typical, hn::Set(d, kDeviations)));
-  typical = hn::Min(typical, error);
-}
-
-// As `with_error`.
-template <class D, class V>
-HWY_INLINE void add_error_to_lanes(D d, V most, V& error, V& typical) {
-  const auto spread = hn::Mul(most, hn::Set(d, std::numbers::inv_sqrt3));
-  const auto root = hn::Sqrt(hn::Add(hn::Mul(typical, typical), hn::Mul(spread, spread)));
-  error = hn::Add(error, most);
-  typical = hn::Max(root, hn::Max(typical, spread));
-  settle_lanes(d, error, typical);
-}
-
-template <class D, class V>
-HWY_INLINE bool are_within(D d, V value, V error, double largest) {
-  return hn::AllTrue(d, hn::Le(hn::Add(hn::Abs(value), error), hn::Set(d, largest)));
-}
 
 template <class D, class V>
 HWY_INLINE void finish_lanes(D d, V value, V error, V typical, const AddedError& added,
@@ -49,19 +20,37 @@ HWY_INLINE void finish_lanes(D d, V value, V error, V typical, const AddedError&
   if (added.keeps != Keeps::everything) {
     const auto size = hn::Abs(value);
     const auto share = hn::Set(d, added.share);
+    auto most = hn::Add(hn::Mul(share, hn::Add(size, hn::Mul(error, hn::Set(d, added.of_error)))),
+                        hn::Set(d, added.floor));
     auto stays = hn::Eq(error, hn::Zero(d));
-    if (added.keeps == Keeps::zeros) stays = hn::And(stays, hn::Eq(size, hn::Zero(d)));
-    if (added.keeps == Keeps::whole_numbers) {
-      stays = hn::And(stays,
-                      hn::And(hn::Eq(size, hn::Trunc(size)), hn::Le(hn::Mul(size, share), hn::Set(d, 1.0))));
+    // Most vectors are all exact, or have no exact element.
+    if (!hn::AllFalse(d, stays)) {
+      if (added.keeps == Keeps::zeros) stays = hn::And(stays, hn::Eq(size, hn::Zero(d)));
+      if (added.keeps == Keeps::whole_numbers) {
+        stays = hn::And(
+            stays, hn::And(hn::Eq(size, hn::Trunc(size)), hn::Le(hn::Mul(size, share), hn::Set(d, 1.0))));
+      }
+      most = hn::IfThenZeroElse(stays, most);
     }
-    const auto reach = hn::Add(size, hn::Mul(error, hn::Set(d, added.of_error)));
-    add_error_to_lanes(d, hn::IfThenZeroElse(stays, hn::Add(hn::Mul(share, reach), hn::Set(d, added.floor))),
-                       error, typical);
+    if (hn::AllTrue(d, hn::Eq(error, hn::Zero(d)))) {
+      error = most;
+      typical = hn::Mul(most, hn::Set(d, std::numbers::inv_sqrt3));
+    } else {
+      add_error_to_lanes(d, most, error, typical);
+    }
   }
-  hn::StoreU(value, d, out.value + i);
-  hn::StoreU(error, d, out.error + i);
-  hn::StoreU(typical, d, out.typical + i);
+  store_lanes(d, value, error, typical, out, i);
+}
+
+// As StartedSum::error.
+template <class D, class V>
+HWY_INLINE V started_error(D d, const StartedSum& rule, V sum, V sum_error, V start) {
+  const auto most = hn::Mul(hn::Set(d, rule.worst), hn::Abs(start));
+  if (rule.worst == 0) return most;
+  const auto size = hn::Abs(sum);
+  const auto share =
+      hn::Min(hn::Max(hn::Div(sum_error, size), hn::Set(d, rule.independent)), hn::Set(d, rule.worst));
+  return hn::IfThenElse(hn::Le(size, hn::Add(most, most)), most, hn::Mul(share, hn::Abs(start)));
 }
 
 }  // namespace
@@ -98,8 +87,7 @@ bool store_run_simd(BoundedRun x, int64_t count, const FloatFormat& format, Plan
       error = hn::IfThenElse(is_exact, lost, error);
       typical = hn::IfThenElse(is_exact, lost, typical);
     }
-    finish_lanes(d, value, error, typical, {.keeps = AddedError::Keeps::everything, .largest = largest}, out,
-                 i);
+    store_lanes(d, value, error, typical, out, i);
   });
   return is_plain;
 }
@@ -139,6 +127,72 @@ bool multiply_runs_simd(BoundedRun a, BoundedRun b, int64_t count, AddedError ad
   return is_plain;
 }
 
+bool divide_runs_simd(BoundedRun a, BoundedRun b, int64_t count, double share, double tau,
+                      Planes<double> out) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  bool is_plain = true;
+  for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    auto x = hn::Zero(d), x_error = x, x_typical = x, y = x, y_error = x, y_typical = x;
+    load_lanes(d, a, i, x, x_error, x_typical);
+    load_lanes(d, b, i, y, y_error, y_typical);
+    const auto value = hn::Div(x, y);
+    const auto size = hn::Abs(value);
+    const auto least = hn::Sub(hn::Abs(y), y_error);
+    auto error = hn::Div(hn::Add(x_error, hn::Mul(size, y_error)), least);
+    auto typical = hn::Div(hn::Add(x_typical, hn::Mul(size, y_typical)), least);
+    is_plain &= are_within(d, value, error, kLargest) && hn::AllTrue(d, hn::Gt(least, hn::Zero(d)));
+    settle_lanes(d, error, typical);
+    add_error_to_lanes(d, hn::Add(hn::Mul(hn::Set(d, share), size), hn::Mul(hn::Set(d, tau), hn::Abs(x))),
+                       error, typical);
+    store_lanes(d, value, error, typical, out, i);
+  });
+  return is_plain;
+}
+
+bool add_other_orders_simd(BoundedRun a, BoundedRun b, const double* sizes, int64_t count, OtherOrders rule,
+                           Planes<double> sum) {
+  bool is_plain = true;
+  for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    auto value = hn::Zero(d), error = value, typical = value;
+    load_lanes(d, {sum.value, sum.error, sum.typical}, i, value, error, typical);
+    const auto size = hn::LoadU(d, sizes + i);
+    const auto most = hn::Mul(size, hn::Set(d, rule.unit));
+    is_plain &= are_within(d, size, error, std::numeric_limits<double>::max());
+    const auto stays = hn::And(hn::Eq(error, hn::Zero(d)),
+                               hn::And(hn::Le(most, hn::Set(d, 1.0)), hn::Eq(size, hn::Trunc(size))));
+    if (rule.has_more_terms) add_error_to_lanes(d, most, error, typical);
+    const auto x = hn::LoadU(d, a.value + i);
+    const auto y = hn::LoadU(d, b.value + i);
+    const auto more = hn::Max(started_error(d, rule.first, x, hn::Abs(hn::LoadU(d, a.error + i)), y),
+                              started_error(d, rule.second, y, hn::Abs(hn::LoadU(d, b.error + i)), x));
+    error = hn::Add(error, more);
+    typical = hn::Add(typical, hn::Mul(more, hn::Set(d, 1 / kDeviations)));
+    settle_lanes(d, error, typical);
+    store_lanes(d, value, hn::IfThenZeroElse(stays, error), hn::IfThenZeroElse(stays, typical), sum, i);
+  });
+  return is_plain;
+}
+
+void add_sizes_simd(const double* a, const double* b, int64_t count, double* out) {
+  for_each_vector<double>(count, [=](auto d, int64_t i) HWY_ATTR {
+    hn::StoreU(hn::Add(hn::Abs(hn::LoadU(d, a + i)), hn::Abs(hn::LoadU(d, b + i))), d, out + i);
+  });
+}
+
+void widen_errors_simd(BoundedRun x, int64_t count, double share, double floor, Planes<double> out) {
+  for_each_vector<double>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto value = hn::LoadU(d, x.value + i);
+    const auto size = hn::Abs(value);
+    const auto error = hn::LoadU(d, x.error + i);
+    const auto more = hn::Add(hn::IfThenElseZero(hn::Gt(error, hn::Zero(d)), hn::Set(d, floor)),
+                              hn::Mul(hn::Set(d, share), size));
+    const auto applies = hn::And(hn::Gt(hn::CopySign(hn::Set(d, 1.0), error), hn::Zero(d)),
+                                 hn::Lt(size, hn::Set(d, HUGE_VAL)));
+    const auto widened = hn::IfThenElse(applies, hn::Add(error, more), error);
+    store_lanes(d, value, widened, x.typical == x.error ? widened : hn::LoadU(d, x.typical + i), out, i);
+  });
+}
+
 }  // namespace conform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -149,6 +203,10 @@ HWY_EXPORT(round_run_simd);
 HWY_EXPORT(store_run_simd);
 HWY_EXPORT(add_runs_simd);
 HWY_EXPORT(multiply_runs_simd);
+HWY_EXPORT(divide_runs_simd);
+HWY_EXPORT(add_other_orders_simd);
+HWY_EXPORT(widen_errors_simd);
+HWY_EXPORT(add_sizes_simd);
 
 bool round_run(const BoundedRun& x, int64_t count, const AddedError& added, const Planes<double>& out) {
   return HWY_DYNAMIC_DISPATCH(round_run_simd)(x, count, added, out);
@@ -166,6 +224,24 @@ bool add_runs(const BoundedRun& a, const BoundedRun& b, double sign, int64_t cou
 bool multiply_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, const AddedError& added,
                    const Planes<double>& out) {
   return HWY_DYNAMIC_DISPATCH(multiply_runs_simd)(a, b, count, added, out);
+}
+
+bool divide_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, double share, double tau,
+                 const Planes<double>& out) {
+  return HWY_DYNAMIC_DISPATCH(divide_runs_simd)(a, b, count, share, tau, out);
+}
+
+bool add_other_orders(const BoundedRun& a, const BoundedRun& b, const double* sizes, int64_t count,
+                      const OtherOrders& rule, const Planes<double>& sum) {
+  return HWY_DYNAMIC_DISPATCH(add_other_orders_simd)(a, b, sizes, count, rule, sum);
+}
+
+void widen_errors(const BoundedRun& x, int64_t count, double share, double floor, const Planes<double>& out) {
+  HWY_DYNAMIC_DISPATCH(widen_errors_simd)(x, count, share, floor, out);
+}
+
+void add_sizes(const double* a, const double* b, int64_t count, double* out) {
+  HWY_DYNAMIC_DISPATCH(add_sizes_simd)(a, b, count, out);
 }
 
 }  // namespace conform

@@ -37,5 +37,33 @@ bool add_runs(const BoundedRun& a, const BoundedRun& b, double sign, int64_t cou
               const Planes<double>& out);
 bool multiply_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, const AddedError& added,
                    const Planes<double>& out);
+// Adds an error of up to share |a / b| + tau |a|.
+bool divide_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, double share, double tau,
+                 const Planes<double>& out);
+
+// What starting an accumulator from a value may lose of it, as shares.
+struct StartedSum {
+  double worst;
+  double independent;
+};
+
+// What a kernel may lose of a + b by adding in another order.
+struct OtherOrders {
+  double unit;  // Of the terms' sizes.
+  bool has_more_terms;
+  StartedSum first;  // If a is a sum that starts from b.
+  StartedSum second;
+};
+
+// Adds that to `sum`.
+bool add_other_orders(const BoundedRun& a, const BoundedRun& b, const double* sizes, int64_t count,
+                      const OtherOrders& rule, const Planes<double>& sum);
+
+// Adds share |value| to each error, and `floor` to those above zero. Not to kKeepsBits, nor where the value
+// is not finite.
+void widen_errors(const BoundedRun& x, int64_t count, double share, double floor, const Planes<double>& out);
+
+// |a| + |b|
+void add_sizes(const double* a, const double* b, int64_t count, double* out);
 
 }  // namespace conform

@@ -9,18 +9,28 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
+namespace {
 
-bool f32_sizes_simd(const double* values, int64_t count, bool squared, float* out) {
+template <class Real>
+bool take_sizes(const Real* values, int64_t count, Power power, float* out) {
   bool in_range = true;
-  for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
-    const hn::Rebind<float, decltype(d)> narrow;
+  for_each_vector<Real>(count, [&](auto d, int64_t i) HWY_ATTR {
     const auto size = hn::Abs(hn::LoadU(d, values + i));
-    const auto fits =
-        hn::And(hn::Ge(size, hn::Set(d, kLeastF32Size)), hn::Le(size, hn::Set(d, kMostF32Size)));
+    const auto fits = hn::And(hn::Ge(size, splat(d, kLeastF32Size)), hn::Le(size, splat(d, kMostF32Size)));
     in_range &= hn::AllTrue(d, hn::Or(fits, hn::Eq(size, hn::Zero(d))));
-    hn::StoreU(hn::DemoteTo(narrow, squared ? hn::Mul(size, size) : size), narrow, out + i);
+    store_floats(d, power == Power::second ? hn::Mul(size, size) : size, out + i);
   });
   return in_range;
+}
+
+}  // namespace
+
+bool sizes_of_f64(const double* values, int64_t count, Power power, float* out) {
+  return take_sizes(values, count, power, out);
+}
+
+bool sizes_of_f32(const float* values, int64_t count, Power power, float* out) {
+  return take_sizes(values, count, power, out);
 }
 
 void square_sizes_simd(float* sizes, int64_t count) {
@@ -36,17 +46,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace conform {
 
-HWY_EXPORT(f32_sizes_simd);
+HWY_EXPORT(sizes_of_f64);
+HWY_EXPORT(sizes_of_f32);
 HWY_EXPORT(square_sizes_simd);
 
-bool sizes_in_f32(std::span<const double> values, std::vector<float>& out) {
+bool sizes_in_f32(const std::vector<double>& values, Power power, std::vector<float>& out) {
   out.resize(values.size());
-  return HWY_DYNAMIC_DISPATCH(f32_sizes_simd)(values.data(), std::ssize(values), false, out.data());
+  return HWY_DYNAMIC_DISPATCH(sizes_of_f64)(values.data(), std::ssize(values), power, out.data());
 }
 
-bool squares_in_f32(std::span<const double> values, std::vector<float>& out) {
+bool sizes_in_f32(const std::vector<float>& values, Power power, std::vector<float>& out) {
   out.resize(values.size());
-  return HWY_DYNAMIC_DISPATCH(f32_sizes_simd)(values.data(), std::ssize(values), true, out.data());
+  return HWY_DYNAMIC_DISPATCH(sizes_of_f32)(values.data(), std::ssize(values), power, out.data());
 }
 
 void square_sizes(std::span<float> sizes) {

@@ -14,26 +14,61 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
+namespace {
 
-// Of x, |x| or x^2, by `kind`. Two sums at once hide the latency of an addition.
-double sum_simd(const double* values, int64_t count, int kind) {
+// Four sums at once hide the latency of an addition.
+template <class Term>
+HWY_INLINE double sum_of_terms(const double* values, int64_t count, const Term& term) {
   const hn::ScalableTag<double> d;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto term = [&](int64_t at) HWY_ATTR {
-    const auto value = hn::LoadU(d, values + at);
-    return kind == 0 ? value : kind == 1 ? hn::Abs(value) : hn::Mul(value, value);
-  };
-  auto even = hn::Zero(d);
-  auto odd = even;
+  auto first = hn::Zero(d), second = first, third = first, fourth = first;
   int64_t i = 0;
-  for (; i + 2 * lanes <= count; i += 2 * lanes) {
-    even = hn::Add(even, term(i));
-    odd = hn::Add(odd, term(i + lanes));
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    first = hn::Add(first, term(hn::LoadU(d, values + i)));
+    second = hn::Add(second, term(hn::LoadU(d, values + i + lanes)));
+    third = hn::Add(third, term(hn::LoadU(d, values + i + 2 * lanes)));
+    fourth = hn::Add(fourth, term(hn::LoadU(d, values + i + 3 * lanes)));
   }
-  double sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(even, odd)));
-  for (; i < count; ++i)
-    sum += kind == 0 ? values[i] : kind == 1 ? std::abs(values[i]) : values[i] * values[i];
+  for (; i + lanes <= count; i += lanes) first = hn::Add(first, term(hn::LoadU(d, values + i)));
+  double sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(first, second), hn::Add(third, fourth))));
+  for (; i < count; ++i) sum += hn::GetLane(term(hn::Set(d, values[i])));
   return sum;
+}
+
+HWY_INLINE double plain_sum(const double* values, int64_t count) {
+  return sum_of_terms(values, count, [](auto x) HWY_ATTR { return x; });
+}
+
+}  // namespace
+
+double sum_simd(const double* values, int64_t count) { return plain_sum(values, count); }
+
+double sum_of_sizes_simd(const double* values, int64_t count) {
+  return sum_of_terms(values, count, [](auto x) HWY_ATTR { return hn::Abs(x); });
+}
+
+double sum_of_squares_simd(const double* values, int64_t count) {
+  return sum_of_terms(values, count, [](auto x) HWY_ATTR { return hn::Mul(x, x); });
+}
+
+double largest_simd(const double* values, int64_t count, double sign) {
+  const hn::ScalableTag<double> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  auto top = hn::Set(d, -HUGE_VAL);
+  int64_t i = 0;
+  for (; i + lanes <= count; i += lanes)
+    top = hn::Max(top, hn::Mul(hn::LoadU(d, values + i), hn::Set(d, sign)));
+  double largest = hn::GetLane(hn::MaxOfLanes(d, top));
+  for (; i < count; ++i) largest = std::max(largest, sign * values[i]);
+  return largest;
+}
+
+void reaches_simd(const double* values, const double* errors, int64_t count, double most, double* out) {
+  for_each_vector<double>(count, [=](auto d, int64_t i) HWY_ATTR {
+    auto reach = hn::Abs(hn::LoadU(d, values + i));
+    if (errors != nullptr) reach = hn::Add(reach, hn::LoadU(d, errors + i));
+    hn::StoreU(hn::IfThenElse(hn::Lt(reach, hn::Set(d, most)), reach, hn::Set(d, most)), d, out + i);
+  });
 }
 
 void absolutes_simd(const double* values, int64_t count, double* out) {
@@ -48,12 +83,38 @@ void squares_simd(const double* values, int64_t count, double* out) {
   });
 }
 
-void add_in_lanes_simd(const double* values, int64_t count, double* sums, int64_t period) {
-  for (int64_t first = 0; first < count; first += period) {
-    for_each_vector<double>(std::min(period, count - first), [&](auto d, int64_t i) HWY_ATTR {
+LineSums line_sums_simd(std::span<const double> line, std::span<double> lanes,
+                        std::span<double, kRunsOfLine> runs) {
+  const double* values = line.data();
+  double* sums = lanes.data();
+  const int64_t count = std::ssize(line);
+  for (int64_t first = 0; first < count; first += std::ssize(lanes)) {
+    for_each_vector<double>(std::min(std::ssize(lanes), count - first), [=](auto d, int64_t i) HWY_ATTR {
       hn::StoreU(hn::Add(hn::LoadU(d, values + first + i), hn::LoadU(d, sums + i)), d, sums + i);
     });
   }
+  for (size_t run = 0, begin = 0; run < runs.size(); ++run) {
+    const size_t end = (run + 1) * line.size() / kRunsOfLine;
+    runs[run] = plain_sum(values + begin, static_cast<int64_t>(end - begin));
+    begin = end;
+  }
+  const hn::ScalableTag<double> d;
+  const auto width = static_cast<int64_t>(hn::Lanes(d));
+  auto sizes = hn::Zero(d), squares = sizes, fourths = sizes;
+  int64_t i = 0;
+  for (; i + width <= count; i += width) {
+    const auto value = hn::LoadU(d, values + i);
+    const auto square = hn::Mul(value, value);
+    sizes = hn::Add(sizes, hn::Abs(value));
+    squares = hn::Add(squares, square);
+    fourths = hn::MulAdd(square, square, fourths);
+  }
+  LineSums all{hn::GetLane(hn::SumOfLanes(d, sizes)), hn::GetLane(hn::SumOfLanes(d, squares)),
+               hn::GetLane(hn::SumOfLanes(d, fourths))};
+  for (const double value : line.subspan(static_cast<size_t>(i)))
+    all = {all.sizes + std::abs(value), all.squares + value * value,
+           all.fourths + value * value * value * value};
+  return all;
 }
 
 void add_even_powers_simd(const double* values, int64_t count, double* squares, double* fourths) {
@@ -80,22 +141,26 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(sum_simd);
+HWY_EXPORT(sum_of_sizes_simd);
+HWY_EXPORT(sum_of_squares_simd);
+HWY_EXPORT(largest_simd);
+HWY_EXPORT(reaches_simd);
 HWY_EXPORT(absolutes_simd);
 HWY_EXPORT(squares_simd);
-HWY_EXPORT(add_in_lanes_simd);
+HWY_EXPORT(line_sums_simd);
 HWY_EXPORT(add_even_powers_simd);
 HWY_EXPORT(exponentiate_simd);
 
 double sum_of(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values), 0);
+  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values));
 }
 
 double sum_of_sizes(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values), 1);
+  return HWY_DYNAMIC_DISPATCH(sum_of_sizes_simd)(values.data(), std::ssize(values));
 }
 
 double sum_of_squares(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(sum_simd)(values.data(), std::ssize(values), 2);
+  return HWY_DYNAMIC_DISPATCH(sum_of_squares_simd)(values.data(), std::ssize(values));
 }
 
 void absolutes_of(std::span<const double> values, std::vector<double>& out) {
@@ -108,8 +173,18 @@ void squares_of(std::span<const double> values, std::vector<double>& out) {
   HWY_DYNAMIC_DISPATCH(squares_simd)(values.data(), std::ssize(values), out.data());
 }
 
-void add_in_lanes(std::span<const double> values, std::span<double> lanes) {
-  HWY_DYNAMIC_DISPATCH(add_in_lanes_simd)(values.data(), std::ssize(values), lanes.data(), std::ssize(lanes));
+void reaches_of(std::span<const double> values, const double* errors, double most, std::vector<double>& out) {
+  out.resize(values.size());
+  HWY_DYNAMIC_DISPATCH(reaches_simd)(values.data(), errors, std::ssize(values), most, out.data());
+}
+
+LineSums line_sums(std::span<const double> values, std::span<double> lanes,
+                   std::span<double, kRunsOfLine> runs) {
+  return HWY_DYNAMIC_DISPATCH(line_sums_simd)(values, lanes, runs);
+}
+
+double largest_of(std::span<const double> values, double sign) {
+  return HWY_DYNAMIC_DISPATCH(largest_simd)(values.data(), std::ssize(values), sign);
 }
 
 void add_even_powers(std::span<const double> values, double* squares, double* fourths) {
@@ -118,10 +193,6 @@ void add_even_powers(std::span<const double> values, double* squares, double* fo
 
 void exponentiate(std::span<double> values) {
   HWY_DYNAMIC_DISPATCH(exponentiate_simd)(values.data(), std::ssize(values));
-}
-
-bool all_whole_numbers(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return value == std::trunc(value); });
 }
 
 }  // namespace conform

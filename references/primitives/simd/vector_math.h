@@ -1,6 +1,8 @@
 // Loops over arrays of doubles, on the best SIMD target of the machine.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -22,8 +24,23 @@ double sum_of_squares(std::span<const double> values);
 void absolutes_of(std::span<const double> values, std::vector<double>& out);
 void squares_of(std::span<const double> values, std::vector<double>& out);
 
-// lanes[i % lanes.size()] += values[i]
-void add_in_lanes(std::span<const double> values, std::span<double> lanes);
+// out[i] = min(|values[i]| + errors[i], most), which is `most` for NaN. `errors` may be null, or out's own.
+void reaches_of(std::span<const double> values, const double* errors, double most, std::vector<double>& out);
+
+inline constexpr size_t kRunsOfLine = 16;
+
+struct LineSums {
+  double sizes;
+  double squares;
+  double fourths;
+};
+
+// Also adds values[i] to lanes[i % lanes.size()], and sets each of `runs` to the sum of an equal share.
+LineSums line_sums(std::span<const double> values, std::span<double> lanes,
+                   std::span<double, kRunsOfLine> runs);
+
+// The largest of sign * values[i]. Precondition: none is NaN.
+double largest_of(std::span<const double> values, double sign);
 
 // squares[i] += values[i]^2, and fourths[i] += values[i]^4.
 void add_even_powers(std::span<const double> values, double* squares, double* fourths);
@@ -31,6 +48,9 @@ void add_even_powers(std::span<const double> values, double* squares, double* fo
 // Replaces x with exp(x), or with 0 where x < -700. Precondition: each x is at most 0, or is -inf.
 void exponentiate(std::span<double> values);
 
-bool all_whole_numbers(std::span<const double> values);
+template <class Values>
+bool all_whole_numbers(const Values& values) {
+  return std::ranges::all_of(values, [](auto value) { return value == std::trunc(value); });
+}
 
 }  // namespace conform

@@ -1,0 +1,40 @@
+// Elementwise steps of one shape, computed together a short run at a time. Only the last one's elements
+// leave the first cache.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "references/primitives/elements.h"
+
+namespace conform::primitive {
+
+class FusedSteps {
+ public:
+  explicit FusedSteps(Shape shape) : shape_(std::move(shape)) {}
+
+  // Both return a number by which later steps name it. The rule must outlive this.
+  size_t add_operand(const Operand& part);
+  size_t add_step(const RunRule& rule, bool is_exact, std::vector<size_t> operands);
+
+  // The last step.
+  [[nodiscard]] Operand compute() const;
+
+ private:
+  struct Node {
+    std::optional<ElementReader> reader;  // Of an operand. The rest is of a step.
+    const RunRule* rule = nullptr;
+    bool is_exact = false;
+    std::vector<size_t> operands;
+  };
+
+  // For each node. A step takes that of one which nothing reads any more.
+  [[nodiscard]] std::vector<size_t> choose_buffers() const;
+  void compute_range(int64_t begin, int64_t end, std::span<const size_t> buffer_of,
+                     const ElementWriter& out) const;
+
+  Shape shape_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace conform::primitive

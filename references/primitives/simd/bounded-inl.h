@@ -1,0 +1,57 @@
+// The rules of bounded.h on the lanes of vectors, included once per Highway target.
+#if defined(CONFORM_REFERENCES_SIMD_BOUNDED_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef CONFORM_REFERENCES_SIMD_BOUNDED_INL_H
+#undef CONFORM_REFERENCES_SIMD_BOUNDED_INL_H
+#else
+#define CONFORM_REFERENCES_SIMD_BOUNDED_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "references/primitives/bounded.h"
+#include "references/primitives/simd/bounded_runs.h"
+#include "references/tensor/loop-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace conform::HWY_NAMESPACE {
+
+template <class D, class V>
+HWY_INLINE void load_lanes(D d, const BoundedRun& x, int64_t i, V& value, V& error, V& typical) {
+  value = hn::LoadU(d, x.value + i);
+  error = hn::Abs(hn::LoadU(d, x.error + i));
+  typical = hn::Abs(hn::LoadU(d, x.typical + i));
+}
+
+// As `bounded`.
+template <class D, class V>
+HWY_INLINE void settle_lanes(D d, V& error, V& typical) {
+  error = hn::Min(error, hn::Mul(typical, hn::Set(d, kDeviations)));
+  typical = hn::Min(typical, error);
+}
+
+// As `with_error`.
+template <class D, class V>
+HWY_INLINE void add_error_to_lanes(D d, V most, V& error, V& typical) {
+  const auto spread = hn::Mul(most, hn::Set(d, std::numbers::inv_sqrt3));
+  const auto root = hn::Sqrt(hn::Add(hn::Mul(typical, typical), hn::Mul(spread, spread)));
+  error = hn::Add(error, most);
+  typical = hn::Max(root, hn::Max(typical, spread));
+  settle_lanes(d, error, typical);
+}
+
+template <class D, class V>
+HWY_INLINE bool are_within(D d, V value, V error, double largest) {
+  return hn::AllTrue(d, hn::Le(hn::Add(hn::Abs(value), error), hn::Set(d, largest)));
+}
+
+template <class D, class V>
+HWY_INLINE void store_lanes(D d, V value, V error, V typical, const Planes<double>& out, int64_t i) {
+  hn::StoreU(value, d, out.value + i);
+  hn::StoreU(error, d, out.error + i);
+  hn::StoreU(typical, d, out.typical + i);
+}
+
+}  // namespace conform::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

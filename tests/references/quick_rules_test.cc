@@ -1,0 +1,71 @@
+// A formula's quicker paths give what its plain rules do.
+#include <gtest/gtest.h>
+
+#include <fmt/format.h>
+
+#include "tests/references/each_target.h"
+#include "tests/references/evaluated.h"
+
+namespace conform {
+namespace {
+
+// x is [4, 100], which is one run. `last` is its last element, and `i` has one index for each row.
+Exact formula_result(std::string_view formula, std::string_view dtype, std::string_view last = "1") {
+  const std::string text = fmt::format(R"(
+version: 1
+operators:
+  - {{name: f, inputs: {{x: R C, y: R C, i: {{shape: R 1, dtype: s32, range: [0, C]}}}}, formula: "return {}"}}
+cases:
+  - name: it
+    op: f
+    dtype: {}
+    inputs:
+      x: {{shape: [4, 100], overwrite: [{{at: [0, 0], fill: {{constant: 0}}}}, {{at: [3, 99], fill: {{constant: {}}}}}]}}
+      y: {{shape: [4, 100], fill: {{choice: [1, -3, 0.3, 7.7]}}}}
+      i: {{shape: [4, 1], dtype: s32, fill: {{range: [0, 100]}}}}
+)",
+                                       formula, dtype, last);
+  return Evaluated(parse_suite(text, "test.yaml")[0]).outputs[0];
+}
+
+// The SIMD rules decline a run, or some lines, with a NaN in them.
+TEST(QuickRules, GiveWhatThePlainOnesDo) {
+  for (const char* dtype : {"bf16", "f32"}) {
+    for (const char* formula :
+         {"x / y", "x * y / (y + 0.1)", "exp(x)", "exp(x * y)", "sigmoid(x * y)", "tanh(x)", "tanh(x + y)",
+          "x + y - x * y", "sum(x, 1, keepdims=True) + y", "y - sum(x * y, 1, keepdims=True) + x",
+          "mean(x * x, 1)", "max(x, 1)", "min(x, 1)"}) {
+      SCOPED_TRACE(fmt::format("{} in {}", formula, dtype));
+      const Exact plain = formula_result(formula, dtype, "nan");
+      on_each_target([&] {
+        const Exact quick = formula_result(formula, dtype);
+        for (size_t i = 0; i < plain.values.size() * 3 / 4; ++i) {
+          ASSERT_NEAR(quick.values[i], plain.values[i], 1e-13 * std::abs(plain.values[i])) << i;
+          ASSERT_NEAR(quick.bounds[i], plain.bounds[i], 1e-6 * plain.bounds[i]) << i;
+        }
+      });
+    }
+  }
+}
+
+// A transpose keeps the picking from moving ahead of the arithmetic.
+TEST(QuickRules, PickingFirstChangesNothing) {
+  for (const char* of : {"log_softmax(x)", "x * y[0] + max(y) - x", "cast(x, f32) * softmax(y)"}) {
+    const Exact early = formula_result(fmt::format("take_along_axis({}, i, 1)", of), "bf16");
+    const Exact late = formula_result(fmt::format("take_along_axis(({}).T, i.T, 0)", of), "bf16");
+    EXPECT_EQ(early.values, late.values) << of;
+    for (size_t i = 0; i < late.bounds.size(); ++i)
+      EXPECT_NEAR(early.bounds[i], late.bounds[i], 1e-12 * late.bounds[i]) << of;
+  }
+}
+
+TEST(QuickRules, AMaskThatIsAllOneWayStillKeepsBits) {
+  const Exact taken = formula_result("where(i >= 0, x, y * y)", "f16");
+  EXPECT_EQ(taken.values, formula_result("x", "f16").values);
+  EXPECT_TRUE(
+      std::ranges::all_of(taken.bounds, [](double bound) { return bound == 0 && std::signbit(bound); }));
+  EXPECT_EQ(formula_result("where(i < 0, x, y * y)", "f16").values, formula_result("y * y", "f16").values);
+}
+
+}  // namespace
+}  // namespace conform
