@@ -7,6 +7,7 @@
 #include "harness/formats/packing.h"
 #include "harness/memory/huge_pages.h"
 #include "harness/memory/mapping.h"
+#include "harness/memory/spare_memory.h"
 #include "references/tensor/parallel.h"
 
 namespace conform {
@@ -19,9 +20,7 @@ std::shared_ptr<std::byte> allocate(int64_t bytes, bool is_all_live) {
     return {static_cast<std::byte*>(::operator new(static_cast<size_t>(bytes))),
             [](std::byte* memory) { ::operator delete(memory); }};
   }
-  std::shared_ptr<std::byte> memory = map_memory(bytes, -1);
-  if (is_all_live) prefer_huge_pages(memory.get(), bytes);
-  return memory;
+  return is_all_live ? reusable_memory(bytes) : map_memory(bytes, -1);
 }
 
 template <class Body>
