@@ -15,6 +15,7 @@ inline constexpr double kDefaultTimeoutSeconds = 60;
 struct RunOptions {
   uint64_t seed = 0;
   int jobs = 1;
+  int threads = 1;  // For the references of all jobs together.
   double timeout_seconds = kDefaultTimeoutSeconds;
   int64_t guard_bytes = kDefaultGuardBytes;
   bool fail_fast = false;

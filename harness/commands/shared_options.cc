@@ -152,10 +152,11 @@ void add_seed(const Command& command, uint64_t& seed) {
 }
 
 void add_jobs(const Command& command, RunOptions& options) {
-  options.jobs =
-      std::min({available_cores(), control_group_cores().value_or(kMostDefaultJobs), kMostDefaultJobs});
-  command.add_whole_number("-j,--jobs", "Cases at a time, and threads for the reference", options.jobs, 1,
-                           1024);
+  options.threads = std::min(available_cores(), control_group_cores().value_or(available_cores()));
+  options.jobs = std::min(options.threads, kMostDefaultJobs);
+  command.add_whole_number("-j,--jobs", "Cases at a time", options.jobs, 1, 1024);
+  command.add_whole_number("--threads", "Threads that the jobs share for inputs, references and comparisons",
+                           options.threads, 1, 1024);
 }
 
 void add_tolerance(const Command& command, std::string& tolerance) {

@@ -167,7 +167,7 @@ void require_memory_for(const std::vector<Case>& cases, size_t backends) {
 
 void run_cases(const std::vector<Case>& cases, Backends backends, const RunOptions& options,
                const std::function<void(const Case&, Result&)>& on_result, Run& run) {
-  const std::shared_ptr<void> thread_limit = limit_threads(options.jobs);
+  const std::shared_ptr<void> thread_limit = limit_threads(options.threads);
   Scheduler(cases, std::ssize(backends), options, on_result, run).run(std::move(backends));
 }
 

@@ -56,7 +56,7 @@ CaseAttempts try_case(const Case& problem, std::span<const Variant> variants, Au
 // Calls the body with each index and a plugin of its thread's own.
 void in_parallel(size_t count, const RunOptions& options,
                  const std::function<void(size_t, AuditPlugin&)>& body) {
-  const std::shared_ptr<void> thread_limit = limit_threads(options.jobs);
+  const std::shared_ptr<void> thread_limit = limit_threads(options.threads);
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     try {

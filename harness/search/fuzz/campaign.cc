@@ -46,7 +46,7 @@ Campaign run_campaign(const ProblemGenerator& generator, int64_t count, const Ba
   for (int64_t first = 0; first < count && campaign.stopped_early.empty(); first += batch) {
     std::vector<Case> cases;
     try {
-      const std::shared_ptr<void> limit = limit_threads(options.jobs);
+      const std::shared_ptr<void> limit = limit_threads(options.threads);
       cases = steering.draw(first, std::min(batch, count - first));
     } catch (const Interrupted&) {
       campaign.stopped_early = "it was interrupted";
