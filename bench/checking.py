@@ -2,12 +2,14 @@
 
 import os
 import statistics
+import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from sides import Peer, Tree, run_peer
+from sides import Peer, Run, Tree, run_peer
 from table import Table
-from workloads import CASES, WORKLOADS, Workload
+from workloads import CASES, MODEL_CASES, MODEL_WORKLOADS, WORKLOADS, Workload
 
 TINY_CASES = """\
 version: 1
@@ -21,39 +23,40 @@ cases:
 """
 
 
-def checking_seconds(tree: Tree, workload: Workload) -> float:
-    run = tree.run(CASES, "--filter", workload.case(), "--backend", "sim")
-    return run.seconds - float(run.results[0]["seconds"]["backend"])
-
-
-def int8_lanes() -> int:
-    """How many int8 products an instruction takes, for each float64 one. Without VNNI they need 16 bits."""
-    return 8 if "avx512_vnni" in Path("/proc/cpuinfo").read_text() else 4
-
-
-def least_seconds(workload: Workload, peer: Peer) -> float:
-    """Each tensor written once and read once, or the product at the rate of PyTorch's float64 one."""
-    lanes = int8_lanes() if workload.name == "int8_gemm" else 1
-    return max(2 * workload.tensor_bytes() / peer.copy_rate, workload.operations / (lanes * peer.peak))
+def add_workloads(
+    table: Table, workloads: Sequence[Workload], peer: Peer, runs: list[Run], least: float
+) -> float:
+    """Returns the geometric mean of the speed-ups."""
+    ratios = []
+    for workload in workloads:
+        theirs = peer.seconds[workload.name]
+        ours = statistics.median(run.checking_seconds(workload.case()) for run in runs)
+        ratios.append(theirs / ours)
+        cells = (f"{1000 * theirs:,.0f} ms", f"{1000 * ours:,.0f} ms", f"{theirs / ours:.1f}x")
+        table.add(workload.name, *cells, target=f"{least}x" if least else "", met=theirs >= least * ours)
+    return statistics.geometric_mean(ratios)
 
 
 def measure_checking(tree: Tree, repeats: int) -> Table:
     peer = run_peer("checking", repeats)
     table = Table(
-        f"Checking on {len(os.sched_getaffinity(0))} cores, against PyTorch {peer.version}. They copy "
-        f"{peer.copy_rate / 1e9:.0f} GB/s, and multiply at {peer.peak / 1e9:.0f} GFLOP/s in float64.",
-        ("Workload", "PyTorch", "conform", "Ratio", "Over the limit"),
+        f"Checking on {len(os.sched_getaffinity(0))} cores, against PyTorch {peer.version}.",
+        ("Workload", "PyTorch", "conform", "Speed-up"),
     )
-    ratios = []
-    for workload in WORKLOADS:
-        theirs = peer.seconds[workload.name]
-        ours = statistics.median(checking_seconds(tree, workload) for _ in range(repeats))
-        ratios.append(theirs / ours)
-        cells = (f"{1000 * theirs:.0f} ms", f"{1000 * ours:.0f} ms", f"{theirs / ours:.1f}x")
-        distance = f"{ours / least_seconds(workload, peer):.1f}x"
-        table.add(workload.name, *cells, distance, target="1x", met=theirs >= ours)
-    mean = statistics.geometric_mean(ratios)
-    table.add("Geometric mean", "", "", f"{mean:.1f}x", "", target="4x", met=mean >= 4)
+    for cases, workloads, least, target in ((CASES, WORKLOADS, 1.2, 5), (MODEL_CASES, MODEL_WORKLOADS, 0, 3)):
+        runs = [tree.run_on_backend(cases, "--filter", "*@size=1x") for _ in range(repeats)]
+        mean = add_workloads(table, workloads, peer, runs, least)
+        table.add("Geometric mean", "", "", f"{mean:.1f}x", target=f"{target}x", met=mean >= target)
+    return table
+
+
+def measure_gemm(tree: Tree, _repeats: int) -> Table:
+    table = Table("The references' matrix product on one core.", ("Operands", "Rate", "Peak", "Share"))
+    for line in subprocess.check_output([tree.part("lib/conform/bench/gemm_rate")], text=True).splitlines():
+        name, rate, peak = line.split()
+        share = float(rate) / float(peak)
+        cells = (f"{float(rate):.0f} GFLOP/s", f"{float(peak):.0f} GFLOP/s", f"{share:.0%}")
+        table.add(name, *cells, target="75%", met=share >= 0.75)
     return table
 
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from checking import measure_checking, measure_overhead
+from checking import measure_checking, measure_gemm, measure_overhead
 from kernels import measure_kernels
 from memory import measure_memory
 from sides import BenchError, Tree
@@ -12,6 +12,7 @@ from sides import BenchError, Tree
 PARTS = {
     "checking": measure_checking,
     "overhead": measure_overhead,
+    "gemm": measure_gemm,
     "memory": measure_memory,
     "kernels": measure_kernels,
 }
@@ -23,7 +24,8 @@ def parse_arguments() -> argparse.Namespace:
         "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: the first two)"
     )
     parser.add_argument("--tree", type=Path, required=True, help="a tree of conform, in place of a new build")
-    parser.add_argument("--repeats", type=int, default=5, help="how many timings a median is taken of")
+    parser.add_argument("--backend", default="torch", help="the backend under test in checking and memory")
+    parser.add_argument("--repeats", type=int, default=3, help="how many timings a median is taken of")
     arguments = parser.parse_args()
     for part in arguments.parts:
         if part not in PARTS:
@@ -38,7 +40,7 @@ def main() -> int:
     missed = 0
     for part in arguments.parts or ["checking", "overhead"]:
         try:
-            table = PARTS[part](Tree(arguments.tree.resolve()), arguments.repeats)
+            table = PARTS[part](Tree(arguments.tree.resolve(), arguments.backend), arguments.repeats)
         except BenchError as error:
             print(f"bench: {part}: {error}", file=sys.stderr)
             return 4

@@ -1,5 +1,6 @@
-"""The peak memory of conform and its worker together."""
+"""conform's peak memory, and how that and its time grow with the work."""
 
+import mmap
 import subprocess
 import time
 from contextlib import suppress
@@ -7,46 +8,45 @@ from pathlib import Path
 
 from sides import Tree
 from table import Table
-from workloads import CASES, WORKLOADS
+from workloads import CASES, MODEL_CASES, MODEL_WORKLOADS, WORKLOADS
 
-ALLOWANCE = 200e6
-
-
-def family_of(pid: int) -> list[int]:
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [pid, *(int(child) for path in lists for child in path.read_text().split())]
+# For the program itself and its threads' blocks, beside tensors that may be smaller than that.
+ALLOWANCE = 50e6
 
 
-def resident_bytes(pid: int) -> dict[str, int]:
-    lines = (line.split() for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return {words[0].rstrip(":"): 1024 * int(words[1]) for words in lines if words[0].startswith("Rss")}
+def resident_bytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 class PeakMemory:
-    """Samples every 2 ms. The memory that the processes share counts once."""
+    """Samples every 2 ms. It counts what conform shares with its worker, but not the backend's own."""
 
     def __init__(self) -> None:
         self.bytes = 0
 
     def watch(self, process: "subprocess.Popen[bytes]") -> None:
         while process.poll() is None:
-            with suppress(OSError, KeyError):  # A process ended while it was being read.
-                parts = [resident_bytes(pid) for pid in family_of(process.pid)]
-                own = sum(part["RssAnon"] + part["RssFile"] for part in parts)
-                self.bytes = max(self.bytes, own + max(part["RssShmem"] for part in parts))
+            with suppress(OSError):  # It ended while it was being read.
+                self.bytes = max(self.bytes, resident_bytes(process.pid))
             time.sleep(0.002)
 
 
 def measure_memory(tree: Tree, _repeats: int) -> Table:
-    table = Table("Peak memory on sim.", ("Workload", "Its tensors", "Peak", "At ten times", "Peak"))
-    for workload in WORKLOADS:
+    table = Table(
+        "Peak memory, and the same at ten times the work.",
+        ("Workload", "Its tensors", "Peak", "At ten times", "Peak", "Time"),
+    )
+    for workload in (*WORKLOADS, *MODEL_WORKLOADS):
         cells: list[str] = []
+        seconds = []
         met = True
         for scale in (1, 10):
-            peak = PeakMemory()
-            tree.run(CASES, "--filter", workload.case(scale), "--backend", "sim", watch=peak.watch)
+            peak, case = PeakMemory(), workload.case(scale)
+            run = tree.run_on_backend(CASES, MODEL_CASES, "--filter", case, watch=peak.watch)
+            seconds.append(run.checking_seconds(case))
             tensors = workload.tensor_bytes(scale)
             cells += [f"{tensors / 1e6:,.0f} MB", f"{peak.bytes / 1e6:,.0f} MB"]
-            met = met and tensors <= peak.bytes <= 3 * tensors + ALLOWANCE
-        table.add(workload.name, *cells, target="3x + 200 MB", met=met)
+            met = met and tensors <= peak.bytes <= 3 * tensors + (ALLOWANCE if scale == 1 else 0)
+        growth = seconds[1] / seconds[0]
+        table.add(workload.name, *cells, f"{growth:.1f}x", target="3x, and 12x", met=met and growth <= 12)
     return table

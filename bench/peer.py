@@ -25,6 +25,8 @@ class Problem:
     shapes: tuple[tuple[int, ...], ...]
     compute: Callable[..., Tensor]
     moves_data: bool = False
+    out_dtype: Any = None  # If it is not the dtype.
+    others: Callable[[], list[Tensor]] = list  # Draws the inputs that are not of the dtype.
 
     def draw(self, device: str) -> list[Tensor]:
         if self.dtype == torch.int8:
@@ -39,6 +41,17 @@ def swap_pieces(x: Tensor) -> Tensor:
 
 def integer_product(a: Tensor, b: Tensor) -> Tensor:
     return torch._int_mm(a, b.T) if a.dtype == torch.int8 else torch.matmul(a, b.T)
+
+
+def gated_silu(x: Tensor) -> Tensor:
+    gate, up = x.chunk(2, -1)
+    return functional.silu(gate) * up
+
+
+def paged_attention(q: Tensor, k_cache: Tensor, v_cache: Tensor, table: Tensor) -> Tensor:
+    """The heads of a group stand in for queries, so that no key is repeated."""
+    k, v = (cache[table].flatten(1, 2).transpose(1, 2) for cache in (k_cache, v_cache))
+    return functional.scaled_dot_product_attention(q.unflatten(1, (k.size(1), -1)), k, v).flatten(1, 2)
 
 
 KEYS = (1, 8, 1024, 128)
@@ -60,7 +73,37 @@ PROBLEMS = {
         partial(functional.scaled_dot_product_attention, is_causal=True, enable_gqa=True),
     ),
     "matmul": Problem(torch.half, ((8, 4, 512, 512), (8, 1, 512, 512)), torch.matmul),
-    "int8_gemm": Problem(torch.int8, ((2048, 4096), (4096, 4096)), integer_product),
+    "int8_gemm": Problem(torch.int8, ((2048, 4096), (4096, 4096)), integer_product, out_dtype=torch.int32),
+}
+CACHE = (2048, 16, 8, 128)
+MODEL_PROBLEMS = {
+    "rms_norm": Problem(
+        torch.bfloat16, ((4096, 4096), (4096,)), lambda x, w: torch.rms_norm(x, w.shape, w, 1e-6)
+    ),
+    "act_and_mul": Problem(torch.bfloat16, ((1024, 28672),), gated_silu),
+    "cross_entropy": Problem(
+        torch.bfloat16,
+        ((256, 128256),),
+        partial(functional.cross_entropy, reduction="none"),
+        out_dtype=torch.float,
+        others=lambda: [torch.randint(128256, (256,))],
+    ),
+    "scaled_mm": Problem(
+        torch.float8_e4m3fn,
+        ((1024, 4096), (4096, 4096)),
+        lambda a, b, a_scale, b_scale: a @ b.T * a_scale * b_scale.T,
+        out_dtype=torch.bfloat16,
+        others=lambda: [torch.empty(rows, 1).uniform_(0.25, 2) for rows in (1024, 4096)],
+    ),
+    "paged_attention": Problem(
+        torch.bfloat16,
+        ((16, 32, 128), CACHE, CACHE),
+        paged_attention,
+        others=lambda: [torch.randperm(2048).view(16, -1)],
+    ),
+    "conv": Problem(
+        torch.bfloat16, ((32, 64, 56, 56), (64, 64, 3, 3)), partial(functional.conv2d, padding=1)
+    ),
 }
 
 
@@ -74,8 +117,8 @@ def expected_output(problem: Problem) -> Tensor:
     inputs = problem.draw("cpu")
     if problem.moves_data:
         return problem.compute(*inputs)
-    exact = problem.compute(*[tensor.double() for tensor in inputs])
-    return exact.to(torch.int32 if problem.dtype == torch.int8 else problem.dtype)
+    exact = problem.compute(*[tensor.double() for tensor in inputs], *problem.others())
+    return exact.to(problem.out_dtype or problem.dtype)
 
 
 def checking_seconds(problem: Problem) -> float:
@@ -88,13 +131,9 @@ def checking_seconds(problem: Problem) -> float:
 def measure_checking(repeats: int) -> dict[str, Any]:
     seconds = {
         name: statistics.median(checking_seconds(problem) for _ in range(repeats))
-        for name, problem in PROBLEMS.items()
+        for name, problem in (PROBLEMS | MODEL_PROBLEMS).items()
     }
-    source, target = torch.ones(1 << 26), torch.ones(1 << 26)
-    square, product = torch.randn(2048, 2048, dtype=torch.double), torch.ones(2048, 2048, dtype=torch.double)
-    copying = min(timed(partial(target.copy_, source))[0] for _ in range(3))
-    multiplying = min(timed(partial(torch.mm, square, square, out=product))[0] for _ in range(3))
-    return {"seconds": seconds, "copy_rate": 2 * source.nbytes / copying, "peak": 2 * 2048**3 / multiplying}
+    return {"seconds": seconds}
 
 
 def device_seconds(work: Callable[[], Any], repeats: int) -> float:

@@ -1,6 +1,7 @@
 """Running the two sides of the benchmark, each in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,8 +22,8 @@ class BenchError(Exception):
 class Peer:
     version: str
     seconds: dict[str, float]
-    copy_rate: float  # Bytes read and written in a second.
-    peak: float  # Operations in a second: float64 on the CPU, and plain f32 on the GPU.
+    copy_rate: float = 0  # Bytes that the GPU reads and writes in a second.
+    peak: float = 0  # Its plain f32 operations in a second.
 
 
 def run_peer(part: str, repeats: int) -> Peer:
@@ -42,12 +43,18 @@ class Run:
     def results(self) -> list[dict[str, Any]]:
         return list(self.report["results"])
 
+    def checking_seconds(self, case: str) -> float:
+        """All of the case's time but the backend's own."""
+        (seconds,) = (result["seconds"] for result in self.results if result["case"] == case)
+        return float(sum(seconds.values()) - seconds["backend"])
+
 
 @dataclass(frozen=True)
 class Tree:
     """A build or install tree of conform."""
 
     root: Path
+    backend: str = "torch"
 
     def part(self, relative: str) -> Path:
         path = self.root / relative
@@ -58,13 +65,19 @@ class Tree:
     def plugin(self, name: str) -> Path:
         return self.part(f"lib/conform/bench/{name}.so")
 
+    def run_on_backend(self, *arguments: object, watch: Watcher | None = None) -> Run:
+        return self.run(*arguments, "--backend", self.backend, "--jobs", 1, watch=watch)
+
     def run(self, *arguments: object, watch: Watcher | None = None) -> Run:
         """`conform run`. A time counts only if every case passed."""
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
             results = Path(folder, "results.json")
             command = [self.part("bin/conform"), "run", *arguments, "--timeout", 600, "--json", results]
             start = time.perf_counter()
-            with subprocess.Popen([str(word) for word in command], stdout=log, stderr=log) as process:
+            environment = {"CONFORM_PYTHON": sys.executable, **os.environ}
+            with subprocess.Popen(
+                [str(word) for word in command], stdout=log, stderr=log, env=environment
+            ) as process:
                 if watch:
                     watch(process)
             seconds = time.perf_counter() - start

@@ -1,9 +1,10 @@
-"""What each problem of workloads.yaml, at its first size, and of bandwidth.yaml must move and compute."""
+"""What each problem of the YAML files here must move and compute, at its first size."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 CASES = Path(__file__).with_name("workloads.yaml")
+MODEL_CASES = Path(__file__).with_name("model_workloads.yaml")
 BANDWIDTH_CASES = Path(__file__).with_name("bandwidth.yaml")
 
 
@@ -39,6 +40,17 @@ WORKLOADS = (
     Workload(
         "int8_gemm", 6144 * 4096, 4 * 2048 * 4096, 2 * 2048 * 4096 * 4096, tenfold_input_bytes=24576 * 4096
     ),
+)
+
+MODEL_WORKLOADS = (
+    Workload("rms_norm", 2 * 4096 * 4096, 2 * 4096 * 4096),
+    Workload("act_and_mul", 2 * 1024 * 28672, 2 * 1024 * 14336),
+    Workload("cross_entropy", 2 * 256 * 128256, 4 * 256),
+    Workload(
+        "scaled_mm", 5120 * 4096, 2 * 1024 * 4096, 2 * 1024 * 4096 * 4096, tenfold_input_bytes=14336 * 4096
+    ),
+    Workload("paged_attention", 4 * 2048 * 16 * 8 * 128, 2 * 16 * 32 * 128),
+    Workload("conv", 2 * 32 * 64 * 56 * 56, 2 * 32 * 64 * 56 * 56, 2 * 32 * 56 * 56 * 64 * 576),
 )
 
 # The bytes that each of BANDWIDTH_CASES reads and writes. Weights, tables and scales are not counted.

@@ -24,8 +24,8 @@ def test_a_time_counts_only_if_every_case_passed(conform, bench):
 
 def test_every_workload_is_a_case_at_both_sizes(conform, bench):
     workloads = bench("workloads")
-    listed = conform("list", workloads.CASES).out.split()
-    for workload in workloads.WORKLOADS:
+    listed = conform("list", workloads.CASES, workloads.MODEL_CASES).out.split()
+    for workload in (*workloads.WORKLOADS, *workloads.MODEL_WORKLOADS):
         assert {workload.case(1), workload.case(10)} <= set(listed)
 
 
