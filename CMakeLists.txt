@@ -17,11 +17,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# All that `conform run` needs with no --backend.
+add_custom_target(conform_defaults)
 add_subdirectory(device_impls)
 add_subdirectory(references)
 add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(python)
+add_dependencies(conform_defaults conform)
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_DATA_DIR}")
 foreach(folder cases suites)

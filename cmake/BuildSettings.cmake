@@ -62,9 +62,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 endif()
 
-# For code that takes longer to optimise than it will ever run.
-function(conform_optimise_lightly)
-  foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<IF:$<BOOL:${CONFORM_SANITIZE}>,-O0,$<$<CONFIG:Release>:-Og>>)
-  endforeach()
+# For code that touches no tensor's elements. LEVEL is 1, or g if it takes longer to optimise than it will ever run.
+function(conform_optimise_lightly target level)
+  if(CONFORM_SANITIZE AND level STREQUAL g)
+    set(level 0)
+  endif()
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
 endfunction()

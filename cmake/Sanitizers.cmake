@@ -38,7 +38,8 @@ function(conform_finish_sanitized_targets)
   # Launching kernels takes no time, and optimising its instrumented code takes minutes.
   target_compile_options(conform_kernel_host PRIVATE -O0)
   if(CONFORM_FUZZ_COVERAGE)
-    foreach(target conform_descriptions conform_harness conform_references conform_reports)
+    foreach(target conform_descriptions conform_formula conform_references conform_reports
+                   conform_cases conform_running conform_harness)
       target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
     endforeach()
   endif()

@@ -1,5 +1,10 @@
-# Compiles each folder of a target as one file, since most of the time goes on the headers that they share.
+# Compiles each folder of a target as one file, since most of the time goes on the templates that they share.
 # So names that are private to a file must differ within its folder.
+
+# Makes one file of all these targets' folders, whose private names must then differ too.
+function(conform_compile_whole)
+  set_target_properties(${ARGN} PROPERTIES CONFORM_IS_ONE_FILE ON)
+endfunction()
 
 option(CONFORM_BATCHES "Compile each folder as one file" ON)
 if(NOT CONFORM_BATCHES)
@@ -19,6 +24,10 @@ function(conform_group_by_folder directory)
       continue()
     endif()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(is_one_file ${target} CONFORM_IS_ONE_FILE)
+    if(is_one_file)
+      set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
+    endif()
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}")
       cmake_path(GET source PARENT_PATH folder)

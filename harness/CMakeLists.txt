@@ -13,20 +13,31 @@ endif()
 # What both ends of the protocol need.
 set(shared_sources memory/allocation.cc memory/arena.cc backends/protocol.cc)
 add_library(conform_protocol STATIC ${shared_sources})
+conform_compile_whole(conform_protocol)
 target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${shared_sources} suite/schema.cc commands/heap.cc commands/main.cc)
 list(FILTER sources EXCLUDE REGEX "^(backends/host|python)/")
-# These folders touch no tensor's elements.
-set(control_folders "^(commands|gate|search|backends/offline)/")
-set(control_sources ${sources})
-list(FILTER control_sources INCLUDE REGEX "${control_folders}")
-list(FILTER sources EXCLUDE REGEX "${control_folders}")
-add_library(conform_control OBJECT ${control_sources})
-conform_optimise_lightly(conform_control)
-add_library(conform_harness STATIC ${sources} $<TARGET_OBJECTS:conform_control>)
-foreach(target conform_control conform_harness)
+
+# Moves the sources that match REGEX into an object library that is one file.
+macro(conform_add_part target level regex)
+  set(part ${sources})
+  list(FILTER part INCLUDE REGEX "^(${regex})")
+  list(FILTER part EXCLUDE REGEX "^backends/digest|^suite/inputs/")
+  list(REMOVE_ITEM sources ${part})
+  add_library(${target} OBJECT ${part})
+  conform_compile_whole(${target})
+  conform_optimise_lightly(${target} ${level})
+  list(APPEND sources $<TARGET_OBJECTS:${target}>)
+endmacro()
+
+conform_add_part(conform_control g "commands/|gate/|search/|backends/offline/")
+conform_add_part(conform_cases 1 "suite/")
+conform_add_part(conform_running 1 "run/|backends/|formats/|system/")
+add_library(conform_harness STATIC ${sources})
+conform_compile_whole(conform_harness)
+foreach(target conform_control conform_cases conform_running conform_harness)
   target_link_libraries(${target} PUBLIC conform_protocol conform_references conform_reports
     PRIVATE Boost::headers CLI11::CLI11 Iconv::Iconv ${yaml_target} nlohmann_json::nlohmann_json Threads::Threads)
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
@@ -50,6 +61,7 @@ add_library(conform_worker SHARED
   backends/host/json_bridge.cc)
 target_link_libraries(conform_worker PUBLIC conform::abi PRIVATE conform_protocol nlohmann_json::nlohmann_json)
 target_include_directories(conform_worker PUBLIC "${PROJECT_SOURCE_DIR}")
+conform_optimise_lightly(conform_worker 1)
 target_link_options(conform_worker PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
 add_executable(conform-worker backends/host/plugin_main.cc)
@@ -58,12 +70,12 @@ set_target_properties(conform_worker conform-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}"
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CONFORM_PRIVATE_DIR}")
 conform_set_run_path("conform_worker;conform-worker" "$ORIGIN")
-add_dependencies(conform conform_audit conform-worker)
+add_dependencies(conform conform-worker)
 
 include(EmbedText)
 conform_embed_text(conform_control first_release_cases backends/offline/first_release_cases.txt)
 file(GLOB stock_operators CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/references/operators/*.yaml")
-conform_embed_text(conform_harness stock_operators ${stock_operators})
+conform_embed_text(conform_cases stock_operators ${stock_operators})
 # So that an edit to a definition compiles little.
 set_source_files_properties(suite/stock_operators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(conform_schema OBJECT suite/schema.cc)

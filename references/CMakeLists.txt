@@ -10,7 +10,14 @@ target_compile_options(conform_descriptions PRIVATE -fno-math-errno)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${description_sources})
-add_library(conform_references STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "^formula/")
+file(GLOB formula_sources CONFIGURE_DEPENDS formula/*.cc)
+add_library(conform_formula OBJECT ${formula_sources})
+target_link_libraries(conform_formula PRIVATE conform_descriptions)
+conform_optimise_lightly(conform_formula 1)
+add_library(conform_references STATIC ${sources} $<TARGET_OBJECTS:conform_formula>)
+# Few processors have nothing later, and they run the scalar code.
+target_compile_definitions(conform_references PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
 target_link_libraries(conform_references PUBLIC conform_descriptions hwy::hwy PRIVATE TBB::tbb)
 target_compile_options(conform_references PRIVATE -fno-math-errno)
 # Highway includes each of these again for every instruction set.

@@ -38,7 +38,7 @@ set(CONFORM_TEST_ONEDNN "" CACHE PATH "The prefix of a recent oneDNN, to build a
 if(CONFORM_TEST_ONEDNN)
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/device_impls/onednn/*.cc")
   add_library(recent_onednn MODULE ${sources})
-  conform_optimise_lightly(recent_onednn)
+  conform_optimise_lightly(recent_onednn g)
   target_compile_definitions(recent_onednn PRIVATE CONFORM_ONEDNN_IS_RECENT)
   target_include_directories(recent_onednn SYSTEM PRIVATE "${CONFORM_TEST_ONEDNN}/include")
   target_link_libraries(recent_onednn PRIVATE conform_adapter "${CONFORM_TEST_ONEDNN}/lib/libdnnl.so")

@@ -81,6 +81,14 @@ def test_names_the_packages_where_there_is_no_apt(machine):
     assert "libfmt-dev" in done.stderr
 
 
+def test_a_first_run_builds_only_what_it_needs(machine):
+    plugin = machine.checkout / "build/lib/conform/audit.so"
+    assert machine.conform("run", "cases").returncode == 7
+    assert not plugin.exists()
+    assert machine.conform("run", "--backend=onednn").returncode == 7
+    assert plugin.exists()
+
+
 def test_never_runs_an_old_program_after_a_failed_build(machine):
     assert machine.conform().returncode == 7
     (machine.checkout / "broken").touch()

@@ -13,7 +13,12 @@ namespace {
 constexpr int64_t kLargestCatalogue = int64_t{16} << 20;
 constexpr int64_t kKeptArenaBytes = int64_t{256} << 20;
 
-std::string plugin_path() { return private_directory() / "audit.so"; }
+std::string plugin_path() {
+  const std::filesystem::path path = private_directory() / "audit.so";
+  if (!std::filesystem::exists(path))
+    throw std::runtime_error("the audit's plugin is not built yet. `scripts/conform audit` builds it");
+  return path;
+}
 
 Answer control(Worker& worker, const std::string& op, const std::string& argument) {
   worker.start();
