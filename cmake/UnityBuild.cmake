@@ -6,6 +6,15 @@ function(conform_compile_whole)
   set_target_properties(${ARGN} PROPERTIES CONFORM_IS_ONE_FILE ON)
 endfunction()
 
+# The same for files that Highway includes again for each instruction set. It then includes them all.
+function(conform_compile_simd_whole target)
+  conform_compile_whole(${target})
+  set(whole "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_0_cxx.cxx")
+  set(name_it "#undef HWY_TARGET_INCLUDE\n#define HWY_TARGET_INCLUDE \"${whole}\"")
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "${name_it}\n#include <hwy/foreach_target.h>" UNITY_BUILD_CODE_AFTER_INCLUDE "${name_it}")
+endfunction()
+
 option(CONFORM_BATCHES "Compile each folder as one file" ON)
 if(NOT CONFORM_BATCHES)
   return()

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(conform_reports STATIC ${sources})
 conform_compile_whole(conform_reports)
-conform_optimise_lightly(conform_reports 1)
+conform_optimise_lightly(conform_reports g)
 target_include_directories(conform_reports PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(conform_reports PUBLIC nlohmann_json::nlohmann_json
   PRIVATE Boost::headers fmt::fmt ZLIB::ZLIB)

@@ -78,4 +78,5 @@ build_jobs() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$("$ROOT/scripts/jobs")}"; }
 test_jobs() { echo "${CTEST_PARALLEL_LEVEL:-$("$ROOT/scripts/jobs")}"; }
 
 # build DIR [CMAKE_BUILD_OPTION...]
-build() { cmake --build "$1" --parallel "$(build_jobs)" "${@:2}" >&2; }
+# Huge pages spare the compiler a tenth of its time.
+build() { GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1} cmake --build "$1" --parallel "$(build_jobs)" "${@:2}" >&2; }

@@ -13,7 +13,7 @@ namespace conform {
 namespace {
 
 // A mistake that does not fit is dropped at the end of a step.
-constexpr size_t kStep = 512;
+constexpr size_t kCandidateStep = 512;
 
 const Node& maker_of(const Graph& graph, size_t output) {
   return *std::ranges::find_if(graph.nodes, [&](const Node& node) {
@@ -65,9 +65,9 @@ class JudgingSink : public OutputSink {
   template <class Judge>
   void send(size_t output, int64_t first, size_t count, const Judge& judge) {
     std::vector<Judged> block;
-    for (size_t done = 0; done < count; done += kStep) {
+    for (size_t done = 0; done < count; done += kCandidateStep) {
       const size_t at = static_cast<size_t>(first) + done;
-      block.resize(std::min(kStep, count - done));
+      block.resize(std::min(kCandidateStep, count - done));
       for (size_t i = 0; i < block.size(); ++i) block[i] = judge(done + i, at + i);
       receive_(output, at, block);
     }
