@@ -37,7 +37,10 @@ struct Steps {
       const int64_t each = std::max<int64_t>(step->products / products_per_element, 1);
       most_elements = std::max(most_elements, std::min(step->count(), INT64_MAX / each) * each);
       only_move = only_move && (step->keeps_bits || !is_float(step->dtype));
-      for (const formula::Tensor& operand : step->operands) {
+      // Case ids follow from the work, so it leaves out the further operands that a product keeps for its
+      // bound.
+      for (const formula::Tensor& operand :
+           std::span(step->operands).first(step->is_matmul ? 2 : step->operands.size())) {
         only_move = only_move && (step->keeps_bits || !is_float(operand->dtype));
         if (seen.insert(operand).second) steps.push_back(operand);
       }
