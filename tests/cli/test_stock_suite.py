@@ -58,6 +58,8 @@ def test_a_sample_of_the_variations(conform):
     outcome = conform.run("--tag", "varied", "--shard", "1/25", "--backend", "sim,tensor_cores=on")
     assert_all_pass(outcome)
     assert {result["op"] for result in outcome.results} == {*STOCK_OPERATORS, "graph"}
+    # Baselines name these cases, so their ids and inputs must stay. Exclude any that are added later.
+    assert outcome.report["suite_hash"] == "b1e0611e54ed36e4"
 
 
 def test_the_corners_of_the_kernels(conform):
