@@ -16,8 +16,15 @@ add_library(conform_protocol STATIC ${shared_sources})
 conform_compile_whole(conform_protocol)
 target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
+set(simd_sources judge/compare.cc judge/sharpness.cc suite/inputs/random.cc)
+add_library(conform_harness_simd OBJECT ${simd_sources})
+conform_compile_simd_whole(conform_harness_simd)
+target_link_libraries(conform_harness_simd PRIVATE conform_references)
+# A fused multiply-add would make the inputs depend on the machine.
+target_compile_options(conform_harness_simd PRIVATE -ffp-contract=off)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
-list(REMOVE_ITEM sources ${shared_sources} suite/schema.cc commands/heap.cc commands/main.cc)
+list(REMOVE_ITEM sources ${shared_sources} ${simd_sources} suite/schema.cc commands/heap.cc commands/main.cc)
 list(FILTER sources EXCLUDE REGEX "^(backends/host|python)/")
 
 # Moves the sources that match REGEX into an object library that is one file.
@@ -35,7 +42,7 @@ endmacro()
 conform_add_part(conform_control g "commands/|gate/|search/|backends/offline/")
 conform_add_part(conform_cases 1 "suite/")
 conform_add_part(conform_running g "run/|backends/|formats/|system/")
-add_library(conform_harness STATIC ${sources})
+add_library(conform_harness STATIC ${sources} $<TARGET_OBJECTS:conform_harness_simd>)
 conform_compile_whole(conform_harness)
 foreach(target conform_control conform_cases conform_running conform_harness)
   target_link_libraries(${target} PUBLIC conform_protocol conform_references conform_reports
@@ -43,10 +50,6 @@ foreach(target conform_control conform_cases conform_running conform_harness)
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
   target_compile_definitions(${target} PUBLIC CONFORM_VERSION="${PROJECT_VERSION}")
 endforeach()
-# A fused multiply-add would make the inputs depend on the machine.
-set_source_files_properties(suite/inputs/random.cc suite/inputs/generate.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-# Highway includes each of these again for every instruction set.
-set_source_files_properties(judge/compare.cc judge/sharpness.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(conform commands/heap.cc commands/main.cc)
 target_link_libraries(conform PRIVATE conform_harness)

@@ -9,9 +9,12 @@ target_link_libraries(conform_descriptions PUBLIC fmt::fmt)
 target_compile_options(conform_descriptions PRIVATE -fno-math-errno)
 
 file(GLOB formula_sources CONFIGURE_DEPENDS formula/*.cc)
-add_library(conform_formula OBJECT ${formula_sources})
-target_link_libraries(conform_formula PRIVATE conform_descriptions)
-conform_optimise_lightly(conform_formula 1)
+file(GLOB mistake_sources CONFIGURE_DEPENDS operators/*.cc operators/*/mistakes.cc operators/*/problems.cc)
+foreach(part formula mistake)
+  add_library(conform_${part} OBJECT ${${part}_sources})
+  target_link_libraries(conform_${part} PRIVATE conform_descriptions)
+  conform_optimise_lightly(conform_${part} 1)
+endforeach()
 
 file(GLOB simd_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" primitives/simd/*.cc)
 list(APPEND simd_sources tensor/convert.cc tensor/interleave.cc operators/attention/flat_weights.cc
@@ -25,7 +28,8 @@ target_compile_definitions(conform_simd PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc)
 list(REMOVE_ITEM sources ${description_sources} ${simd_sources})
-list(FILTER sources EXCLUDE REGEX "^formula/")
+list(FILTER sources EXCLUDE REGEX "^formula/|^operators/([^/]*|.*/mistakes|.*/problems)\\.cc")
 add_library(conform_references STATIC ${sources})
-target_link_libraries(conform_references PUBLIC conform_simd PRIVATE conform_formula TBB::tbb)
+target_link_libraries(conform_references PUBLIC conform_simd PRIVATE conform_formula conform_mistake TBB::tbb)
+conform_compile_whole(conform_formula conform_mistake conform_references)
 target_compile_options(conform_references PRIVATE -fno-math-errno)

@@ -6,14 +6,11 @@ conform_add_unit_tests(references_test
 # For scripts/test-aarch64 --quick: each file that Highway compiles for several instruction sets, and the tests
 # that need little else. The linker drops the functions that need the rest of conform.
 if(CMAKE_CROSSCOMPILING)
-  set(repeated suite/inputs/random.cc judge/compare.cc judge/sharpness.cc)
-  list(TRANSFORM repeated PREPEND "${PROJECT_SOURCE_DIR}/harness/")
-  set_source_files_properties(${repeated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set(sources element_map.cc parallel.cc tensor.cc)
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/references/tensor/")
   find_package(TBB REQUIRED)
   conform_add_unit_tests(simd_test
-    SOURCES ${sources} ${repeated} bounded_runs_test.cc conversion_test.cc layout_test.cc parallel_test.cc simd_test.cc
+    SOURCES ${sources} $<TARGET_OBJECTS:conform_harness_simd> bounded_runs_test.cc conversion_test.cc layout_test.cc parallel_test.cc simd_test.cc
     LIBRARIES conform_simd TBB::tbb)
   target_compile_options(simd_test PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(simd_test PRIVATE LINKER:--gc-sections)

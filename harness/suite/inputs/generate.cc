@@ -16,7 +16,7 @@
 namespace conform {
 namespace {
 
-constexpr int64_t kStep = 2048;
+constexpr int64_t kFillStep = 2048;
 constexpr Scaling kUnscaled{0, 1, -INFINITY, INFINITY};
 
 // Makes dense runs of one fill.
@@ -29,7 +29,7 @@ class FillSource {
       store_number(dtype, fill.choices[i], &choices_[i * size_]);
   }
 
-  // Precondition: count <= kStep.
+  // Precondition: count <= kFillStep.
   void make(int64_t first, int64_t count, std::byte* out) {
     random_bits(key_, shape_, first, count, bits_.data());
     // A 64-bit element takes its low half from a second stream.
@@ -194,12 +194,12 @@ class FillSource {
   const Shape& shape_;
   uint64_t key_;
   std::vector<std::byte> choices_;
-  alignas(64) std::array<uint32_t, kStep> bits_;
-  alignas(64) std::array<uint32_t, kStep> low_bits_;
-  alignas(64) std::array<float, kStep> floats_;
+  alignas(64) std::array<uint32_t, kFillStep> bits_;
+  alignas(64) std::array<uint32_t, kFillStep> low_bits_;
+  alignas(64) std::array<float, kFillStep> floats_;
 };
 
-using Dense = std::array<std::byte, kStep * sizeof(double)>;
+using Dense = std::array<std::byte, kFillStep * sizeof(double)>;
 
 void apply_overwrite(const Overwrite& overwrite, const TensorDesc& desc, uint64_t key, int64_t first,
                      int64_t count, std::byte* dense) {
@@ -241,8 +241,8 @@ void generate_elements(const TensorSpec& spec, uint64_t stream_key, std::byte* d
       desc.count(), may_overlap(desc) ? desc.count() : kElementsPerTask, [&](int64_t begin, int64_t length) {
         FillSource source(spec.fill, desc.dtype, desc.shape, key);
         alignas(64) Dense buffer;
-        for (int64_t first = begin; first < begin + length; first += kStep) {
-          const int64_t count = std::min(kStep, begin + length - first);
+        for (int64_t first = begin; first < begin + length; first += kFillStep) {
+          const int64_t count = std::min(kFillStep, begin + length - first);
           std::byte* dense = map.is_contiguous() ? data + first * size_of(desc.dtype) : buffer.data();
           source.make(first, count, dense);
           for (size_t i = 0; i < spec.overwrites.size(); ++i) {

@@ -16,7 +16,7 @@ constexpr size_t kV = 2;
 constexpr size_t kMask = 3;
 constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
-AttentionProblem problem_of(const CallDesc& call) {
+AttentionProblem attention_call(const CallDesc& call) {
   return attention_problem(call.shape(kQ), call.shape(kK), call.shape(kV), call.attrs);
 }
 
@@ -249,8 +249,8 @@ void add_tiles(const AttentionProblem& p, std::vector<Mistake>& mistakes) {
   }
 }
 
-std::vector<Mistake> mistakes(const CallDesc& call) {
-  const AttentionProblem p = problem_of(call);
+std::vector<Mistake> attention_mistakes(const CallDesc& call) {
+  const AttentionProblem p = attention_call(call);
   std::vector<Mistake> found;
   add_head_maps(p, found);
   add_first_slices(p, found);
@@ -262,8 +262,8 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<Trait> traits(const CallDesc& call) {
-  const AttentionProblem p = problem_of(call);
+std::vector<Trait> attention_traits(const CallDesc& call) {
+  const AttentionProblem p = attention_call(call);
   std::vector<Trait> found = {{"the batch size", std::to_string(p.batch)},
                               {"the number of KV heads", std::to_string(p.kv_heads)},
                               {"the number of query heads per KV head", std::to_string(p.heads / p.kv_heads)},
@@ -288,12 +288,12 @@ std::vector<Trait> traits(const CallDesc& call) {
   return found;
 }
 
-std::vector<std::string_view> axis_names(const CallDesc& /*call*/) {
+std::vector<std::string_view> attention_axis_names(const CallDesc& /*call*/) {
   return {"batch", "head", "query", "channel"};
 }
 
 }  // namespace
 
-const Diagnostics kAttentionDiagnostics = {mistakes, traits, axis_names};
+const Diagnostics kAttentionDiagnostics = {attention_mistakes, attention_traits, attention_axis_names};
 
 }  // namespace conform

@@ -17,7 +17,7 @@ RandomTensor draw_mask(Sampler& rng, DType dtype, const Shape& scores, bool keep
   return mask;
 }
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_attention(Sampler& rng) {
   const DType dtype = rng.float_dtype();
   const bool keeps_first_key = !rng.convention(30);
   const int64_t batch = rng.extent(3);
@@ -55,6 +55,6 @@ RandomProblem draw(Sampler& rng) {
 
 }  // namespace
 
-std::vector<ProblemSource> attention_problems() { return {{"attention", draw, 4}}; }
+std::vector<ProblemSource> attention_problems() { return {{"attention", draw_attention, 4}}; }
 
 }  // namespace conform

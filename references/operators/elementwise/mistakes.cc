@@ -9,7 +9,7 @@ namespace conform {
 namespace {
 
 // The last two inputs are a and b.
-std::vector<Mistake> mistakes(const CallDesc& call) {
+std::vector<Mistake> elementwise_mistakes(const CallDesc& call) {
   constexpr std::array<std::string_view, 3> kNames = {"condition", "a", "b"};
   const size_t inputs = call.inputs.size();
   std::vector<Mistake> found = {{"swapped", "swaps a and b", [=](MistakenCall& mistaken) {
@@ -34,6 +34,6 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
 
 }  // namespace
 
-const Diagnostics kElementwiseDiagnostics = {mistakes};
+const Diagnostics kElementwiseDiagnostics = {elementwise_mistakes};
 
 }  // namespace conform

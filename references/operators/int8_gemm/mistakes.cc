@@ -269,7 +269,7 @@ void add_requantization(const CallDesc& call, std::vector<Mistake>& found) {
                                  }));
 }
 
-std::vector<Mistake> mistakes(const CallDesc& call) {
+std::vector<Mistake> int8_gemm_mistakes(const CallDesc& call) {
   const int64_t depth = call.shape(kA).back();
   std::vector<Mistake> found;
   add_sums(call, depth, found);
@@ -280,7 +280,7 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<Trait> traits(const CallDesc& call) {
+std::vector<Trait> int8_gemm_traits(const CallDesc& call) {
   const Shape& a = call.shape(kA);
   return {
       {"M", std::to_string(element_count(std::span(a).first(a.size() - 1)))},  // With the batch folded in.
@@ -288,10 +288,12 @@ std::vector<Trait> traits(const CallDesc& call) {
       {"K", std::to_string(a.back())}};
 }
 
-std::vector<std::string_view> axis_names(const CallDesc& /*call*/) { return {"batch", "row", "column"}; }
+std::vector<std::string_view> int8_gemm_axis_names(const CallDesc& /*call*/) {
+  return {"batch", "row", "column"};
+}
 
 }  // namespace
 
-const Diagnostics kInt8GemmDiagnostics = {mistakes, traits, axis_names};
+const Diagnostics kInt8GemmDiagnostics = {int8_gemm_mistakes, int8_gemm_traits, int8_gemm_axis_names};
 
 }  // namespace conform

@@ -45,7 +45,7 @@ void draw_epilogue(Sampler& rng, int64_t n, RandomProblem& drawn) {
     drawn.attrs.values["out_zero_point"] = rng.between(0, 255) - (out == "s8" ? 128 : 0);
 }
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_int8_gemm(Sampler& rng) {
   const Shape m_n_k = rng.product_extents();
   const int64_t m = m_n_k[0];
   const int64_t n = m_n_k[1];
@@ -71,7 +71,7 @@ RandomProblem draw(Sampler& rng) {
   return drawn;
 }
 
-void make_invalid(Sampler& rng, RandomProblem& drawn) {
+void make_int8_gemm_invalid(Sampler& rng, RandomProblem& drawn) {
   if (rng.chance(85)) {
     perturb(rng, drawn);
   } else if (rng.chance(50)) {
@@ -96,7 +96,11 @@ RandomProblem draw_prepacked(Sampler& rng) {
 }  // namespace
 
 std::vector<ProblemSource> int8_gemm_problems() {
-  return {{.op = "int8_gemm", .draw = draw, .weight = 4, .tiled_percent = 25, .make_invalid = make_invalid},
+  return {{.op = "int8_gemm",
+           .draw = draw_int8_gemm,
+           .weight = 4,
+           .tiled_percent = 25,
+           .make_invalid = make_int8_gemm_invalid},
           {"graph", draw_prepacked}};
 }
 

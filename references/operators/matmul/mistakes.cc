@@ -18,7 +18,7 @@ struct MatmulProblem {
   Shape batch;
 };
 
-MatmulProblem problem_of(const CallDesc& call) {
+MatmulProblem matmul_call(const CallDesc& call) {
   const Shape& a = call.shape(0);
   const Shape& b = call.shape(1);
   const Shape& output = call.outputs[0].desc.shape;
@@ -65,8 +65,8 @@ void add_batch_maps(const MatmulProblem& p, std::vector<Mistake>& found) {
   if (p.b_batch != p.batch && element_count(p.b_batch) > 1) found.push_back(flat_batch(p, 1));
 }
 
-std::vector<Mistake> mistakes(const CallDesc& call) {
-  const MatmulProblem p = problem_of(call);
+std::vector<Mistake> matmul_mistakes(const CallDesc& call) {
+  const MatmulProblem p = matmul_call(call);
   std::vector<Mistake> found;
   add_batch_maps(p, found);
   if (p.n > 1 && p.k > 1 && p.n != p.k) {
@@ -95,8 +95,8 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<Trait> traits(const CallDesc& call) {
-  const MatmulProblem p = problem_of(call);
+std::vector<Trait> matmul_traits(const CallDesc& call) {
+  const MatmulProblem p = matmul_call(call);
   std::vector<Trait> found = {{"M", std::to_string(p.m)},
                               {"N", std::to_string(p.n)},
                               {"K", std::to_string(p.k)},
@@ -108,8 +108,8 @@ std::vector<Trait> traits(const CallDesc& call) {
   return found;
 }
 
-std::vector<std::string_view> axis_names(const CallDesc& call) {
-  std::vector<std::string_view> names(problem_of(call).batch.size(), "batch");
+std::vector<std::string_view> matmul_axis_names(const CallDesc& call) {
+  std::vector<std::string_view> names(matmul_call(call).batch.size(), "batch");
   if (call.shape(0).size() > 1) names.emplace_back("row");
   if (call.shape(1).size() > 1) names.emplace_back("column");
   return names;
@@ -117,6 +117,6 @@ std::vector<std::string_view> axis_names(const CallDesc& call) {
 
 }  // namespace
 
-const Diagnostics kMatmulDiagnostics = {mistakes, traits, axis_names};
+const Diagnostics kMatmulDiagnostics = {matmul_mistakes, matmul_traits, matmul_axis_names};
 
 }  // namespace conform

@@ -6,7 +6,7 @@
 namespace conform {
 namespace {
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_matmul(Sampler& rng) {
   const DType dtype = rng.float_dtype();
   const std::string rule = rng.word({"none", "numpy", "numpy", "group"});
   const int64_t batch_rank = rng.pick({0, 0, 0, 1, 1, 2, 2, 3});
@@ -41,6 +41,6 @@ RandomProblem draw(Sampler& rng) {
 
 }  // namespace
 
-std::vector<ProblemSource> matmul_problems() { return {{"matmul", draw, 4}}; }
+std::vector<ProblemSource> matmul_problems() { return {{"matmul", draw_matmul, 4}}; }
 
 }  // namespace conform

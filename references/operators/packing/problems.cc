@@ -5,7 +5,7 @@
 namespace conform {
 namespace {
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_packing(Sampler& rng) {
   const bool is_matrix = rng.chance(65);
   const std::string layout = is_matrix
                                  ? rng.word({"row", "col", "col32", "col4_4r2_8c", "col32_2r_4r4", "vnni4"})
@@ -16,7 +16,7 @@ RandomProblem draw(Sampler& rng) {
 }
 
 RandomProblem draw_unpack(Sampler& rng) {
-  RandomProblem drawn = draw(rng);
+  RandomProblem drawn = draw_packing(rng);
   RandomTensor& x = drawn.inputs[0];
   const Layout layout = parse_layout(drawn.attrs.get<std::string>("layout")).value_or(Layout::row);
   drawn.attrs.values["shape"] = x.shape;
@@ -27,7 +27,9 @@ RandomProblem draw_unpack(Sampler& rng) {
 }  // namespace
 
 std::vector<ProblemSource> packing_problems() {
-  return {{"pack", draw}, {"unpack", draw_unpack}, {.op = "reorder", .draw = draw, .tiled_percent = 40}};
+  return {{"pack", draw_packing},
+          {"unpack", draw_unpack},
+          {.op = "reorder", .draw = draw_packing, .tiled_percent = 40}};
 }
 
 }  // namespace conform

@@ -53,13 +53,13 @@ std::vector<Mistake> unshuffle_mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<std::string_view> axis_names(const CallDesc& /*call*/) {
+std::vector<std::string_view> pixel_shuffle_axis_names(const CallDesc& /*call*/) {
   return {"batch", "channel", "row", "column"};
 }
 
 }  // namespace
 
-const Diagnostics kPixelShuffleDiagnostics = {shuffle_mistakes, nullptr, axis_names};
-const Diagnostics kPixelUnshuffleDiagnostics = {unshuffle_mistakes, nullptr, axis_names};
+const Diagnostics kPixelShuffleDiagnostics = {shuffle_mistakes, nullptr, pixel_shuffle_axis_names};
+const Diagnostics kPixelUnshuffleDiagnostics = {unshuffle_mistakes, nullptr, pixel_shuffle_axis_names};
 
 }  // namespace conform

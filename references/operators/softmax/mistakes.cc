@@ -8,7 +8,7 @@
 namespace conform {
 namespace {
 
-std::vector<Mistake> mistakes(const CallDesc& call) {
+std::vector<Mistake> softmax_mistakes(const CallDesc& call) {
   const size_t rank = call.shape(0).size();
   std::vector<Mistake> found = {with_values("base_two",
                                             "uses exp2 instead of exp, without scaling by log2(e)", 0,
@@ -31,7 +31,7 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<Trait> traits(const CallDesc& call) {
+std::vector<Trait> softmax_traits(const CallDesc& call) {
   const Shape& x = call.shape(0);
   if (x.empty()) return {};
   const size_t axis = resolve_axis(call.attrs.get<int64_t>("dim"), x.size());
@@ -42,6 +42,6 @@ std::vector<Trait> traits(const CallDesc& call) {
 
 }  // namespace
 
-const Diagnostics kSoftmaxDiagnostics = {mistakes, traits};
+const Diagnostics kSoftmaxDiagnostics = {softmax_mistakes, softmax_traits};
 
 }  // namespace conform

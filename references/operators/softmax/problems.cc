@@ -14,7 +14,7 @@ FillSpec score_fill(Sampler& rng) {
   return rng.arithmetic_fill();
 }
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_softmax(Sampler& rng) {
   const Shape x = rng.shape_of_rank(rng.chance(5) ? 0 : 1, 6);
   const size_t rank = std::max<size_t>(x.size(), 1);
   return {{{"x", rng.float_dtype(), x, score_fill(rng)}},
@@ -23,6 +23,6 @@ RandomProblem draw(Sampler& rng) {
 
 }  // namespace
 
-std::vector<ProblemSource> softmax_problems() { return {{"softmax", draw, 2}}; }
+std::vector<ProblemSource> softmax_problems() { return {{"softmax", draw_softmax, 2}}; }
 
 }  // namespace conform

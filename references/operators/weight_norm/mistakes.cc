@@ -153,7 +153,7 @@ void add_ranges(const WeightNormProblem& p, DType dtype, std::vector<Mistake>& f
       {.shape = p.norm_shape, .root = [](double sum) { return sum == 0 ? 1 : std::sqrt(sum); }});
 }
 
-std::vector<Mistake> mistakes(const CallDesc& call) {
+std::vector<Mistake> weight_norm_mistakes(const CallDesc& call) {
   const WeightNormProblem p = weight_norm_problem(call.shape(0), call.shape(1), call.attrs);
   std::vector<Mistake> found;
   add_gains(p, call.shape(0), found);
@@ -163,7 +163,7 @@ std::vector<Mistake> mistakes(const CallDesc& call) {
   return found;
 }
 
-std::vector<Trait> traits(const CallDesc& call) {
+std::vector<Trait> weight_norm_traits(const CallDesc& call) {
   const WeightNormProblem p = weight_norm_problem(call.shape(0), call.shape(1), call.attrs);
   std::vector<Trait> found = {
       {"the number of norms", std::to_string(p.slices.extent)},
@@ -179,6 +179,6 @@ std::vector<Trait> traits(const CallDesc& call) {
 
 }  // namespace
 
-const Diagnostics kWeightNormDiagnostics = {mistakes, traits};
+const Diagnostics kWeightNormDiagnostics = {weight_norm_mistakes, weight_norm_traits};
 
 }  // namespace conform

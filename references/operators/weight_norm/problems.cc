@@ -13,7 +13,7 @@ FillSpec direction_fill(Sampler& rng, DType dtype) {
   return rng.arithmetic_fill();
 }
 
-RandomProblem draw(Sampler& rng) {
+RandomProblem draw_weight_norm(Sampler& rng) {
   const DType dtype = rng.float_dtype();
   const Shape v = rng.shape_of_rank(rng.chance(2) ? 0 : 1, 6);
   RandomProblem drawn;
@@ -38,7 +38,7 @@ RandomProblem draw(Sampler& rng) {
 
 // A library may broadcast a g that it cannot use per slice, so this g has a wrong number of gains and cannot
 // broadcast.
-void make_invalid(Sampler& rng, RandomProblem& drawn) {
+void make_weight_norm_invalid(Sampler& rng, RandomProblem& drawn) {
   const Shape& v = drawn.inputs[0].shape;
   const int64_t rank = std::ssize(v);
   if (v.empty() || rng.chance(25)) {
@@ -56,7 +56,8 @@ void make_invalid(Sampler& rng, RandomProblem& drawn) {
 }  // namespace
 
 std::vector<ProblemSource> weight_norm_problems() {
-  return {{.op = "weight_norm", .draw = draw, .weight = 3, .make_invalid = make_invalid}};
+  return {
+      {.op = "weight_norm", .draw = draw_weight_norm, .weight = 3, .make_invalid = make_weight_norm_invalid}};
 }
 
 }  // namespace conform

@@ -8,16 +8,16 @@
 namespace conform {
 namespace {
 
-constexpr int64_t kCachedElements = 2048;
+constexpr int64_t kElementsPerRead = 2048;
 constexpr int64_t kReadsPerTask = 64;
 
 // A task owns `width` slices, and adds up kReadsPerTask reads of them. A read is contiguous: it is part of
 // one run of the inner extent, or the runs of several slices, or several whole outer rows.
 struct Tiling {
   explicit Tiling(const AxisSplit& slices)
-      : run(std::min(slices.inner, kCachedElements)),
-        width(std::min(slices.extent, kCachedElements / run)),
-        rows(width == slices.extent ? kCachedElements / (width * run) : 1),
+      : run(std::min(slices.inner, kElementsPerRead)),
+        width(std::min(slices.extent, kElementsPerRead / run)),
+        rows(width == slices.extent ? kElementsPerRead / (width * run) : 1),
         runs_per_row(ceil_div(slices.inner, run)),
         reads(ceil_div(slices.outer, rows) * runs_per_row),
         partials(ceil_div(reads, kReadsPerTask)) {}
