@@ -108,7 +108,16 @@ std::vector<Operand> Problem::operands() const {
 }
 
 OperatorPrecision Problem::precision() const {
-  return [this](const Operator& op, DType dtype) { return tolerances.at(op.name, dtype).precision(dtype); };
+  bool uses_bounds = !case_tolerance;
+  for (const Node& node : graph.nodes) {
+    for (size_t i = 0; i < node.outputs.size() && !inference.refusal; ++i)
+      uses_bounds &= !tolerances.at(node.op->name, inference.values[node.outputs[i]].desc.dtype).fixed;
+  }
+  return [this, uses_bounds](const Operator& op, DType dtype) {
+    Precision precision = tolerances.at(op.name, dtype).precision(dtype);
+    precision.uses_bounds = uses_bounds;
+    return precision;
+  };
 }
 
 std::vector<Judgement> judge(const Problem& problem, std::span<const Outputs> kernels,

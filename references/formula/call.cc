@@ -5,10 +5,29 @@
 #include "references/formula/formula.h"
 #include "references/formula/signature.h"
 #include "references/primitives/blocks.h"
-#include "references/primitives/elements.h"
 #include "references/primitives/rounding.h"
 
 namespace conform {
+namespace {
+
+// Gathers an output of bools.
+struct TruthSink : OutputSink {
+  explicit TruthSink(const Shape& shape) : truths(make_desc(DType::boolean, shape)) {}
+
+  void bits(size_t /*output*/, int64_t first, int64_t count, const std::byte* elements) override {
+    std::copy_n(elements, count, truths.data + first);
+  }
+  void values(size_t /*output*/, int64_t first, std::span<const double> values,
+              std::span<const double> /*bounds*/) override {
+    std::ranges::transform(values, truths.data + first,
+                           [](double x) { return static_cast<std::byte>(x != 0); });
+  }
+
+  NewTensor truths;
+};
+
+}  // namespace
+
 namespace formula {
 
 TracedCall::TracedCall(const Operator& op, InputDescs inputs, const Attributes& attrs)
@@ -159,8 +178,10 @@ void Operator::evaluate(const Evaluation& evaluation) const {
 TensorView evaluate_unused(const Operator& op, size_t input, std::span<const Operand* const> inputs,
                            const Attributes& attrs) {
   formula::TracedCall call(op, inputs, attrs, default_precision);
-  return contiguous(
-      primitive::converted(primitive::evaluate_whole(call.unused_in(op.inputs[input])).view, DType::boolean));
+  const formula::Tensor mask = call.unused_in(op.inputs[input]);
+  TruthSink sink(mask->shape);
+  primitive::stream_outputs({&mask, 1}, sink);
+  return sink.truths.view;
 }
 
 Attributes bind_axes(const Operator& op, InputDescs inputs, const Attributes& attrs) {

@@ -83,6 +83,14 @@ class BlockEvaluator {
     });
   }
 
+ private:
+  std::vector<Operand> whole_operands(const Step& step) {
+    std::vector<Operand> operands;
+    operands.reserve(step.operands.size());
+    for (const Tensor& operand : step.operands) operands.push_back(whole(*operand));
+    return operands;
+  }
+
   Operand whole(const Step& step) {
     if (const Operand* found = held_.find(step)) return *found;
     Operand result;
@@ -100,14 +108,6 @@ class BlockEvaluator {
     }
     held_.add(step, result);
     return result;
-  }
-
- private:
-  std::vector<Operand> whole_operands(const Step& step) {
-    std::vector<Operand> operands;
-    operands.reserve(step.operands.size());
-    for (const Tensor& operand : step.operands) operands.push_back(whole(*operand));
-    return operands;
   }
 
   Operand gathered(const Step& step) {
@@ -163,11 +163,6 @@ void stream_outputs(std::span<const Tensor> outputs, OutputSink& sink) {
     if (outputs[i]->count() > 0) BlockEvaluator(held).stream(*outputs[i], i, sink);
     held.finish_output();
   }
-}
-
-Operand evaluate_whole(const Tensor& x) {
-  HeldSteps held({&x, 1});
-  return BlockEvaluator(held).whole(*x);
 }
 
 void check_cost(std::span<const Tensor> outputs, double elements) {

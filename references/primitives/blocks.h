@@ -10,8 +10,6 @@ namespace conform::primitive {
 // Sends each as the output of its number, in the dtype of its step.
 void stream_outputs(std::span<const Tensor> outputs, OutputSink& sink);
 
-Operand evaluate_whole(const Tensor& x);
-
 // Throws TooLarge if that would take far more memory or time than tensors of `elements` elements suggest.
 void check_cost(std::span<const Tensor> outputs, double elements);
 

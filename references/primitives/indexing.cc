@@ -200,9 +200,11 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, int64_t axis) {
   require(shape.has_value(), "the indices {} do not fit the tensor {} off axis {}", to_string(indices->shape),
           to_string(x->shape), along);
   Step step = moving_step({x, picks}, 1, shape.value_or(Shape()));
-  if (step.operands[0]->on_runs && 2 * step.count() < x->count() && x->shape[along] > 1) {
+  if (step.operands[0]->on_runs && 2 * step.count() < x->count() && x->shape[along] > 1 &&
+      x->depth + picks->depth < kLongestChain / 2) {
     const Step picked = alias_of(EarlyPicking(picks, along).of(step.operands[0]));
     step.operands = picked.operands;
+    step.depth = picked.depth;
     step.needs = picked.needs;
     step.compute = picked.compute;
   } else {

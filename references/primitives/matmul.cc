@@ -266,8 +266,8 @@ bool may_sum_in_f32(const Step& product) {
   const auto is_narrow = [](const Tensor& x) {
     return x->is_exact && is_float(x->dtype) && size_of(x->dtype) <= 2;
   };
-  return is_narrow(product.operands[0]) && is_narrow(product.operands[1]) &&
-         product.products >= kLeastTerms &&
+  return product.precision().uses_bounds && is_narrow(product.operands[0]) &&
+         is_narrow(product.operands[1]) && product.products >= kLeastTerms &&
          static_cast<double>(product.count()) * static_cast<double>(product.products) >= kLeastProducts;
 }
 

@@ -30,6 +30,8 @@ struct Precision {
   // each run of about 128 terms.
   double lost_in_products;
   FloatFormat accumulator;
+  // Otherwise a fixed tolerance replaces the bound, so the reference can have no error of its own.
+  bool uses_bounds = true;
 };
 
 // By the narrowest float dtype that a step depends on.

@@ -9,8 +9,11 @@ namespace conform {
 
 namespace {
 
-// By Cauchy's inequality, a sum of squared products is then at most 6 times what the lines' norms suggest.
-constexpr double kMostSpreadOfProducts = 5;
+// Whatever relates two such lines, their products' rss is from an eighth of what their norms suggest to 2.5
+// times that: the angle between their sizes is at most the sum of theirs, and Cauchy's inequality holds.
+bool do_norms_suffice(const Pattern& a, const Pattern& b) {
+  return std::cos(a.angle + b.angle) >= 0.125 && a.spread * b.spread <= 5;
+}
 
 }  // namespace
 
@@ -45,8 +48,8 @@ bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, co
     return false;
   const bool needs_absolute =
       !sum_error.with(pattern_of_products(patterns[0], patterns[1])).random_form_always_wins();
-  const bool estimates = std::is_same_v<Real, float> && !needs_absolute &&
-                         patterns[0].spread * patterns[1].spread <= kMostSpreadOfProducts;
+  const bool estimates =
+      std::is_same_v<Real, float> && !needs_absolute && do_norms_suffice(patterns[0], patterns[1]);
   const int64_t count = block.rows * block.columns;
   assign_zeros(sum_, count);
   assign_zeros(largest_partial_, count);

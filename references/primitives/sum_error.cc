@@ -143,6 +143,7 @@ Pattern pattern_of(std::span<const double> terms, double u) {
                   squares;
   pattern.mean = std::max(n * mean * mean - 9 * variance, 0.0) / squares;
   pattern.rms = std::sqrt(squares / n);
+  pattern.angle = std::acos(std::min(absolute / n / pattern.rms, 1.0));
   pattern.spread = pattern.rms >= kLeastF32Size && pattern.rms <= kMostF32Size
                        ? std::sqrt(std::max(n * fourths / (squares * squares) - 1, 0.0))
                        : INFINITY;
@@ -155,7 +156,8 @@ Pattern worse_of(const Pattern& a, const Pattern& b) {
           std::max(a.mean, b.mean),
           std::max(a.lost, b.lost),
           0,
-          std::max(a.spread, b.spread)};
+          std::max(a.spread, b.spread),
+          std::max(a.angle, b.angle)};
 }
 
 SumError::SumError(const Precision& precision, int64_t n, bool products, const Pattern& pattern)

@@ -19,6 +19,7 @@ struct Pattern {
   double lost = 0;     // Of the sum of sizes, the part in terms too small to change a partial sum.
   double rms = 0;
   double spread = 0;  // The deviation of the squares, over their mean. Infinite if that is not known.
+  double angle = 0;   // Between the terms' sizes and a line of ones. It grows as they become sparse.
 };
 
 // `u` is the accumulator's unit roundoff. What is not finite counts as zero.

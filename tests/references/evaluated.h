@@ -19,15 +19,15 @@ class Evaluated : public OutputSink {
  public:
   static constexpr double kUnsent = 12345.6789;
 
-  explicit Evaluated(const Case& problem) : inputs(problem_of(problem, 0, {}).operands()) {
+  explicit Evaluated(const Case& problem) {
+    const Problem made = problem_of(problem, 0, {});
+    inputs = made.operands();
     for (const ValueId output : problem.graph.outputs) {
       const TensorDesc& desc = problem.inference.values[output].desc;
       dtypes.push_back(desc.dtype);
       outputs.push_back({std::vector<double>(desc.count(), kUnsent), std::vector<double>(desc.count())});
     }
-    evaluate_graph(
-        problem.graph, problem.inference, inputs,
-        [](const Operator& /*op*/, DType dtype) { return Tolerance().precision(dtype); }, *this);
+    evaluate_graph(problem.graph, problem.inference, inputs, made.precision(), *this);
   }
 
   void bits(size_t output, int64_t first, int64_t count, const std::byte* elements) override {

@@ -161,6 +161,35 @@ TEST(ProductsInF32, SumTheSquaresOfLinesWithOutliers) {
   EXPECT_LT(product.ratios.back(), 1.3);
 }
 
+TEST(ProductsInF32, StayExactWhereSparseLinesNeverMeet) {
+  const std::vector<Case> cases = cases_of(R"(
+- name: it
+  op: matmul
+  dtype: f16
+  inputs:
+    a: {shape: [256, 2048], fill: {uniform: [-1, 1]}, overwrite: {at: [all, [0, 1024]], fill: {constant: 0}}}
+    b: {shape: [2048, 256], fill: {uniform: [-1, 1]}, overwrite: {at: [[1024, 2048]], fill: {constant: 0}}}
+)");
+  EXPECT_EQ(std::ranges::max(Evaluated(cases[0]).outputs[0].bounds), 0);
+}
+
+TEST(ProductsInF32, AreNotUsedWhereAFixedToleranceDropsTheBound) {
+  const std::vector<Case> cases = cases_of(R"(
+- name: it
+  op: matmul
+  dtype: f16
+  matrix: {t: [{label: bound, of: null}, {label: fixed, of: {atol: 1e-5, rtol: 1e-3}}]}
+  inputs: {a: {shape: [256, 2048]}, b: {shape: [2048, 256]}}
+  tolerance: $of
+)");
+  const auto is_in_f32 = [](const Case& problem) {
+    return std::ranges::all_of(Evaluated(problem).outputs[0].values,
+                               [](double x) { return static_cast<float>(x) == x; });
+  };
+  EXPECT_TRUE(is_in_f32(cases[0]));
+  EXPECT_FALSE(is_in_f32(cases[1]));
+}
+
 TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {
   constexpr const char* kCases = R"(
 - {name: attention, op: attention, dtype: f16, attrs: {causal: top_left},

@@ -216,7 +216,8 @@ void evaluate_attention(const AttentionProblem& problem, const Evaluation& evalu
   const double scores = static_cast<double>(heads * problem.queries) * static_cast<double>(problem.keys);
   if (scores < kLeastScoresForFlatRows || !suits_flat_rows(problem, sources, evaluation.precision())) {
     evaluate_in_full(problem, sources, evaluation);
-  } else if (size_of(sources.q.values.desc().dtype) == 2 && evaluation.precision().h > 0) {
+  } else if (size_of(sources.q.values.desc().dtype) == 2 && evaluation.precision().h > 0 &&
+             evaluation.precision().uses_bounds) {
     evaluate_as_flat<float>(problem, sources, evaluation);
   } else {
     evaluate_as_flat<double>(problem, sources, evaluation);
