@@ -1,7 +1,15 @@
 # The project's kernels, as the backends sim, sim64, cuda and hip. The .cc files are host code, compiled once
 # for all four. The .cu files are compiled for each platform.
 include(GpuToolchains)
-conform_default_backends("cuda /dev/nvidia[0-9]* CUDA_VISIBLE_DEVICES" "hip /dev/kfd HIP_VISIBLE_DEVICES" sim)
+set(CUDA_DEVICES "/dev/nvidia[0-9]* CUDA_VISIBLE_DEVICES")
+set(HIP_DEVICES "/dev/kfd HIP_VISIBLE_DEVICES")
+foreach(platform CUDA HIP)
+  # Many a laptop has a GPU and no toolkit, and its owner expects the simulator.
+  if(CONFORM_${platform}_MISSING MATCHES " (not found|is OFF)$")
+    set(${platform}_DEVICES "")
+  endif()
+endforeach()
+conform_default_backends("cuda ${CUDA_DEVICES}" "hip ${HIP_DEVICES}" sim)
 
 file(GLOB host_sources CONFIGURE_DEPENDS common/*.cc engine/*.cc ops/*/*.cc)
 file(GLOB kernel_sources CONFIGURE_DEPENDS common/*.cu ops/*/*.cu)

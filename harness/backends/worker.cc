@@ -73,6 +73,7 @@ const Capabilities& Worker::start() {
   for (const std::string& word : spec_.command) {
     if (word.starts_with('/')) note_input(word);
   }
+  for (const auto& [name, value] : spec_.options) note_input(value);
   log_.clear();
   try {
     process_.emplace(command_of(spec_), arena_.file(), spec_.debugger.has_value());

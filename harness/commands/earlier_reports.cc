@@ -31,6 +31,11 @@ std::filesystem::path kept_copy_of(const Destination& report) {
   return report.target.string() + ".conform-old";
 }
 
+bool is_placeholder(const Destination& report, std::string_view usual) {
+  const std::string start = read_start(report.target, usual.size() + kRecognisedBytes);
+  return start == usual || start.find(unfinished_run().stopped_early) != std::string::npos;
+}
+
 }  // namespace
 
 Run unfinished_run() {
@@ -45,8 +50,9 @@ void retire_report(const std::string& path, std::string_view placeholder) {
   const Destination report = destination_of(path);
   if (report.kind != Destination::Kind::file || !is_report(read_start(report.target, kRecognisedBytes)))
     return;
-  // If there is a copy already, this file is a placeholder. Not every file system has hard links.
   std::error_code error;
+  if (!is_placeholder(report, placeholder)) std::filesystem::remove(kept_copy_of(report), error);
+  // Not every file system has hard links.
   std::filesystem::create_hard_link(report.target, kept_copy_of(report), error);
   if (error && error != std::errc::file_exists)
     std::filesystem::copy_file(report.target, kept_copy_of(report), error);

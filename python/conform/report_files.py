@@ -87,10 +87,11 @@ def retire(target: Path, form: str) -> None:
     """As retire_report in harness/commands/earlier_reports.h."""
     from conform.result import run_of
 
-    if not kept_copy_of(target).exists():
-        shutil.copy2(target, kept_copy_of(target))
     reason = "conform has not finished it, and if conform has ended, its log says why"
-    replace(target, getattr(run_of([], backends=[], stopped_early=reason), form)())
+    placeholder = getattr(run_of([], backends=[], stopped_early=reason), form)()
+    if not kept_copy_of(target).exists() or target.read_bytes() != placeholder.encode():
+        shutil.copy2(target, kept_copy_of(target))
+    replace(target, placeholder)
 
 
 class ReportFiles:

@@ -22,7 +22,8 @@ def shard(conform, index, folder, backend):
     command = [conform.program, "run", "../cases.yaml", "--backend", backend, "--jobs=1"]
     command += [f"--shard={index}/2", f"--json=../{index}.json"]
     folder = conform.folder / folder
-    env = SYSTEM | {"PYTHONPATH": str(folder / "elsewhere"), "ASAN_OPTIONS": "detect_leaks=0"}
+    env = SYSTEM | {"ASAN_OPTIONS": "detect_leaks=0"}
+    env |= dict.fromkeys(("PYTHONPATH", "LD_LIBRARY_PATH"), str(folder / "elsewhere"))
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -54,6 +55,14 @@ def test_shards_must_agree_on_a_python_backends_modules(conform):
     assert len(report["backends"][0].pop("files")) == len(FILES)
     conform.write("1.json", json.dumps(report))
     assert conform("report", "1.json", "2.json").status == 0
+
+
+@pytest.mark.parametrize("load", ["np.ctypeslib.load_library('libk', 'elsewhere')", "ctypes.CDLL('libk.so')"])
+def test_shards_must_agree_on_a_library_that_python_loads(conform, load):
+    conform.write("machine/kernel.py", f"import ctypes, numpy as np\n{load}\ndef add(a, b): return a + b")
+    source = conform.write("machine/elsewhere/k.c", "")
+    subprocess.run(["cc", "-shared", source, "-o", source.with_name("libk.so")], check=True)
+    assert_each_change_is_refused(conform, "python:kernel.py", ["elsewhere/libk.so"])
 
 
 def test_shards_must_agree_on_a_plugin_and_the_library_that_it_links(conform):

@@ -79,9 +79,14 @@ def test_the_devices_file_decides_where_the_plugin_cannot(installed, state, reas
         assert installed("run", "cases.yaml", env={"SHOWN_GPUS": shown}).status == status
 
 
-def test_the_build_names_each_gpus_files():
-    cuda, hip, last = (line.split() for line in (BUILD / BACKENDS / "defaults").read_text().splitlines())
-    assert (cuda[:2], hip[:2], last) == (["cuda", "/dev/nvidia[0-9]*"], ["hip", "/dev/kfd"], ["sim"])
+@pytest.mark.parametrize(
+    ("line", "name", "files"), [(0, "cuda", "/dev/nvidia[0-9]*"), (1, "hip", "/dev/kfd")]
+)
+def test_a_gpus_files_count_only_if_the_build_had_its_toolkit(line, name, files):
+    words = (BUILD / BACKENDS / "defaults").read_text().splitlines()[line].split()
+    skipped = BUILD / BACKENDS / f"{name}.skipped"
+    has_none = skipped.exists() and skipped.read_text().strip().endswith(("not found", "is OFF"))
+    assert words[:2] == ([name] if has_none else [name, files])
 
 
 @pytest.mark.skipif(not (BUILD / BACKENDS / "cuda.so").exists(), reason="cuda is not built")

@@ -94,6 +94,11 @@ def test_a_refusal_counts_only_on_a_working_device(conform, before, fault):
     assert run_board(conform, before, fault, [70])[0] == ["error"]
 
 
+def test_a_limit_may_name_the_fault_that_it_avoids(conform):
+    fault = "raise NotImplementedError('odd widths cause an illegal memory access')"
+    assert run_board(conform, HOOK, fault, [7, 3])[0] == ["unsupported", "pass"]
+
+
 def test_a_cuda_context_is_probed_whichever_library_made_it(conform):
     source = conform.write("driver.c", "int status; int cuCtxSynchronize(void) { return status; }")
     build = ["cc", "-shared", "-fPIC", source, "-Wl,-soname,libcuda.so.1", "-o", source.with_suffix(".so")]

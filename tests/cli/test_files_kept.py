@@ -56,6 +56,7 @@ def contents(folder):
         [*RUN, "--json", "table.bin"],
         [*RUN, "--journal", "settings.json"],
         [*RUN, "--tolerance", "tolerance.yaml", "--write-baseline", "tolerance.yaml"],
+        ["run", "cases.yaml", "--backend", "sim,weights=table.bin", "--json", "table.bin"],
         [*SHRINK, "--output", "a.npy"],
         [*SHRINK, "--output", "kernel"],
         [*FUZZ, "--problems", "settings.json"],
@@ -146,6 +147,14 @@ def test_a_command_that_ends_early_leaves_no_green_report_and_loses_none(conform
     assert {name: (folder / f"{name}.conform-old").read_bytes() for name in green} == green
     assert conform(*SIM, *ALL_REPORTS).status == 0
     assert not list(folder.glob("*.conform-old"))
+
+
+def test_results_put_over_a_placeholder_are_the_ones_kept(conform, folder):
+    for seed in (1, 2):
+        assert conform(*SIM, f"--seed={seed}", "--json=new.json").status == 0
+        (folder / "r.json").write_bytes((folder / "new.json").read_bytes())
+        assert conform(*SIM, "--filter=absent", "--json=r.json").status == 2
+        assert (folder / "r.json.conform-old").read_bytes() == (folder / "new.json").read_bytes()
 
 
 def test_a_killed_run_leaves_no_green_report(conform):

@@ -150,7 +150,8 @@ def test_what_the_stock_suite_skips_unread_is_not_lost(conform):
 def test_a_run_must_compare_an_element(conform):
     conform.cases("""
         - {name: empty, op: add, dtype: f32, inputs: {a: {shape: [0, 3]}, b: {shape: [0, 3]}}}
-        - {name: invalid, op: add, dtype: f32, inputs: {a: {shape: [2]}, b: {shape: [3]}}, expect: {error: true}}
+        - {name: invalid, op: add, dtype: f32, inputs: {a: {shape: [2]}, b: {shape: [3]}},
+           expect: {error: true}}
         - {name: valid, op: add, dtype: f32, inputs: {a: {shape: [2]}, b: {shape: [2]}}}
     """)
     for only in ("--filter=empty", "--filter=invalid", "--exclude=valid"):

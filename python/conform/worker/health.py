@@ -84,7 +84,8 @@ def check_up(error: BaseException, own: Sequence[Probe] = ()) -> Checkup:
             if not cannot_probe and not DEVICE_FULL.search(str(failure)):
                 reason = headline(failure).partition("\n")[0]
                 return Checkup(Health.LOST, f"after that the device did not work ({reason})")
-    if DEVICE_LOST.search(str(error)):
+    # A limit is stated in the backend's own words, which may well name the fault that it avoids.
+    if DEVICE_LOST.search(str(error)) and not isinstance(error, NotImplementedError):
         return Checkup(Health.LOST, "that error means that the device is lost")
     if not isinstance(error, Exception) or isinstance(error, MemoryError) or DEVICE_ERROR.search(str(error)):
         return Checkup(Health.LOST)

@@ -29,11 +29,23 @@ def root_of(path: Path) -> Path:
 
 
 def caller() -> str:
-    """The file of the code that caused the event."""
+    """The file of the code that caused the event. NumPy's and PyTorch's load_library only pass it on."""
     frame: FrameType | None = sys._getframe()
-    while frame and (frame.f_code.co_filename == __file__ or is_standard(frame.f_code.co_filename)):
+    while frame and (
+        frame.f_code.co_filename == __file__
+        or is_standard(frame.f_code.co_filename)
+        or (
+            frame.f_code.co_name == "load_library" and frame.f_globals["__name__"].split(".")[0] in FRAMEWORKS
+        )
+    ):
         frame = frame.f_back
     return frame.f_code.co_filename if frame else ""
+
+
+def find_library(name: str) -> Path:
+    """Where dlopen finds it, unless that is among the system's."""
+    folders = [""] if os.sep in name else os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    return next((path for folder in folders if (path := Path(folder, name)).exists()), Path(name))
 
 
 class Watcher:
@@ -70,10 +82,10 @@ class Watcher:
         is_asked_for = caller() in self._own
         if not is_asked_for and not is_library:
             return
-        path = Path(file).absolute()
+        path = (find_library(file) if is_library else Path(file)).absolute()
         root = root_of(path)
         name = path.relative_to(root)
-        # A framework may load a library for the backend, as torch.ops.load_library does.
+        # Another package may load a library of the backend's for it.
         if name.parts[0] in FRAMEWORKS or not (is_asked_for or root == self._folder):
             return
         self._own.add(file)
