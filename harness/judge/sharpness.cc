@@ -12,17 +12,32 @@
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
-// Whether some element is unbounded, is NaN or over `most`, or has under `share` of its size as its bound.
-bool may_be_sharper_simd(const double* values, const double* bounds, int64_t count, double share,
-                         double most) {
-  bool may_be = false;
+SharpnessSums sharpness_simd(const double* values, const double* bounds, int64_t count, SharpnessRule rule) {
+  SharpnessSums sums;
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+    const auto zero = hn::Zero(d);
+    const auto size = hn::Abs(hn::LoadU(d, values + i));
     const auto bound = hn::LoadU(d, bounds + i);
-    const auto is_sharper = hn::Lt(bound, hn::Mul(hn::Set(d, share), hn::Abs(hn::LoadU(d, values + i))));
-    may_be |= !hn::AllFalse(d, hn::Or(is_sharper, hn::Eq(bound, hn::Set(d, HUGE_VAL)))) ||
-              !hn::AllTrue(d, hn::Le(hn::Abs(hn::LoadU(d, values + i)), hn::Set(d, most)));
+    const auto fits = hn::Le(size, hn::Set(d, rule.most_size));
+    const auto is_unbounded = hn::Eq(bound, hn::Set(d, HUGE_VAL));
+    auto allowed = hn::MulAdd(hn::Set(d, rule.rtol), size, hn::Set(d, rule.atol));
+    if (rule.counts_bounds) allowed = hn::Add(allowed, bound);
+    if (rule.may_be_exact) allowed = hn::IfThenZeroElse(hn::Eq(bound, zero), allowed);
+    const auto is_sharper = hn::Lt(allowed, hn::Mul(hn::Set(d, sums.least), size));
+    // Most vectors change nothing.
+    if (sums.has_sized && hn::AllTrue(d, hn::AndNot(hn::Or(is_sharper, is_unbounded), fits))) return;
+    sums.is_finite &= hn::AllTrue(d, fits);
+    sums.unbounded += static_cast<int64_t>(hn::CountTrue(d, is_unbounded));
+    // Zeros, infinities and NaNs have no size to be off by. A whole number that is in doubt has.
+    auto is_sized = hn::And(fits, hn::Gt(size, hn::Set(d, rule.least_size)));
+    if (rule.is_whole) is_sized = hn::Or(is_sized, hn::Gt(bound, zero));
+    is_sized = hn::AndNot(is_unbounded, is_sized);
+    sums.has_sized |= !hn::AllFalse(d, is_sized);
+    const auto shares =
+        hn::IfThenElse(hn::And(is_sized, is_sharper), hn::Div(allowed, size), hn::Set(d, sums.least));
+    sums.least = hn::GetLane(hn::MinOfLanes(d, shares));
   });
-  return may_be;
+  return sums;
 }
 
 }  // namespace conform::HWY_NAMESPACE
@@ -31,7 +46,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace conform {
 
-HWY_EXPORT(may_be_sharper_simd);
+HWY_EXPORT(sharpness_simd);
 
 void Sharpness::add(std::span<const double> values, std::span<const double> bounds) {
   const FloatFormat* format = row_of(dtype_).format;
@@ -42,46 +57,27 @@ void Sharpness::add(std::span<const double> values, std::span<const double> boun
   const FixedTolerance own{.atol = format != nullptr ? steps * least_size : tolerance_.ulps,
                            .rtol = format != nullptr ? steps * format->unit_roundoff() : 0};
   const auto [atol, rtol] = tolerance_.fixed.value_or(own);
-  const bool counts_bounds = !tolerance_.fixed || format == nullptr;
-  const bool may_be_exact = !tolerance_.fixed && tolerance_.ulps == 0;
-  double least = INFINITY;
-  int64_t sized = 0;
-  int64_t unbounded = 0;
-  bool is_finite = true;
-  for (size_t i = 0; i < values.size(); ++i) {
-    // Most runs of elements cannot lower the least share by a tenth, which is as closely as it is reported.
-    constexpr size_t kRun = 64;
-    if (i % kRun == 0 && may_be_exact && least < 0.25 && i + kRun <= values.size() &&
-        !HWY_DYNAMIC_DISPATCH(may_be_sharper_simd)(&values[i], &bounds[i], kRun,
-                                                   least == 0 ? 0 : std::max(0.9 * least - rtol, 0x1p-80),
-                                                   most_size)) {
-      i += kRun - 1;
-      continue;
-    }
-    const double size = std::abs(values[i]);
-    is_finite &= size <= most_size;
-    if (std::isinf(bounds[i])) {
-      ++unbounded;
-    } else if ((size > least_size && size <= most_size) || (format == nullptr && bounds[i] > 0)) {
-      // Zeros, infinities and NaNs have no size to be off by. A whole number that is in doubt has.
-      ++sized;
-      const double allowed =
-          bounds[i] == 0 && may_be_exact ? 0 : atol + rtol * size + (counts_bounds ? bounds[i] : 0);
-      if (allowed < least * size) least = allowed / size;
-    }
-  }
+  const SharpnessRule rule{.least_size = least_size,
+                           .most_size = most_size,
+                           .atol = atol,
+                           .rtol = rtol,
+                           .counts_bounds = !tolerance_.fixed || format == nullptr,
+                           .may_be_exact = !tolerance_.fixed && tolerance_.ulps == 0,
+                           .is_whole = format == nullptr};
+  const SharpnessSums sums =
+      HWY_DYNAMIC_DISPATCH(sharpness_simd)(values.data(), bounds.data(), std::ssize(values), rule);
   const std::lock_guard lock(mutex_);
-  least_ = std::min(least_, least);
   count_ += std::ssize(values);
-  sized_ += sized;
-  unbounded_ += unbounded;
-  is_finite_ &= is_finite;
+  sums_ = {std::min(sums_.least, sums.least), sums_.unbounded + sums.unbounded,
+           sums_.has_sized || sums.has_sized, sums_.is_finite && sums.is_finite};
 }
 
-double Sharpness::share() const { return sized_ > 0 || (count_ > 0 && unbounded_ == count_) ? least_ : 0; }
+double Sharpness::share() const {
+  return sums_.has_sized || (count_ > 0 && sums_.unbounded == count_) ? sums_.least : 0;
+}
 
 Looseness Sharpness::looseness() const {
-  if (100 * unbounded_ > count_) return Looseness::unbounded;
+  if (100 * sums_.unbounded > count_) return Looseness::unbounded;
   return share() >= 0.5 ? Looseness::wide : Looseness::none;
 }
 

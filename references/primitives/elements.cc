@@ -55,7 +55,7 @@ ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
 
 BoundedRun ElementReader::line(int64_t first, int64_t count, LineBuffer& buffer) const {
   const auto plane = [&](const TensorReader& reader, std::vector<double>& room) {
-    room.resize(reader.has_doubles_in_place() ? 0 : static_cast<size_t>(count));
+    if (!reader.has_doubles_in_place()) room.resize(static_cast<size_t>(count));
     return reader.values_in_place(first, count, room.data());
   };
   const double* errors = errors_ ? plane(*errors_, buffer[1]) : nullptr;

@@ -13,6 +13,8 @@ namespace conform::primitive {
 namespace {
 
 constexpr int64_t kTile = 256;
+// With so few, the time goes on preparing b, which is quicker in smaller parts.
+constexpr int64_t kThinRows = 12;
 constexpr int64_t kPatternMembers = sizeof(Pattern) / sizeof(double);
 // Past this share of repeats, equal elements have equal errors, and may meet equal weights.
 constexpr double kFewValues = 1.0 / 64;
@@ -48,6 +50,7 @@ class BoxProduct {
         sums_in_f32_(sums_in_f32),
         rows_(shape[shape.size() - 2]),
         columns_(shape.back()),
+        tile_columns_(rows_ <= kThinRows ? kTile / 4 : kTile),
         depth_(parts[0].view.desc.shape.back()),
         b_is_transposed_(columns_ == 1 || (!is_tiled(parts[1].view.desc.layout) &&
                                            parts[1].view.desc.strides[parts[1].view.desc.rank() - 2] == 1)),
@@ -65,14 +68,15 @@ class BoxProduct {
   [[nodiscard]] Operand compute() const {
     const ElementWriter out(shape_, DType::f64, false);
     const int64_t row_tiles = ceil_div(rows_, kTile);
-    const int64_t column_tiles = ceil_div(columns_, kTile);
+    const int64_t column_tiles = ceil_div(columns_, tile_columns_);
     const int64_t matrices = element_count(shape_) / (rows_ * columns_);
-    const int64_t tile_work = std::min(rows_, kTile) * std::min(columns_, kTile) * (depth_ + 8) + 4096;
+    const int64_t tile_work =
+        std::min(rows_, kTile) * std::min(columns_, tile_columns_) * (depth_ + 8) + 4096;
     parallel_chunks(
         matrices * row_tiles * column_tiles, ceil_div(1 << 22, tile_work), [&](int64_t first, int64_t count) {
           for (int64_t index = first; index < first + count; ++index) {
             compute_tile(index / (row_tiles * column_tiles), index / column_tiles % row_tiles * kTile,
-                         index % column_tiles * kTile, out);
+                         index % column_tiles * tile_columns_, out);
           }
         });
     return out.operand();
@@ -95,7 +99,7 @@ class BoxProduct {
   void compute_tile(int64_t matrix, int64_t row, int64_t column, const ElementWriter& out) const {
     const ProductSums::Block block{
         .rows = std::min(kTile, rows_ - row),
-        .columns = std::min(kTile, columns_ - column),
+        .columns = std::min(tile_columns_, columns_ - column),
         .depth = depth_,
         .a_first = (matrix * rows_ + row) * depth_,
         .b_first = matrix * columns_ * depth_ + column * (b_is_transposed_ ? depth_ : 1),
@@ -165,6 +169,7 @@ class BoxProduct {
   bool sums_in_f32_;
   int64_t rows_;
   int64_t columns_;
+  int64_t tile_columns_;
   int64_t depth_;
   bool b_is_transposed_;
   MatrixSource a_;

@@ -43,20 +43,21 @@ template <class Real>
 bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, const ProductSums::Block& block,
                                 const SumError& sum_error, const std::array<Pattern, 2>& patterns) {
   using Step = ProductSums::Step;
-  if (a.errors || b.errors ||
+  if (a.errors || b.errors || block.depth == 0 ||
       sum_error.may_overflow(static_cast<double>(block.depth) * kMostF32Size * kMostF32Size))
     return false;
   const bool needs_absolute =
       !sum_error.with(pattern_of_products(patterns[0], patterns[1])).random_form_always_wins();
   const bool estimates =
       std::is_same_v<Real, float> && !needs_absolute && do_norms_suffice(patterns[0], patterns[1]);
-  const int64_t count = block.rows * block.columns;
-  assign_zeros(sum_, count);
-  assign_zeros(largest_partial_, count);
-  assign_zeros(squares_, estimates ? 0 : count);
-  assign_zeros(absolute_, needs_absolute ? count : 0);
+  const auto count = static_cast<size_t>(block.rows * block.columns);
+  sum_.resize(count);
+  assign_zeros(largest_partial_, std::ssize(sum_));
+  squares_.resize(estimates ? 0 : count);
+  absolute_.resize(needs_absolute ? count : 0);
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
-    const Step step(block, k);
+    Step step(block, k);
+    step.gemm.overwrites = k == 0;
     if (k > 0) keep_largest_sizes(sum_, largest_partial_);
     if (!add_sizes(a, b, step)) return false;
     if (k == 0 && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1])) return false;

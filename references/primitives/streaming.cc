@@ -34,8 +34,9 @@ class BroadcastSource {
     if (!pattern_.empty()) return pattern_.data() + first % period_;
     const int64_t run = first / run_length_;
     const bool is_within_run = (first + count - 1) / run_length_ == run;
-    if (!is_within_run || held.run != run || std::ssize(held.values) < count)
-      reader_.block(first, 1, count, count, held.values);
+    const int64_t wanted = is_within_run ? std::min(count, kLongestVector) : count;
+    if (!is_within_run || held.run != run || std::ssize(held.values) < wanted)
+      reader_.block(first, 1, wanted, wanted, held.values);
     held.run = is_within_run ? run : -1;
     return held.values.data();
   }
@@ -66,14 +67,18 @@ void stream_elementwise(const std::vector<TensorView>& sources, const Shape& sha
   parallel_chunks(element_count(shape), kElementsPerTask, [&](int64_t begin, int64_t length) {
     std::vector<BroadcastSource::Held> held(readers.size());
     std::vector<const double*> blocks(readers.size());
+    std::vector<int64_t> steps(readers.size());
     std::vector<double> values;
     std::vector<double> bounds;
     for (int64_t first = begin; first < begin + length; first += kCachedElements) {
       const int64_t count = std::min(kCachedElements, begin + length - first);
-      for (size_t i = 0; i < readers.size(); ++i) blocks[i] = readers[i].read(first, count, held[i]);
+      for (size_t i = 0; i < readers.size(); ++i) {
+        blocks[i] = readers[i].read(first, count, held[i]);
+        steps[i] = held[i].run < 0 ? 1 : 0;
+      }
       values.resize(static_cast<size_t>(count));
       bounds.resize(static_cast<size_t>(count));
-      formula({blocks, values, bounds});
+      formula({blocks, steps, values, bounds});
       sink.values(0, first, values, bounds);
     }
   });

@@ -14,9 +14,17 @@ namespace conform {
 // Sends the view's elements, in their logical order, as the bits of an output.
 void stream_bits(const TensorView& view, size_t output, OutputSink& sink);
 
+// In doubles, on any processor.
+inline constexpr int64_t kLongestVector = 32;
+
 // The same range of elements of each source, and of the output.
 struct ElementBlock {
+  [[nodiscard]] double at(size_t source, size_t i) const {
+    return sources[source][steps[source] == 0 ? 0 : i];
+  }
+
   std::span<const double* const> sources;
+  std::span<const int64_t> steps;  // 1, or 0 for a source that has only a vector of its equal elements.
   std::span<double> values;
   std::span<double> bounds;
 };

@@ -179,12 +179,15 @@ class WindowedBox {
       const std::span some =
           std::span(windows).subspan(static_cast<size_t>(first), static_cast<size_t>(count));
       const Operand sums = products.with(gathered_matrix(x_, some, terms));
+      const std::span own(places.data() + first, some.size());  // Rising.
       const auto scatter = [&](const TensorView& from, const TensorView& to) {
         const auto* sum = reinterpret_cast<const uint64_t*>(from.data);
         auto* out = reinterpret_cast<uint64_t*>(const_cast<std::byte*>(to.data));
-        for (int64_t filter = 0; filter < filters; ++filter, out += out_strides[1]) {
-          for (const int64_t place : std::span(places.data() + first, some.size()))
-            std::memcpy(out + place, sum++, 8);
+        for (int64_t filter = 0; filter < filters; ++filter, sum += count, out += out_strides[1]) {
+          if (own.back() - own.front() + 1 == count)
+            std::memcpy(out + own.front(), sum, 8 * own.size());
+          else
+            for (size_t i = 0; i < own.size(); ++i) std::memcpy(out + own[i], sum + i, 8);
         }
       };
       const Operand& result = out_.operand();

@@ -74,8 +74,8 @@ double FloatFormat::decode(uint32_t code) const {
   const uint32_t sign = sign_bit_of(*this);
   if (specials == Specials::nan_as_minus_zero && code == sign) return NAN;
   const uint32_t one = uint32_t{1} << (digits - 1);
-  const uint32_t fraction = code % one;
-  const auto field = static_cast<int>(code % sign / one);
+  const uint32_t fraction = code & (one - 1);
+  const auto field = static_cast<int>((code & (sign - 1)) >> (digits - 1));
   double magnitude =
       (field == 0 ? fraction : fraction + one) * power_of_two(std::max(field, 1) + min_exponent - digits);
   if (magnitude > largest()) magnitude = specials == Specials::ieee && fraction == 0 ? INFINITY : NAN;

@@ -90,6 +90,11 @@ void expect_exact_float_products(bool is_transposed) {
     pack_panels(gemm, given.data(), is_transposed, panels);
     add_product(gemm, a.data(), panels.data(), sums.data());
     EXPECT_EQ(sums, plain_product<Real>(gemm, a, b));
+    Gemm again = gemm;
+    again.overwrites = true;
+    add_product(again, a.data(), panels.data(), sums.data());
+    for (int64_t i = 0; i < std::ssize(sums); ++i) sums[i] += i % gemm.c_pitch < gemm.columns ? 1 : 0;
+    EXPECT_EQ(sums, plain_product<Real>(gemm, a, b));
   }
 }
 

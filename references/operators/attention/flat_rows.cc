@@ -5,7 +5,6 @@
 
 #include "references/primitives/simd/f32_sizes.h"
 #include "references/primitives/simd/gemm.h"
-#include "references/primitives/simd/vector_math.h"
 
 namespace conform {
 namespace {
@@ -31,6 +30,9 @@ struct BlockShape {
   int64_t queries;
   int64_t per_head;
 };
+
+// Rows that lie a power of two apart would compete for the same places in the cache.
+int64_t pitch_for(int64_t keys) { return round_up(keys, 2 * kFlatKeyMultiple) + kFlatKeyMultiple; }
 
 FlatRules flat_rules(const AttentionProblem& problem, const AttentionSources& sources,
                      const Precision& precision, bool is_in_f32) {
@@ -67,7 +69,11 @@ FlatRows<Real>::FlatRows(const AttentionProblem& problem, const AttentionSources
     : problem_(problem),
       sources_(sources),
       rules_(flat_rules(problem, sources, precision, sizeof(Real) == sizeof(float))),
-      heads_(BlockShape(problem).heads) {}
+      heads_(BlockShape(problem).heads),
+      mask_(static_cast<size_t>(pitch_for(problem.keys))),
+      products_(static_cast<size_t>(heads_ * BlockShape(problem).queries) * mask_.size()),
+      squares_(products_.size()),
+      of_sizes_(products_.size()) {}
 
 template <class Real>
 std::vector<QueryRange> FlatRows<Real>::run(int64_t block, OutputSink& sink) {
@@ -76,8 +82,7 @@ std::vector<QueryRange> FlatRows<Real>::run(int64_t block, OutputSink& sink) {
   first_query_ = block % shape.per_head * shape.queries;
   queries_ = std::min(shape.queries, problem_.queries - first_query_);
   keys_ = problem_.visible_keys(first_query_ + queries_ - 1);
-  // Rows that lie a power of two apart would compete for the same places in the cache.
-  pitch_ = round_up(keys_, 2 * kFlatKeyMultiple) + kFlatKeyMultiple;
+  pitch_ = pitch_for(keys_);
 
   factors_.assign(static_cast<size_t>(rows()), std::nullopt);
   if (keys_ >= kLeastKeys && take_products()) {
@@ -103,11 +108,8 @@ bool FlatRows<Real>::take_products() {
   const int64_t depth = problem_.depth;
   sources_.q.values.block(position_of(0) * depth, heads_, queries_ * depth, problem_.queries * depth, q_);
   if (!sizes_in_f32(q_, Power::second, q_squares_)) return false;
-  assign_zeros(products_, rows() * pitch_);
-  assign_zeros(squares_, rows() * pitch_);
-  of_sizes_.resize(products_.size());
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
-    const Gemm gemm{rows(), std::min(kKeysPerProduct, keys_ - key), depth, depth, pitch_};
+    const Gemm gemm{rows(), std::min(kKeysPerProduct, keys_ - key), depth, depth, pitch_, true};
     if (!read_panels(sources_.k.values, key, gemm, true, Power::second)) return false;
     add_product(gemm, q_.data(), panels_.data(), products_.data() + key);
     add_product(gemm, q_squares_.data(), work_.data(), squares_.data() + key);
@@ -119,18 +121,19 @@ template <class Real>
 void FlatRows<Real>::weigh(int64_t row) {
   const int64_t visible = problem_.visible_keys(first_query_ + row % queries_);
   const int64_t padded = round_up(visible, kFlatKeyMultiple);
-  operand_.resize(std::max(operand_.size(), static_cast<size_t>(padded)));
   work_.resize(std::max(work_.size(), static_cast<size_t>(padded)));
-  const std::span<Real> mask(operand_.data(), static_cast<size_t>(visible));
-  sources_.read_mask(position_of(row) * problem_.keys, mask);
-  std::fill(operand_.data() + visible, operand_.data() + padded, -INFINITY);
+  const std::span<Real> mask(mask_.data(), static_cast<size_t>(visible));
+  if (sources_.mask) sources_.read_mask(position_of(row) * problem_.keys, mask);
+  std::fill(mask_.data() + visible, mask_.data() + padded, -INFINITY);
 
   const int64_t at = row * pitch_;
   const FlatRow<Real> weights{
       padded, mask.data(), products_.data() + at, squares_.data() + at, of_sizes_.data() + at, work_.data()};
+  for (int64_t key = keys_; key < padded; ++key) weights.products[key] = weights.squares[key] = 0;
   std::optional<FlatFactors>& factors = factors_[static_cast<size_t>(row)];
   if (!sources_.mask || std::ranges::all_of(mask, [](double x) { return x < INFINITY; }))
     factors = weigh_flat_row(weights, rules_);
+  std::fill(mask_.data() + visible, mask_.data() + padded, Real{});
   const int64_t used = factors ? padded : 0;
   std::fill(weights.products + used, weights.products + pitch_, Real{});
   std::fill(weights.squares + used, weights.squares + pitch_, 0.0F);
@@ -140,11 +143,11 @@ void FlatRows<Real>::weigh(int64_t row) {
 template <class Real>
 bool FlatRows<Real>::mix_values() {
   const int64_t columns = problem_.value_depth;
-  assign_zeros(output_, rows() * columns);
-  assign_zeros(size_sums_, rows() * columns);
-  assign_zeros(square_sums_, rows() * columns);
+  output_.resize(static_cast<size_t>(rows() * columns));
+  size_sums_.resize(output_.size());
+  square_sums_.resize(output_.size());
   for (int64_t key = 0; key < keys_; key += kKeysPerProduct) {
-    const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), pitch_};
+    const Gemm gemm{rows(), columns, std::min(kKeysPerProduct, keys_ - key), pitch_, columns, key == 0};
     if (!read_panels(sources_.v.values, key, gemm, false, Power::first)) return false;
     add_product(gemm, products_.data() + key, panels_.data(), output_.data());
     add_product(gemm, of_sizes_.data() + key, work_.data(), size_sums_.data());

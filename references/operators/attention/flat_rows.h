@@ -54,6 +54,7 @@ class FlatRows {
   const AttentionSources& sources_;
   FlatRules rules_;
   int64_t heads_;
+  std::vector<Real> mask_;  // Of one row. It is all zeros between rows, if the problem has none.
 
   int64_t first_head_ = 0;
   int64_t first_query_ = 0;

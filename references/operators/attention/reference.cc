@@ -191,16 +191,19 @@ template <class Real>
 void evaluate_as_flat(const AttentionProblem& problem, const AttentionSources& sources,
                       const Evaluation& evaluation) {
   const int64_t rows = queries_per_block(problem);
-  parallel_chunks(flat_blocks_of(problem), 4, [&](int64_t first, int64_t count) {
-    FlatRows<Real> flat(problem, sources, evaluation.precision());
-    QueryBlock block(problem, sources, evaluation.precision());
-    for (int64_t index = first; index < first + count; ++index) {
-      for (const auto [head, begin, end] : flat.run(index, evaluation.sink)) {
-        for (int64_t query = begin; query < end; query += rows)
-          block.run(head, query, std::min(rows, end - query), evaluation.sink);
-      }
-    }
-  });
+  const int64_t blocks = flat_blocks_of(problem);
+  // A task's buffers are costly to make, and a block's results do not depend on its task.
+  parallel_chunks(blocks, ceil_div(blocks, 8 * int64_t{available_cores()}),
+                  [&](int64_t first, int64_t count) {
+                    FlatRows<Real> flat(problem, sources, evaluation.precision());
+                    QueryBlock block(problem, sources, evaluation.precision());
+                    for (int64_t index = first; index < first + count; ++index) {
+                      for (const auto [head, begin, end] : flat.run(index, evaluation.sink)) {
+                        for (int64_t query = begin; query < end; query += rows)
+                          block.run(head, query, std::min(rows, end - query), evaluation.sink);
+                      }
+                    }
+                  });
 }
 
 }  // namespace

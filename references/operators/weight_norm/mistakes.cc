@@ -52,9 +52,9 @@ Mistake with_norm(const WeightNormProblem& p, const Norm& norm, std::string id, 
         6 * precision.u + 3 * precision.h;
     stream_elementwise({v, reshaped(evaluation.inputs[1]->view, p.g_shape), slice_norms(v, norm)},
                        p.output_shape, evaluation.sink, [&](const ElementBlock& block) {
-                         const auto& in = block.sources;
                          for (size_t i = 0; i < block.values.size(); ++i) {
-                           const double w = block.values[i] = in[0][i] * in[1][i] / in[2][i];
+                           const double w = block.values[i] =
+                               block.at(0, i) * block.at(1, i) / block.at(2, i);
                            block.bounds[i] = total_bound(w, std::abs(w) * relative + 2 * precision.tau);
                          }
                        });

@@ -29,11 +29,31 @@ HWY_INLINE void settle_lanes(D d, V& error, V& typical) {
   typical = hn::Min(typical, error);
 }
 
+// Of a sum of squares, to a few ulps.
+template <class D, class V>
+HWY_INLINE V root_of([[maybe_unused]] D d, V squares) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Two of Newton's steps take a third as long as this instruction set's own root.
+  if constexpr (sizeof(V) == 64) {
+    const V half = hn::Set(d, 0.5);
+    const V guess{_mm512_maskz_rsqrt14_pd(0xff, squares.raw)};
+    const V first = hn::Mul(squares, guess);
+    const V slope = hn::Mul(guess, half);
+    const V short_by = hn::NegMulAdd(first, slope, half);
+    const V second = hn::MulAdd(first, short_by, first);
+    const V root =
+        hn::MulAdd(hn::NegMulAdd(second, second, squares), hn::MulAdd(slope, short_by, slope), second);
+    return hn::IfThenElse(hn::Gt(root, hn::Zero(d)), root, squares);
+  }
+#endif
+  return hn::Sqrt(squares);
+}
+
 // As `with_error`.
 template <class D, class V>
 HWY_INLINE void add_error_to_lanes(D d, V most, V& error, V& typical) {
   const auto spread = hn::Mul(most, hn::Set(d, std::numbers::inv_sqrt3));
-  const auto root = hn::Sqrt(hn::Add(hn::Mul(typical, typical), hn::Mul(spread, spread)));
+  const auto root = root_of(d, hn::Add(hn::Mul(typical, typical), hn::Mul(spread, spread)));
   error = hn::Add(error, most);
   typical = hn::Max(root, hn::Max(typical, spread));
   settle_lanes(d, error, typical);

@@ -76,11 +76,12 @@ struct Pairs {
 
 // The sums are a parameter each, since SVE's vectors cannot be in an array.
 template <class Way, class T, size_t... kSum, class... V>
-HWY_INLINE void add_tile(const std::array<const T*, kTileRows>& rows, const T* panel, int64_t depth, T* c,
-                         int64_t pitch, std::index_sequence<kSum...> /*numbers*/, V... sums) {
+HWY_INLINE void add_tile(const std::array<const T*, kTileRows>& rows, const T* panel, const Gemm& part, T* c,
+                         std::index_sequence<kSum...> /*numbers*/, V... sums) {
   const Tag<T> d;
   const size_t lanes = hn::Lanes(d);
-  for (int64_t k = 0; k < depth; ++k, panel += panel_width<T>()) {
+  const int64_t pitch = part.c_pitch;
+  for (int64_t k = 0; k < part.depth; ++k, panel += panel_width<T>()) {
     ((sums = Way::add(hn::Set(d, element_at(rows[kSum / kTileVectors] + k)),
                       hn::LoadU(d, panel + kSum % kTileVectors * lanes), sums)),
      ...);
@@ -88,13 +89,14 @@ HWY_INLINE void add_tile(const std::array<const T*, kTileRows>& rows, const T* p
   const auto place = [&](size_t sum) {
     return c + static_cast<int64_t>(sum / kTileVectors) * pitch + sum % kTileVectors * lanes;
   };
-  (hn::StoreU(hn::Add(sums, hn::LoadU(d, place(kSum))), d, place(kSum)), ...);
+  if (!part.overwrites) ((sums = hn::Add(sums, hn::LoadU(d, place(kSum)))), ...);
+  (hn::StoreU(sums, d, place(kSum)), ...);
 }
 
 template <class Way, class T, size_t... kSum>
-HWY_NOINLINE void add_whole_tile(std::array<const T*, kTileRows> rows, const T* panel, int64_t depth, T* c,
-                                 int64_t pitch, std::index_sequence<kSum...> numbers) {
-  add_tile<Way>(rows, panel, depth, c, pitch, numbers, (static_cast<void>(kSum), hn::Zero(Tag<T>()))...);
+HWY_NOINLINE void add_whole_tile(std::array<const T*, kTileRows> rows, const T* panel, const Gemm& part, T* c,
+                                 std::index_sequence<kSum...> numbers) {
+  add_tile<Way>(rows, panel, part, c, numbers, (static_cast<void>(kSum), hn::Zero(Tag<T>()))...);
 }
 
 // `part` is at most a tile. A smaller one repeats its last row, and has its sums in a buffer.
@@ -106,10 +108,12 @@ HWY_INLINE void add_part(const Gemm& part, const T* a, const T* panel, T* c) {
   for (int64_t i = 0; i < std::ssize(rows); ++i)
     rows[static_cast<size_t>(i)] = a + std::min(i, part.rows - 1) * part.a_pitch;
   if (part.rows == kTileRows && part.columns == width)
-    return add_whole_tile<Way>(rows, panel, part.depth, c, part.c_pitch, kNumbers);
+    return add_whole_tile<Way>(rows, panel, part, c, kNumbers);
   std::array<T, kTileRows * kTileVectors * hn::MaxLanes(Tag<T>())> buffer{};
   for (int64_t i = 0; i < part.rows; ++i) std::copy_n(c + i * part.c_pitch, part.columns, &buffer[i * width]);
-  add_whole_tile<Way>(rows, panel, part.depth, buffer.data(), width, kNumbers);
+  Gemm buffered = part;
+  buffered.c_pitch = width;
+  add_whole_tile<Way>(rows, panel, buffered, buffer.data(), kNumbers);
   for (int64_t i = 0; i < part.rows; ++i) std::copy_n(&buffer[i * width], part.columns, c + i * part.c_pitch);
 }
 
@@ -124,8 +128,12 @@ void add_tiles(const Gemm& gemm, const T* a, const T* panels, T* c) {
       for (int64_t row = 0; row < gemm.rows; row += kRows) {
         for (int64_t column = first; column < std::min(gemm.columns, first + kCachedColumns);
              column += width) {
-          const Gemm part{std::min(kRows, gemm.rows - row), std::min(width, gemm.columns - column),
-                          std::min(Way::kRun, gemm.depth - k), gemm.a_pitch, gemm.c_pitch};
+          const Gemm part{std::min(kRows, gemm.rows - row),
+                          std::min(width, gemm.columns - column),
+                          std::min(Way::kRun, gemm.depth - k),
+                          gemm.a_pitch,
+                          gemm.c_pitch,
+                          gemm.overwrites && k == 0};
           add_part<Way>(part, a + row * gemm.a_pitch + k, panels + column * gemm.depth + k * width,
                         c + row * gemm.c_pitch + column);
         }
@@ -134,20 +142,24 @@ void add_tiles(const Gemm& gemm, const T* a, const T* panels, T* c) {
   }
 }
 
-// Four rows of b at a time, which become neighbouring columns.
+// Four rows of b at a time become neighbouring columns, in a part of the panel that stays in the first cache.
 template <class T>
 HWY_INLINE void transpose_panel(const T* b, int64_t columns, int64_t depth, T* panel) {
+  constexpr int64_t kCachedDepth = 64;
   const int64_t width = panel_width<T>();
-  int64_t j = 0;
-  for (; j + 4 <= columns; j += 4, b += 4 * depth) {
-    for (int64_t k = 0; k < depth; ++k) {
-      const std::array four = {element_at(b + k), element_at(b + depth + k), element_at(b + 2 * depth + k),
-                               element_at(b + 3 * depth + k)};
-      std::memcpy(panel + k * width + j, four.data(), sizeof four);
+  for (int64_t begin = 0; begin < depth; begin += kCachedDepth) {
+    const int64_t end = std::min(depth, begin + kCachedDepth);
+    int64_t j = 0;
+    for (const T* row = b; j + 4 <= columns; j += 4, row += 4 * depth) {
+      for (int64_t k = begin; k < end; ++k) {
+        const std::array four = {element_at(row + k), element_at(row + depth + k),
+                                 element_at(row + 2 * depth + k), element_at(row + 3 * depth + k)};
+        std::memcpy(panel + k * width + j, four.data(), sizeof four);
+      }
     }
-  }
-  for (; j < columns; ++j, b += depth) {
-    for (int64_t k = 0; k < depth; ++k) panel[k * width + j] = element_at(b + k);
+    for (; j < columns; ++j) {
+      for (int64_t k = begin; k < end; ++k) panel[k * width + j] = element_at(b + j * depth + k);
+    }
   }
 }
 

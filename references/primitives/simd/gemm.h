@@ -17,6 +17,7 @@ struct Gemm {
   int64_t depth;
   int64_t a_pitch = depth;
   int64_t c_pitch = columns;
+  bool overwrites = false;  // The result is c = a b. Precondition: the depth is not 0.
 };
 
 // Lays out a dense depth x columns matrix, or its transpose, as the product's right operand. Padding is zero,
