@@ -34,7 +34,8 @@ def folder(conform):
     conform.cases(CASE)
     np.save(conform.folder / "a.npy", np.ones(3, np.float32))
     conform.write("kernel", KERNEL)
-    for name in ("helper.py", "later.py", "settings.json", "table.bin"):
+    conform.write("weighted.py", "OPTIONS = {'weights': ''}\ndef add(a, b): return a + b")
+    for name in ("helper.py", "later.py", "settings.json", "table.bin", "weights.bin"):
         conform.write(name, "")
     conform.write("tolerance.yaml", "version: 1")
     return conform.folder
@@ -56,7 +57,7 @@ def contents(folder):
         [*RUN, "--json", "table.bin"],
         [*RUN, "--journal", "settings.json"],
         [*RUN, "--tolerance", "tolerance.yaml", "--write-baseline", "tolerance.yaml"],
-        ["run", "cases.yaml", "--backend", "sim,weights=table.bin", "--json", "table.bin"],
+        ["run", "cases.yaml", "--backend", "python:weighted.py,weights=weights.bin", "--json", "weights.bin"],
         [*SHRINK, "--output", "a.npy"],
         [*SHRINK, "--output", "kernel"],
         [*FUZZ, "--problems", "settings.json"],
