@@ -10,8 +10,9 @@ cases:
   - name: weight_norm_last
     op: weight_norm
     dtype: f32
-    matrix: {size: [{label: 1x, batch: 200}, {label: 10x, batch: 2000}]}
-    inputs: {v: {shape: [$batch, 40999, 3]}, g: {shape: [1, 1, 3]}}
+    # It grows by more norms, since longer ones would be inconclusive.
+    matrix: {size: [{label: 1x, norms: 3}, {label: 10x, norms: 30}]}
+    inputs: {v: {shape: [200, 40999, $norms]}, g: {shape: [1, 1, $norms]}}
     attrs: {dim: 2}
 
   - name: pixel_shuffle

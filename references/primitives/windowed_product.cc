@@ -81,14 +81,13 @@ Shape first_indices(int64_t count) {
   return indices;
 }
 
-template <size_t kSize>
+template <int64_t kSize>
 void gather_elements(const std::byte* from, std::span<const int64_t> rows, const Shape& columns,
                      std::byte* out) {
   for (const int64_t row : rows) {
-    const std::byte* start = from + row * kSize;
 #pragma GCC unroll 4
     for (const int64_t column : columns)
-      std::memcpy(std::exchange(out, out + kSize), start + column * kSize, kSize);
+      std::memcpy(std::exchange(out, out + kSize), from + (row + column) * kSize, kSize);
   }
 }
 

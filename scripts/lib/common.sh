@@ -5,6 +5,8 @@ ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
 BUILD_DIR=$ROOT/build
 # ccache then preprocesses a new file once and not twice, and build folders share their objects.
 export CCACHE_DEPEND=1 CCACHE_BASEDIR=$ROOT
+# Python gives the wheel's build a locale where there is none, which would make it share nothing.
+export CCACHE_SLOPPINESS=locale
 
 # shellcheck source=scripts/lib/packages.sh
 source "$ROOT/scripts/lib/packages.sh"

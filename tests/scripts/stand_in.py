@@ -19,7 +19,7 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/lacking" OR EXISTS "${PROJECT_SOURCE_DIR}/broke
   message(FATAL_ERROR "the project is broken")
 endif()
 add_custom_target(conform_defaults)
-add_custom_target(audit ALL COMMAND mkdir -p lib/conform COMMAND touch lib/conform/audit.so)
+add_custom_target(audit ALL COMMAND "${CMAKE_COMMAND}" -E copy bin/conform lib/conform/audit.so)
 if(CONFORM_CUDA AND EXISTS "${PROJECT_SOURCE_DIR}/broken_cuda")
   add_custom_target(cuda ALL COMMAND "${CMAKE_COMMAND}" -E false)
   add_dependencies(conform_defaults cuda)

@@ -14,9 +14,10 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Every release of dlpack.h has the same include guard, so a plugin gets only the first that is included. That
- * must be its own, not the copy beside this file. A header in a place that is not tried here is either
+/* Every release of dlpack.h has the same include guard, so a plugin gets only the first that is included.
+ * That must be its own, not the copy beside this file. A header in a place that is not tried here is either
  * included first, or named as in -DCONFORM_DLPACK_HEADER='"vendor/dlpack.h"'. 0.6 and later have one ABI. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #if !defined(CONFORM_DLPACK_HEADER) && defined(__has_include)
 #if __has_include(<dlpack.h>)
 #define CONFORM_DLPACK_HEADER <dlpack.h>
@@ -26,6 +27,7 @@
 #define CONFORM_DLPACK_HEADER <dlpack/dlpack.h>
 #endif
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 #ifdef CONFORM_DLPACK_HEADER
 #include CONFORM_DLPACK_HEADER
 #else
