@@ -108,16 +108,23 @@ Tensor function_step(const Tensor& x, F f, Curve curve, const OwnError& own, boo
                             precision.u * own.absolute + precision.flushed(),
                             x->is_not_negative,
                             curve == Curve::convex};
+  // An f64 kernel's bound has no room for the SIMD form's last bits.
+  if (precision.u < kF32.unit_roundoff()) on_runs = nullptr;
+  // Equal elements must stay equal, whichever rule takes each.
+  const auto alike = [=](double argument) {
+    double value = argument;
+    if (on_runs != nullptr) on_runs(&value, 1);
+    return on_runs == nullptr || std::isnan(value) ? f(argument) : value;
+  };
   const auto rule = [=](const Bounded& a) {
-    const Bounded y = through(f, curve, a, added.is_from_zero_up);
+    const Bounded y = through(alike, curve, a, added.is_from_zero_up);
     if (curve == Curve::stairs || (y.value == 0 && a.error == 0 && (a.value == 0 || std::isinf(a.value))))
       return y;
     const double share = relative + (std::isfinite(a.value) ? growing * std::abs(a.value) : 0);
     return with_error(y,
                       std::min(share, added.most_relative) * (std::abs(y.value) + y.error) + added.absolute);
   };
-  // An f64 kernel's bound has no room for the SIMD form's last bits.
-  if (on_runs == nullptr || precision.u < kF32.unit_roundoff()) return elementwise<1>(std::move(step), rule);
+  if (on_runs == nullptr) return elementwise<1>(std::move(step), rule);
   return elementwise<1>(std::move(step), rule,
                         [=](const BoundedRun* in, int64_t count, const Planes<double>& out) {
                           return function_run(on_runs, in[0], count, added, out);
