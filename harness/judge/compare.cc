@@ -28,12 +28,11 @@ HWY_INLINE V power_of_two_under(D d, V value) {
 // Screens whole vectors from `begin`, and returns where it stopped.
 template <class D>
 int64_t screen_vectors(D d, const double* got, const double* exact, const double* bounds, int64_t begin,
-                       int64_t end, const Grid& grid, bool with_rms, Screen& screen) {
+                       int64_t end, const Grid grid, bool with_rms, Screen& screen) {
   const auto zero = hn::Zero(d);
   const auto one = hn::Set(d, 1.0);
   const auto largest = hn::Set(d, grid.largest);
-  auto ratio = zero;
-  auto doubts = zero;
+  auto ratio = hn::Set(d, screen.ratio);
   auto rms_sum = zero;
   auto rms_count = zero;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
@@ -47,21 +46,25 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
                                   hn::Set(d, grid.half_ulp_of_one));
     const auto excess = hn::Sub(error, half_ulp);
     const auto has_bound = hn::Gt(bound, zero);
-    // Every comparison with NaN is false, which leaves a doubt.
-    const auto signs = hn::And(hn::Xor(hn::LoadU(d, got + i), value), bound);  // See kKeepsBits.
-    const auto is_equal = hn::And(hn::Eq(error, zero), hn::Gt(hn::CopySign(one, signs), zero));
-    const auto within = hn::Or(hn::And(has_bound, hn::Le(excess, bound)), is_equal);
-    doubts = hn::Add(doubts, hn::IfThenZeroElse(hn::And(within, hn::Le(reach, largest)), one));
-    // Most elements are rounded correctly, and a division is slow.
-    if (!hn::AllFalse(d, hn::Gt(excess, hn::Mul(ratio, bound))))
-      ratio = hn::Max(ratio, hn::IfThenElseZero(has_bound, hn::Div(excess, bound)));
+    // Most elements are no worse than an earlier one. Every comparison with NaN is false.
+    const auto fits = hn::Le(reach, largest);
+    if (!hn::AllTrue(d, hn::And(hn::And(has_bound, fits), hn::Le(excess, hn::Mul(ratio, bound))))) {
+      const auto signs = hn::And(hn::Xor(hn::LoadU(d, got + i), value), bound);  // See kKeepsBits.
+      const auto is_equal = hn::And(hn::Eq(error, zero), hn::Gt(hn::CopySign(one, signs), zero));
+      const auto within = hn::Or(hn::And(has_bound, hn::Le(excess, bound)), is_equal);
+      if (!hn::AllTrue(d, hn::And(within, fits))) {
+        screen.all_pass = false;
+        return end;
+      }
+      if (!hn::AllFalse(d, has_bound))
+        ratio = hn::Max(ratio, hn::IfThenElseZero(has_bound, hn::Div(excess, bound)));
+    }
     if (!with_rms) continue;
     const auto variance = hn::MulAdd(hn::Mul(half_ulp, half_ulp), hn::Set(d, 1.0 / 3),
                                      hn::Mul(hn::Mul(bound, bound), hn::Set(d, 1.0 / 64)));
     rms_sum = hn::Add(rms_sum, hn::IfThenElseZero(has_bound, hn::Div(hn::Mul(error, error), variance)));
     rms_count = hn::Add(rms_count, hn::IfThenElseZero(has_bound, one));
   }
-  screen.all_pass = screen.all_pass && hn::GetLane(hn::SumOfLanes(d, doubts)) == 0;
   screen.ratio = std::max(screen.ratio, hn::GetLane(hn::MaxOfLanes(d, ratio)));
   screen.rms_sum += hn::GetLane(hn::SumOfLanes(d, rms_sum));
   screen.rms_count += static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(d, rms_count)));
@@ -102,13 +105,13 @@ OutwardErrors outward_errors_simd(const double* got, const double* exact, int64_
 }
 
 Screen screen_simd(const double* got, const double* exact, const double* bounds, int64_t count, DType dtype,
-                   bool with_rms) {
+                   bool with_rms, double least_ratio) {
   Grid grid{1, 0x1p32, 0};
   if (is_float(dtype)) {
     const FloatFormat& format = format_of(dtype);
     grid = {std::ldexp(1.0, format.min_exponent), format.largest(), format.unit_roundoff()};
   }
-  Screen screen{.all_pass = true};
+  Screen screen{.all_pass = true, .ratio = least_ratio};
   const int64_t done =
       screen_vectors(hn::ScalableTag<double>(), got, exact, bounds, 0, count, grid, with_rms, screen);
   screen_vectors(hn::CappedTag<double, 1>(), got, exact, bounds, done, count, grid, with_rms, screen);
@@ -164,8 +167,9 @@ ElementVerdict judge_element(double got, double exact, double bound, DType dtype
 }
 
 Screen screen_block(const double* got, std::span<const double> exact, const double* bounds, DType dtype,
-                    bool with_rms) {
-  return HWY_DYNAMIC_DISPATCH(screen_simd)(got, exact.data(), bounds, std::ssize(exact), dtype, with_rms);
+                    bool with_rms, double least_ratio) {
+  return HWY_DYNAMIC_DISPATCH(screen_simd)(got, exact.data(), bounds, std::ssize(exact), dtype, with_rms,
+                                           least_ratio);
 }
 
 OutwardErrors outward_errors(const double* got, std::span<const double> exact, double least,

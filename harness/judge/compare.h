@@ -25,9 +25,10 @@ struct Screen {
   int64_t rms_count = 0;
 };
 
-// Agrees with judge_element under the default tolerance wherever it says that all pass.
+// Agrees with judge_element under the default tolerance wherever it says that all pass. It is quicker
+// if it is given the ratio of earlier blocks, which is then the least that it returns.
 Screen screen_block(const double* got, std::span<const double> exact, const double* bounds, DType dtype,
-                    bool with_rms = true);
+                    bool with_rms = true, double least_ratio = 0);
 
 // For the bias test: errors in ulps, away from zero and capped at one.
 struct OutwardErrors {

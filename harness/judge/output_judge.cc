@@ -19,7 +19,7 @@ namespace {
 
 constexpr size_t kMostWorst = 8;
 constexpr size_t kMostOutputsShown = 4;
-constexpr size_t kStep = 2048;
+constexpr int64_t kStep = 2048;
 constexpr std::string_view kOtherNans =
     "a NaN came back with another sign or payload, which fails only in a case with the tag nan_payload";
 
@@ -159,26 +159,32 @@ void OutputJudge::judge_each(int64_t first, const double* got, std::span<const d
   mapper_.add(first, levels);
 }
 
-void OutputJudge::values(int64_t first, std::span<const double> exact, std::span<const double> bounds) {
+void OutputJudge::rows(const OutputRows& where, std::span<const double> exact,
+                       std::span<const double> bounds) {
   const bool can_screen = !rule_.tolerance.fixed && rule_.tolerance.ulps == 0;
   Tally tally{.seen = std::ssize(exact), .has_bounds = is_float(dtype_) || !can_screen};
+  Screen passed;
   alignas(64) std::array<double, kStep> got;
-  for (size_t done = 0; done < exact.size(); done += kStep) {
-    const std::span<const double> part = exact.subspan(done, std::min(kStep, exact.size() - done));
-    const int64_t at = first + static_cast<int64_t>(done);
-    got_.values(at, std::ssize(part), got.data());
-    const Screen screen =
-        can_screen ? screen_block(got.data(), part, &bounds[done], dtype_, whole_ && whole_->tests_rms())
-                   : Screen{};
+  for (int64_t done = 0, count = 0; done < std::ssize(exact); done += count) {
+    const int64_t column = done % where.length;
+    const int64_t at = where.first + done / where.length * where.pitch + column;
+    count = std::min(kStep, where.length - column);
+    const std::span part(exact.data() + done, static_cast<size_t>(count));
+    if (column == 0 && count == where.length && done + TensorReader::kRowsAhead * count < std::ssize(exact))
+      got_.prefetch(at + TensorReader::kRowsAhead * where.pitch, count);
+    got_.values(at, count, got.data());
+    const Screen screen = can_screen ? screen_block(got.data(), part, bounds.data() + done, dtype_,
+                                                    whole_ && whole_->tests_rms(), passed.ratio)
+                                     : Screen{};
     if (!screen.all_pass) {
-      judge_each(at, got.data(), part, &bounds[done], tally);
+      judge_each(at, got.data(), part, bounds.data() + done, tally);
       continue;
     }
-    tally.ratio = std::max(tally.ratio, screen.ratio);
-    if (!whole_) continue;
-    whole_->add_rms(screen.rms_sum, screen.rms_count);
-    whole_->add_bias(at, got.data(), part);
+    passed = {true, screen.ratio, passed.rms_sum + screen.rms_sum, passed.rms_count + screen.rms_count};
+    if (whole_) whole_->add_bias(at, got.data(), part);
   }
+  tally.ratio = std::max(tally.ratio, passed.ratio);
+  if (whole_) whole_->add_rms(passed.rms_sum, passed.rms_count);
   commit(tally);
 }
 

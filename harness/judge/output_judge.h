@@ -31,7 +31,10 @@ class OutputJudge {
 
   void allow(const WholeTensorTests& tests);
   void bits(int64_t first, int64_t count, const std::byte* expected);
-  void values(int64_t first, std::span<const double> exact, std::span<const double> bounds);
+  void values(int64_t first, std::span<const double> exact, std::span<const double> bounds) {
+    rows({first, std::ssize(exact), 0}, exact, bounds);
+  }
+  void rows(const OutputRows& where, std::span<const double> exact, std::span<const double> bounds);
 
   // To that of the call's earlier outputs. Throws std::logic_error unless the reference covered every
   // element.

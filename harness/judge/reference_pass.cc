@@ -108,8 +108,13 @@ void ReferencePass::bits(size_t output, int64_t first, int64_t count, const std:
 
 void ReferencePass::values(size_t output, int64_t first, std::span<const double> values,
                            std::span<const double> bounds) {
+  if (!values.empty()) rows(output, {first, std::ssize(values), 0}, values, bounds);
+}
+
+void ReferencePass::rows(size_t output, const OutputRows& where, std::span<const double> values,
+                         std::span<const double> bounds) {
   sharpness_[output].add(values, bounds);
-  to_each(output, [&](OutputJudge& each) { each.values(first, values, bounds); });
+  to_each(output, [&](OutputJudge& each) { each.rows(where, values, bounds); });
 }
 
 void ReferencePass::allow(size_t output, const WholeTensorTests& tests) {

@@ -29,6 +29,8 @@ class ReferencePass : public OutputSink {
   void bits(size_t output, int64_t first, int64_t count, const std::byte* elements) override;
   void values(size_t output, int64_t first, std::span<const double> values,
               std::span<const double> bounds) override;
+  void rows(size_t output, const OutputRows& where, std::span<const double> values,
+            std::span<const double> bounds) override;
   void allow(size_t output, const WholeTensorTests& tests) override;
 
  private:

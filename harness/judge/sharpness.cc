@@ -1,6 +1,10 @@
 #include "harness/judge/sharpness.h"
 
 #include <algorithm>
+#include <bit>
+#include <charconv>
+
+#include <fmt/format.h>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/judge/sharpness.cc"
@@ -12,8 +16,41 @@
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
-SharpnessSums sharpness_simd(const double* values, const double* bounds, int64_t count, SharpnessRule rule) {
+namespace {
+
+// Whether the elements are all finite and bounded, and none is as sharp as `least`.
+bool change_nothing(const double* values, const double* bounds, int64_t count, SharpnessRule rule,
+                    double least) {
+  const hn::ScalableTag<double> d;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  if (count < lanes || !rule.counts_bounds) return false;
+  const auto slope = hn::Set(d, rule.rtol - least * (1 + 0x1p-40));
+  auto total = hn::Zero(d), largest = total;
+  auto least_bound = hn::Set(d, HUGE_VAL), least_room = least_bound;
+  for (int64_t end = lanes; end < count + lanes; end += lanes) {
+    const int64_t i = std::min(end, count) - lanes;
+    const auto size = hn::Abs(hn::LoadU(d, values + i));
+    const auto bound = hn::LoadU(d, bounds + i);
+    const auto room = hn::MulAdd(slope, size, bound);
+    total = hn::Add(total, room);
+    largest = hn::Max(largest, size);
+    least_bound = hn::Min(least_bound, bound);
+    least_room = hn::Min(least_room, room);
+  }
+  const auto all_over = [&](auto x, double limit)
+                            HWY_ATTR { return hn::AllTrue(d, hn::Gt(x, hn::Set(d, limit))); };
+  return std::isfinite(hn::GetLane(hn::SumOfLanes(d, total))) &&
+         all_over(hn::Neg(largest), -rule.most_size) &&
+         (least == 0 || (all_over(least_bound, 0) && all_over(least_room, -rule.atol)));
+}
+
+}  // namespace
+
+// `least` is that of earlier blocks.
+SharpnessSums sharpness_simd(const double* values, const double* bounds, int64_t count, SharpnessRule rule,
+                             double least) {
   SharpnessSums sums;
+  if (least < HUGE_VAL && change_nothing(values, bounds, count, rule, least)) return sums;
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
     const auto zero = hn::Zero(d);
     const auto size = hn::Abs(hn::LoadU(d, values + i));
@@ -65,15 +102,23 @@ void Sharpness::add(std::span<const double> values, std::span<const double> boun
                            .may_be_exact = !tolerance_.fixed && tolerance_.ulps == 0,
                            .is_whole = format == nullptr};
   const SharpnessSums sums =
-      HWY_DYNAMIC_DISPATCH(sharpness_simd)(values.data(), bounds.data(), std::ssize(values), rule);
+      HWY_DYNAMIC_DISPATCH(sharpness_simd)(values.data(), bounds.data(), std::ssize(values), rule, least_);
+  // With 32 bits, ties lie clearly over it and can be passed over, yet the order of the blocks does not show.
+  const auto least = std::bit_cast<double>(std::bit_cast<uint64_t>(sums.least) >> 20 << 20);
   const std::lock_guard lock(mutex_);
   count_ += std::ssize(values);
-  sums_ = {std::min(sums_.least, sums.least), sums_.unbounded + sums.unbounded,
-           sums_.has_sized || sums.has_sized, sums_.is_finite && sums.is_finite};
+  sums_ = {std::min(sums_.least, least), sums_.unbounded + sums.unbounded, sums_.has_sized || sums.has_sized,
+           sums_.is_finite && sums.is_finite};
+  least_ = sums_.least;
 }
 
 double Sharpness::share() const {
-  return sums_.has_sized || (count_ > 0 && sums_.unbounded == count_) ? sums_.least : 0;
+  if (!sums_.has_sized && (count_ == 0 || sums_.unbounded < count_)) return 0;
+  // So that 0.1 does not show the bits that it lost.
+  const std::string digits = fmt::format("{:.8g}", sums_.least);
+  double share = sums_.least;
+  std::from_chars(digits.data(), digits.data() + digits.size(), share);
+  return share;
 }
 
 Looseness Sharpness::looseness() const {

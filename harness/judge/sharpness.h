@@ -1,6 +1,7 @@
 // How far off an output could be and still pass. It depends on the case alone, and on no backend.
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <mutex>
@@ -56,6 +57,7 @@ class Sharpness {
   std::mutex mutex_;
   int64_t count_ = 0;
   SharpnessSums sums_;
+  std::atomic<double> least_ = INFINITY;  // That of sums_, to read without the lock.
 };
 
 }  // namespace conform

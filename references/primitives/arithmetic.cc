@@ -206,9 +206,12 @@ Tensor multiply(const Tensor& a, const Tensor& b) {
   step.additions = std::max(additions_times(a, b), additions_times(b, a));
   step.is_not_negative = a == b || (a->is_not_negative && b->is_not_negative);
   const OwnRounding own(step);
+  const std::array is_exact = {step.operands[0]->is_exact, step.operands[1]->is_exact};
   return elementwise<2>(
       std::move(step), [own](const Bounded& p, const Bounded& q) { return own(p * q); },
-      [own](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+      [own, is_exact](const BoundedRun* in, int64_t count, const Planes<double>& out) {
+        if (is_exact[0] || is_exact[1])
+          return scale_run(in[is_exact[1] ? 0 : 1], in[is_exact[1] ? 1 : 0].value, count, own.on_runs(), out);
         return multiply_runs(in[0], in[1], count, own.on_runs(), out);
       });
 }

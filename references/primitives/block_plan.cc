@@ -8,7 +8,7 @@
 namespace conform::primitive {
 namespace {
 
-constexpr double kBlockElements = 1 << 14;
+constexpr double kBlockElements = 1 << 15;
 constexpr double kMatmulBlockElements = 1 << 20;
 constexpr int64_t kShortestRun = 16;
 // A step is computed once if the blocks together would compute it more often than this.

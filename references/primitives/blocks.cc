@@ -30,22 +30,24 @@ double work_of(const Step& step) {
   return work;
 }
 
-// Calls visit(first, done, length) on each run of the box that is consecutive in the whole tensor. `first`
-// counts in the tensor, and `done` in the box.
+// Calls visit(rows, done, count) on each set of `count` evenly spaced rows of the box. `rows` counts in the
+// whole tensor, and `done` in the box.
 template <class Visit>
-void for_each_run(const Box& box, const Shape& shape, const Visit& visit) {
+void for_each_rows(const Box& box, const Shape& shape, const Visit& visit) {
   const Shape part = shape_of(box);
   const Shape strides = contiguous_strides(shape);
   int64_t length = 1;
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    length *= part[axis];
+  size_t axis = shape.size();
+  while (axis > 0) {
+    length *= part[--axis];
     if (part[axis] != shape[axis]) break;
   }
-  for (int64_t done = 0; done < element_count(part); done += length) {
+  const int64_t count = axis > 0 ? part[axis - 1] : 1;
+  for (int64_t done = 0; done < element_count(part); done += count * length) {
     const Shape at = coordinates_of(done, part);
     int64_t first = 0;
-    for (size_t axis = 0; axis < shape.size(); ++axis) first += (box[axis].begin + at[axis]) * strides[axis];
-    visit(first, done, length);
+    for (size_t i = 0; i < shape.size(); ++i) first += (box[i].begin + at[i]) * strides[i];
+    visit(OutputRows{first, length, axis > 0 ? strides[axis - 1] : 0}, done, count);
   }
 }
 
@@ -65,20 +67,24 @@ class BlockEvaluator {
     for_each_block(*step, [&](const Box& box, const Operand& block) {
       if (gives_bits) {
         const TensorView bits = contiguous(converted(block.view, output.dtype));
-        for_each_run(box, step->shape, [&](int64_t first, int64_t done, int64_t length) {
-          sink.bits(number, first, length, bits.data + done * size_of(output.dtype));
+        for_each_rows(box, step->shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
+          for (int64_t i = 0; i < count; ++i)
+            sink.bits(number, rows.first + i * rows.pitch, rows.length,
+                      bits.data + (done + i * rows.length) * size_of(output.dtype));
         });
         return;
       }
       const TensorView values = contiguous(converted(block.view, DType::f64));
       const TensorView bounds = block.error ? contiguous(*block.error) : NewTensor(values.desc).view;
       const TensorView typicals = block.typical ? contiguous(*block.typical) : bounds;
-      for_each_run(box, step->shape, [&](int64_t first, int64_t done, int64_t length) {
-        const auto run = [&](const TensorView& plane) {
-          return std::span(reinterpret_cast<const double*>(plane.data) + done, static_cast<size_t>(length));
+      for_each_rows(box, step->shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
+        const auto some = [&](const TensorView& plane, int64_t row, int64_t taken) {
+          return std::span(reinterpret_cast<const double*>(plane.data) + done + row * rows.length,
+                           static_cast<size_t>(taken * rows.length));
         };
-        sink.values(number, first, run(values), run(bounds));
-        sink.typical_errors(number, first, run(typicals));
+        sink.rows(number, rows, some(values, 0, count), some(bounds, 0, count));
+        for (int64_t i = 0; i < count; ++i)
+          sink.typical_errors(number, rows.first + i * rows.pitch, some(typicals, i, 1));
       });
     });
   }

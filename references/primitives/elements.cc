@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "references/primitives/fused_steps.h"
+#include "references/primitives/simd/vector_math.h"
 
 namespace conform::primitive {
 
@@ -20,7 +21,7 @@ TensorView error_or_zero(const Operand& operand) {
 TensorView converted(const TensorView& view, DType dtype) {
   if (view.desc.dtype == dtype) return view;
   const TensorReader reader(view);
-  const NewTensor result(make_desc(dtype, view.desc.shape));
+  const NewTensor result = NewTensor::uncleared(make_desc(dtype, view.desc.shape));
   const int64_t size = size_of(dtype);
   parallel_chunks(view.desc.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
     std::byte* out = result.data + first * size;
@@ -43,23 +44,26 @@ TensorView converted(const TensorView& view, DType dtype) {
 ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
   if (operand.error) errors_.emplace(*operand.error);
   if (operand.typical) typicals_.emplace(*operand.typical);
-  const Shape& shape = operand.view.desc.shape;
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    const auto varies = [&](const std::optional<TensorView>& plane) {
-      return plane && shape[axis] > 1 && (is_tiled(plane->desc.layout) || plane->desc.strides[axis] != 0);
-    };
-    if (varies(operand.view) || varies(operand.error) || varies(operand.typical)) break;
-    repeats_ *= std::max<int64_t>(shape[axis], 1);
+  repeats_ = values_.repeats();
+  for (const std::optional<TensorReader>* plane : {&errors_, &typicals_}) {
+    if (*plane) repeats_ = std::min(repeats_, (*plane)->repeats());
   }
 }
 
-BoundedRun ElementReader::line(int64_t first, int64_t count, LineBuffer& buffer) const {
-  const auto plane = [&](const TensorReader& reader, std::vector<double>& room) {
-    if (!reader.has_doubles_in_place()) room.resize(static_cast<size_t>(count));
-    return reader.values_in_place(first, count, room.data());
+Line ElementReader::line(int64_t first, int64_t count, std::vector<double>& buffer) const {
+  const auto some = [&](const TensorReader& plane, int64_t taken) {
+    if (!plane.has_doubles_in_place() && std::ssize(buffer) < taken)
+      buffer.resize(static_cast<size_t>(taken));
+    return std::span(plane.values_in_place(first, taken, buffer.data()), static_cast<size_t>(taken));
   };
-  const double* errors = errors_ ? plane(*errors_, buffer[1]) : nullptr;
-  return {plane(values_, buffer[0]), errors, typicals_ ? plane(*typicals_, buffer[2]) : errors};
+  const auto total = [&](const TensorReader& plane) {
+    const bool is_constant = first / plane.repeats() == (first + count - 1) / plane.repeats();
+    return is_constant ? static_cast<double>(count) * sum_of_sizes(some(plane, 1))
+                       : sum_of_sizes(some(plane, count));
+  };
+  const double errors = errors_ ? total(*errors_) : 0;
+  const double typical_errors = typicals_ ? total(*typicals_) : errors;
+  return {some(values_, count), errors, typical_errors};
 }
 
 BoundedRun ElementReader::run(int64_t first, int64_t count, Buffer& buffer) const {

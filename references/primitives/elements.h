@@ -22,22 +22,30 @@ TensorView error_or_zero(const Operand& operand);
 // The same elements, dense, in another dtype. Floats are rounded and whole numbers wrap.
 TensorView converted(const TensorView& view, DType dtype);
 
+struct Line {
+  std::span<const double> values;
+  double errors;  // These two are totals.
+  double typical_errors;
+};
+
 class ElementReader {
  public:
   static constexpr int64_t kLongestRun = 512;
   // Planes that lay 4 KiB apart would compete for the same places in the cache.
   using Buffer = std::array<std::array<double, kLongestRun + 40>, 3>;
-  using LineBuffer = std::array<std::vector<double>, 3>;
 
   explicit ElementReader(const Operand& operand);
 
-  // Each run of this many elements, counted from the first, is one element broadcast.
+  // As TensorReader's, for all the planes.
   [[nodiscard]] int64_t repeats() const { return repeats_; }
+
+  // Null if it has errors.
+  [[nodiscard]] const TensorReader* exact_values() const { return errors_ ? nullptr : &values_; }
 
   // In place where it can be, and else in the buffer. Precondition: count <= kLongestRun.
   [[nodiscard]] BoundedRun run(int64_t first, int64_t count, Buffer& buffer) const;
-  // Likewise, of any length. An exact operand's errors are null.
-  [[nodiscard]] BoundedRun line(int64_t first, int64_t count, LineBuffer& buffer) const;
+  // Likewise, of any length.
+  [[nodiscard]] Line line(int64_t first, int64_t count, std::vector<double>& buffer) const;
   void read(int64_t first, std::span<Bounded> out) const;
   // Precondition: the operand holds exact whole numbers.
   void read(int64_t first, std::span<int64_t> out) const {

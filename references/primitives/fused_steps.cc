@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "references/primitives/distinct_values.h"
+#include "references/primitives/simd/vector_math.h"
+
 namespace conform::primitive {
 
 size_t FusedSteps::add_operand(const Operand& part) {
@@ -35,43 +38,181 @@ std::vector<size_t> FusedSteps::choose_buffers() const {
   return buffer_of;
 }
 
-void FusedSteps::compute_range(int64_t begin, int64_t end, std::span<const size_t> buffer_of,
-                               const ElementWriter& out) const {
-  constexpr int64_t kRun = ElementReader::kLongestRun;
-  constexpr size_t kMostOperands = 3;
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it.
-  const auto buffers =
-      std::make_unique_for_overwrite<ElementReader::Buffer[]>(std::ranges::max(buffer_of) + 1);
-  std::vector<BoundedRun> runs(nodes_.size());
-  for (int64_t first = begin; first < end; first += kRun) {
-    const int64_t count = std::min(kRun, end - first);
-    for (size_t i = 0; i < nodes_.size(); ++i) {
-      const auto& [reader, rule, is_exact, operands] = nodes_[i];
-      ElementReader::Buffer& buffer = buffers[buffer_of[i]];
-      if (reader) {
-        if (first == begin || (first - kRun) / reader->repeats() != (first + count - 1) / reader->repeats())
-          runs[i] = reader->run(first, count, buffer);
-        continue;
+// One thread's range of the elements.
+class FusedSteps::Task {
+ public:
+  Task(const std::vector<Node>& nodes, std::span<const size_t> buffer_of, Range range)
+      : nodes_(nodes),
+        buffer_of_(buffer_of),
+        range_(range),
+        // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it.
+        buffers_(std::make_unique_for_overwrite<ElementReader::Buffer[]>(std::ranges::max(buffer_of) + 1)),
+        runs_(nodes.size()) {}
+
+  // Where `out` has no errors, it returns the totals of the errors and of the typical ones.
+  std::array<double, 2> compute(const ElementWriter& out) {
+    std::array<double, 2> totals{};
+    const bool has_errors = out.operand().error.has_value();
+    tabulate();
+    const std::vector<size_t> needed = needed_for(nodes_.size() - 1);
+    for (int64_t first = range_.begin; first < range_.end; first += kRun) {
+      const int64_t count = std::min(kRun, range_.end - first);
+      for (const size_t i : needed) {
+        if (const std::optional<ElementReader>& reader = nodes_[i].reader) {
+          if (first == range_.begin || !is_constant(*reader, {first - kRun, first + count}))
+            runs_[i] = reader->run(first, count, buffers_[buffer_of_[i]]);
+          continue;
+        }
+        Planes<double> planes = planes_of(i);
+        if (i + 1 == nodes_.size())
+          planes = has_errors ? out.run(first)
+                              : Planes<double>{out.values() + first, planes.error, planes.typical};
+        if (i == tabulated_) {
+          table_->look_up(first - range_.begin, count, planes);
+          keep(i, planes);
+        } else {
+          apply(i, count, planes);
+        }
       }
-      std::array<BoundedRun, kMostOperands> in{};
-      std::ranges::transform(operands, in.begin(), [&](size_t operand) { return runs[operand]; });
-      Planes<double> planes{buffer[0].data(), buffer[1].data(), buffer[2].data()};
-      if (i + 1 == nodes_.size())
-        planes =
-            is_exact ? Planes<double>{out.values() + first, planes.error, planes.typical} : out.run(first);
-      (*rule)(in.data(), count, planes);
-      runs[i] = {planes.value, is_exact ? kNoErrors.data() : planes.error,
-                 is_exact ? kNoErrors.data() : planes.typical};
+      if (has_errors || nodes_.back().is_exact) continue;
+      totals[0] += sum_of_sizes({runs_.back().error, static_cast<size_t>(count)});
+      totals[1] += sum_of_sizes({runs_.back().typical, static_cast<size_t>(count)});
+    }
+    return totals;
+  }
+
+ private:
+  static constexpr int64_t kRun = ElementReader::kLongestRun;
+  static constexpr size_t kNone = SIZE_MAX;
+  static constexpr size_t kSeveral = kNone - 1;
+
+  static bool is_constant(const ElementReader& reader, Range range) {
+    return range.begin / reader.repeats() == (range.end - 1) / reader.repeats();
+  }
+
+  [[nodiscard]] Planes<double> planes_of(size_t i) const {
+    ElementReader::Buffer& buffer = buffers_[buffer_of_[i]];
+    return {buffer[0].data(), buffer[1].data(), buffer[2].data()};
+  }
+
+  void keep(size_t i, const Planes<double>& planes) {
+    runs_[i] = nodes_[i].is_exact ? BoundedRun{planes.value, kNoErrors.data(), kNoErrors.data()}
+                                  : BoundedRun{planes.value, planes.error, planes.typical};
+  }
+
+  void apply(size_t i, int64_t count, const Planes<double>& planes) {
+    constexpr size_t kMostOperands = 3;
+    std::array<BoundedRun, kMostOperands> in{};
+    std::ranges::transform(nodes_[i].operands, in.begin(), [&](size_t operand) { return runs_[operand]; });
+    (*nodes_[i].rule)(in.data(), count, planes);
+    keep(i, planes);
+  }
+
+  // In order, and with `last` itself.
+  [[nodiscard]] std::vector<size_t> needed_for(size_t last) const {
+    std::vector<bool> is_needed(last + 1);
+    is_needed[last] = true;
+    std::vector<size_t> needed;
+    for (size_t i = last + 1; i-- > 0;) {
+      if (!is_needed[i]) continue;
+      needed.insert(needed.begin(), i);
+      for (const size_t operand : nodes_[i].operands)
+        is_needed[operand] = is_needed[operand] || i != tabulated_;
+    }
+    return needed;
+  }
+
+  // For each node, the one operand that makes it vary within the range.
+  [[nodiscard]] std::vector<size_t> varying_operands() const {
+    std::vector<size_t> sources(nodes_.size(), kNone);
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      if (const auto& reader = nodes_[i].reader; reader && !is_constant(*reader, range_)) sources[i] = i;
+      for (const size_t operand : nodes_[i].operands) {
+        if (sources[operand] != kNone && sources[operand] != sources[i])
+          sources[i] = sources[i] == kNone ? sources[operand] : kSeveral;
+      }
+    }
+    return sources;
+  }
+
+  // Steps that vary with one 16-bit operand alone, as in an activation, are computed once for each of its
+  // values.
+  void tabulate() {
+    constexpr int kFewestSteps = 3;
+    if (range_.size() < DistinctValues::kFewestElements) return;
+    const std::vector<size_t> sources = varying_operands();
+    for (size_t last = nodes_.size(); last-- > 0;) {
+      const size_t source = sources[last];
+      const TensorReader* values = source < last ? nodes_[source].reader->exact_values() : nullptr;
+      if (values == nullptr || !DistinctValues::are_few(values->desc().dtype, range_.size())) continue;
+      const std::vector<size_t> needed = needed_for(last);
+      if (std::ranges::count_if(needed, [&](size_t i) { return i != source && sources[i] == source; }) <
+          kFewestSteps)
+        continue;
+      table_.emplace(*values, range_.begin, range_.size());
+      fill_table(needed, source);
+      tabulated_ = last;
+      return;
     }
   }
-}
+
+  void fill_table(const std::vector<size_t>& needed, size_t source) {
+    const std::span<const double> values = table_->values();
+    for (int64_t first = 0; first < std::ssize(values); first += kRun) {
+      const int64_t count = std::min(kRun, std::ssize(values) - first);
+      runs_[source] = {values.data() + first, kNoErrors.data(), kNoErrors.data()};
+      for (const size_t i : needed) {
+        const std::optional<ElementReader>& reader = nodes_[i].reader;
+        if (!reader) apply(i, count, planes_of(i));
+        if (reader && i != source && first == 0)
+          runs_[i] = reader->run(range_.begin, count, buffers_[buffer_of_[i]]);
+      }
+      table_->set_results(first, count, runs_[needed.back()]);
+    }
+  }
+
+  const std::vector<Node>& nodes_;
+  std::span<const size_t> buffer_of_;
+  Range range_;
+  std::unique_ptr<ElementReader::Buffer[]> buffers_;  // NOLINT(modernize-avoid-c-arrays)
+  std::vector<BoundedRun> runs_;                      // By node.
+  size_t tabulated_ = kNone;                          // The node whose results are in the table.
+  std::optional<DistinctValues> table_;
+};
 
 Operand FusedSteps::compute() const {
   const ElementWriter out(shape_, DType::f64, nodes_.back().is_exact);
   const std::vector<size_t> buffer_of = choose_buffers();
-  parallel_chunks(element_count(shape_), kElementsPerTask,
-                  [&](int64_t first, int64_t count) { compute_range(first, first + count, buffer_of, out); });
+  parallel_chunks(element_count(shape_), kElementsPerTask, [&](int64_t first, int64_t count) {
+    Task(nodes_, buffer_of, {first, first + count}).compute(out);
+  });
   return out.operand();
+}
+
+Operand FusedSteps::compute_for_sum() const {
+  if (nodes_.back().is_exact) return compute();
+  const ElementWriter out(shape_, DType::f64, true);
+  const std::vector<size_t> buffer_of = choose_buffers();
+  const int64_t length = shape_.back();
+  const int64_t lines = element_count(shape_) / length;
+  const int64_t piece = 2 * kElementsPerTask;
+  const int64_t pieces = ceil_div(length, piece);
+  std::vector<std::array<double, 2>> totals(static_cast<size_t>(lines * pieces));
+  parallel_chunks(lines * pieces, 1, [&](int64_t index, int64_t /*count*/) {
+    const int64_t start = index / pieces * length;
+    const int64_t first = start + index % pieces * piece;
+    totals[static_cast<size_t>(index)] =
+        Task(nodes_, buffer_of, {first, std::min(first + piece, start + length)}).compute(out);
+  });
+  Shape kept = shape_;
+  kept.back() = 1;
+  const auto means = [&](size_t plane) {
+    std::vector<double> each(static_cast<size_t>(lines));
+    for (size_t i = 0; i < totals.size(); ++i)
+      each[i / static_cast<size_t>(pieces)] += totals[i][plane] / static_cast<double>(length);
+    return broadcast_to(tensor_of(kept, std::move(each)), shape_);
+  };
+  return {out.operand().view, means(0), means(1)};
 }
 
 }  // namespace conform::primitive

@@ -19,6 +19,8 @@ class FusedSteps {
 
   // The last step.
   [[nodiscard]] Operand compute() const;
+  // The same, but each error is the mean along the last axis, which saves holding two planes.
+  [[nodiscard]] Operand compute_for_sum() const;
 
  private:
   struct Node {
@@ -28,10 +30,10 @@ class FusedSteps {
     std::vector<size_t> operands;
   };
 
+  class Task;
+
   // For each node. A step takes that of one which nothing reads any more.
   [[nodiscard]] std::vector<size_t> choose_buffers() const;
-  void compute_range(int64_t begin, int64_t end, std::span<const size_t> buffer_of,
-                     const ElementWriter& out) const;
 
   Shape shape_;
   std::vector<Node> nodes_;

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "references/primitives/arithmetic.h"
+#include "references/primitives/box_product.h"
 #include "references/primitives/elements.h"
 #include "references/primitives/indexing.h"
 #include "references/primitives/matmul.h"

@@ -165,7 +165,7 @@ Tensor gather(const Tensor& x, const std::vector<Tensor>& indices) {
     const int64_t length = element_count(part) / std::ssize(picked);
     return rearranged(parts[0], [&](const TensorView& view) {
       const TensorReader reader(view);
-      const NewTensor result(make_desc(view.desc.dtype, part));
+      const NewTensor result = NewTensor::uncleared(make_desc(view.desc.dtype, part));
       std::byte* out = result.data;
       for (const int64_t row : picked) {
         reader.copy_bits(row * length, length, out);

@@ -9,23 +9,60 @@
 
 namespace conform {
 
+namespace {
+
+// Fewer lines than this do not fill the vectors.
+constexpr int64_t kFewestTogether = 8;
+constexpr int64_t kMostTogether = 64;
+
+void patterns_one_by_one(const TensorView& lines, double u, std::span<Pattern> patterns) {
+  const int64_t length = lines.desc.shape.back();
+  const TensorReader reader(lines);
+  parallel_chunks(
+      std::ssize(patterns), ceil_div(kElementsPerTask / 2, length), [&](int64_t first, int64_t count) {
+        const auto values = std::make_unique_for_overwrite<double[]>(static_cast<size_t>(count * length));
+        const double* all = reader.values_in_place(first * length, count * length, values.get());
+        for (int64_t i = 0; i < count; ++i)
+          patterns[static_cast<size_t>(first + i)] =
+              pattern_of({all + i * length, static_cast<size_t>(length)}, u);
+      });
+}
+
+// Each line is a column of the matrices.
+void patterns_together(const TensorView& matrices, double u, std::span<Pattern> patterns) {
+  const int64_t columns = matrices.desc.shape.back();
+  const int64_t rows = matrices.desc.shape[matrices.desc.rank() - 2];
+  const int64_t groups = ceil_div(columns, kMostTogether);
+  const TensorReader reader(matrices);
+  const auto take_group = [&](int64_t matrix, int64_t column, std::vector<double>& values) {
+    const int64_t width = std::min(kMostTogether, columns - column);
+    const auto read = [&](int64_t first, int64_t count) {
+      reader.block((matrix * rows + first) * columns + column, count, width, columns, values);
+      return values.data();
+    };
+    patterns_of_columns(
+        rows, read, u,
+        patterns.subspan(static_cast<size_t>(matrix * columns + column), static_cast<size_t>(width)));
+  };
+  parallel_chunks(std::ssize(patterns) / columns * groups, ceil_div(kElementsPerTask, rows * kMostTogether),
+                  [&](int64_t first, int64_t count) {
+                    std::vector<double> values;
+                    for (int64_t i = first; i < first + count; ++i)
+                      take_group(i / groups, i % groups * kMostTogether, values);
+                  });
+}
+
+}  // namespace
+
 std::vector<Pattern> patterns_of_lines(const TensorView& lines, double u) {
   const Shape& shape = lines.desc.shape;
-  const int64_t length = shape.back();
-  const TensorReader reader(lines);
   std::vector<Pattern> patterns(static_cast<size_t>(element_count(std::span(shape).first(shape.size() - 1))));
-  if (length == 0) return patterns;
-  parallel_chunks(std::ssize(patterns),
-                  std::max<int64_t>(ceil_div(kElementsPerTask / 2, length),
-                                    std::min<int64_t>(16, ceil_div(4 * kElementsPerTask, length))),
-                  [&](int64_t first, int64_t count) {
-                    const auto values =
-                        std::make_unique_for_overwrite<double[]>(static_cast<size_t>(count * length));
-                    const double* all = reader.values_in_place(first * length, count * length, values.get());
-                    for (int64_t i = 0; i < count; ++i)
-                      patterns[static_cast<size_t>(first + i)] =
-                          pattern_of({all + i * length, static_cast<size_t>(length)}, u);
-                  });
+  if (lines.desc.count() == 0) return patterns;
+  if (shape.back() > 1 && shape.size() > 1 && shape[shape.size() - 2] >= kFewestTogether) {
+    patterns_together(with_last_axes_swapped(lines), u, patterns);
+  } else {
+    patterns_one_by_one(lines, u, patterns);
+  }
   return patterns;
 }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "references/primitives/sum_error.h"
+#include "references/primitives/pattern.h"
 #include "references/tensor/tensor.h"
 
 namespace conform {

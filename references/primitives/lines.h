@@ -22,8 +22,8 @@ inline Step line_step(const Tensor& x, const Axes& axes, int64_t length, DType d
   return step;
 }
 
-// Reduces a long line as the step's rule would, from ElementReader::line. It may decline.
-using QuickReduction = std::function<std::optional<Bounded>(const BoundedRun& line, size_t length)>;
+// Reduces a long line as the step's rule would. It may decline.
+using QuickReduction = std::function<std::optional<Bounded>(const Line& line)>;
 
 // True if it did them all.
 bool reduce_quickly(const QuickReduction& quick, const ElementReader& reader, int64_t length, Range lines,

@@ -16,20 +16,4 @@ Tensor gather_matmul(const Tensor& a, const Tensor& b, const Tensor& indices);
 // and its operands are exact and of 16 bits or fewer. The bound then covers the reference's error too.
 bool may_sum_in_f32(const Step& product);
 
-// Multiplies the rows of one matrix with those of others, as matmul does.
-class LineProducts {
- public:
-  // With no precision, both hold exact whole numbers.
-  LineProducts(Operand rows, std::optional<Precision> precision, bool sums_in_f32 = false);
-
-  // Its planes are dense, with elements of 8 bytes.
-  [[nodiscard]] Operand with(const Operand& others) const;
-
- private:
-  Operand rows_;
-  std::optional<Precision> precision_;
-  bool sums_in_f32_;
-  Operand patterns_;
-};
-
 }  // namespace conform::primitive

@@ -301,7 +301,7 @@ Tensor concatenate(const std::vector<Tensor>& pieces, int64_t axis) {
   };
   step.compute = [along, mover = plane_mover(step, pieces.size())](Operands parts, const Box& box) {
     return mover(parts, [&](std::span<const TensorView> sources) {
-      const NewTensor result(make_desc(sources.front().desc.dtype, shape_of(box)));
+      const NewTensor result = NewTensor::uncleared(make_desc(sources.front().desc.dtype, shape_of(box)));
       int64_t at = 0;
       for (const TensorView& source : sources) {
         const int64_t length = source.desc.shape[along];

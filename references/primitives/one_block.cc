@@ -9,6 +9,8 @@ namespace {
 
 // All the operands of fused steps are held at once.
 constexpr size_t kMostFused = 32;
+// Its three planes would leave the second cache.
+constexpr int64_t kLongLine = 1 << 14;
 
 class Block {
  public:
@@ -18,7 +20,8 @@ class Block {
         demands_(plan.demands(box)),
         results_(entries_.size()),
         fused_(entries_.size()),
-        last_use_(entries_.size()) {
+        last_use_(entries_.size()),
+        is_only_summed_(entries_.size()) {
     fuse();
   }
 
@@ -45,6 +48,8 @@ class Block {
       const size_t reader = last_use_[i];
       const bool joins = first_use[i] == reader && step->on_runs && entries_[reader].step->on_runs &&
                          demands_[i].box == demands_[reader].box && fused_[reader].size() < kMostFused;
+      is_only_summed_[i] =
+          first_use[i] == reader && entries_[reader].step->sums_lines && step->shape.back() >= kLongLine;
       const size_t use = joins ? reader : i;
       fused_[use].push_back(i);
       for (const size_t operand : operands) {
@@ -87,7 +92,7 @@ class Block {
       }
       numbers[i] = steps.add_step(entries_[i].step->on_runs, entries_[i].step->is_exact, std::move(operands));
     }
-    return steps.compute();
+    return is_only_summed_[last] ? steps.compute_for_sum() : steps.compute();
   }
 
   const std::vector<BlockPlan::Entry>& entries_;
@@ -96,6 +101,7 @@ class Block {
   std::vector<Operand> results_;
   std::vector<std::vector<size_t>> fused_;  // Those that are computed with it, itself first.
   std::vector<size_t> last_use_;            // The last entry with which one of its readers is computed.
+  std::vector<bool> is_only_summed_;
 };
 
 }  // namespace

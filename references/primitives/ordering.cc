@@ -57,10 +57,10 @@ Tensor extreme(const Tensor& x, const Axes& axes, bool is_largest) {
         }
         out[0] = is_largest ? top : -top;
       },
-      [sign = is_largest ? 1.0 : -1.0](const BoundedRun& line, size_t length) -> std::optional<Bounded> {
-        if (line.error != nullptr || !std::isfinite(sum_of({line.value, length}))) return std::nullopt;
+      [sign = is_largest ? 1.0 : -1.0](const Line& line) -> std::optional<Bounded> {
+        if (line.errors != 0 || !std::isfinite(sum_of(line.values))) return std::nullopt;
         // Which of two zeros wins depends on their order.
-        const double top = largest_of({line.value, length}, sign);
+        const double top = largest_of(line.values, sign);
         return top != 0 ? std::optional(Bounded{sign * top}) : std::nullopt;
       });
 }

@@ -42,9 +42,10 @@ const FloatFormat& default_intermediate(DType dtype);
 // Sums in f32, or in f64 for f64.
 Precision default_precision(DType dtype);
 
+inline constexpr double kSmallExponent = 0.01;
 // An upper bound on expm1(d) for d >= 0, quick and tight where d is small.
-inline double expm1_at_most(double d) { return d < 0.01 ? d + d * d : std::expm1(d); }
+inline double expm1_at_most(double d) { return d < kSmallExponent ? d + d * d : std::expm1(d); }
 // A lower bound on exp(-d), likewise.
-inline double exp_minus_at_least(double d) { return d < 0.01 ? 1 - d : std::exp(-d); }
+inline double exp_minus_at_least(double d) { return d < kSmallExponent ? 1 - d : std::exp(-d); }
 
 }  // namespace conform

@@ -50,15 +50,22 @@ void ProductSums::carry(const Step& step, size_t side, const MatrixSource& sourc
   };
   const std::vector<double>& w = values_[1 - side];
   std::vector<double>& errors = work_[side];
-  std::vector<double>& reach = work_[1 - side];
-  if (other.errors) read(step, 1 - side, *other.errors, reach);
-  reaches_of(w, other.errors ? reach.data() : nullptr, kNearlyInfinite, reach);
+  // How large the other operand may be, and the square of that.
+  const std::vector<double>* reach = &sizes_[1 - side];
+  const std::vector<double>* squared_reach = &squares_[1 - side];
+  std::vector<double>& own_reach = work_[1 - side];
+  const bool needs_own = other.errors || !is_moderate_[1 - side];
+  if (needs_own) {
+    if (other.errors) read(step, 1 - side, *other.errors, own_reach);
+    reaches_of(w, other.errors ? own_reach.data() : nullptr, kNearlyInfinite, own_reach);
+    reach = squared_reach = &own_reach;
+  }
   read(step, side, *source.errors, errors);
-  add_to(carried[side].worst, errors, reach);
+  add_to(carried[side].worst, errors, *reach);
   read(step, side, *source.typicals, typicals_);
   squares_of(typicals_, errors);
-  squares_of(reach, reach);
-  add_to(carried[side].independent, errors, reach);
+  if (needs_own) squares_of(own_reach, own_reach);
+  add_to(carried[side].independent, errors, *squared_reach);
   add_to(carried[side].one_way, typicals_, w);
   for (size_t i = 0; i < errors.size(); ++i) errors[i] = std::copysign(typicals_[i], values_[side][i]);
   add_to(carried[side].outward, errors, w);
@@ -76,10 +83,10 @@ void ProductSums::compute(const MatrixSource& a, const MatrixSource& b, const Bl
     read(step, 1, b.values, values_[1]);
     whole_numbers = whole_numbers && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1]);
     add_product(step.gemm, values_[0].data(), values_[1].data(), sum.data());
-    for (size_t side = 0; side < 2; ++side) squares_of(values_[side], work_[side]);
-    add_product(step.gemm, work_[0].data(), work_[1].data(), squares.data());
-    for (size_t side = 0; side < 2; ++side) absolutes_of(values_[side], work_[side]);
-    add_product(step.gemm, work_[0].data(), work_[1].data(), absolute.data());
+    for (size_t side = 0; side < 2; ++side)
+      is_moderate_[side] = sizes_and_squares_of(values_[side], kNearlyInfinite, sizes_[side], squares_[side]);
+    add_product(step.gemm, squares_[0].data(), squares_[1].data(), squares.data());
+    add_product(step.gemm, sizes_[0].data(), sizes_[1].data(), absolute.data());
     carry(step, 0, a, b);
     carry(step, 1, b, a);
   }

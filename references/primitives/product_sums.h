@@ -83,7 +83,10 @@ class ProductSums {
   void read(const Step& step, size_t side, const TensorReader& reader, std::vector<double>& out);
   void carry(const Step& step, size_t side, const MatrixSource& source, const MatrixSource& other);
 
-  std::array<std::vector<double>, 2> values_;  // Of a and of b, like the next.
+  std::array<std::vector<double>, 2> values_;  // Of a and of b, like the next four.
+  std::array<std::vector<double>, 2> sizes_;
+  std::array<std::vector<double>, 2> squares_;
+  std::array<bool, 2> is_moderate_{};  // No value is nearly infinite, or NaN.
   std::array<std::vector<double>, 2> work_;
   std::vector<double> typicals_;
   std::vector<double> dense_;

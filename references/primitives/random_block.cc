@@ -10,16 +10,17 @@ namespace conform {
 namespace {
 
 // Whatever relates two such lines, their products' rss is from an eighth of what their norms suggest to 2.5
-// times that: the angle between their sizes is at most the sum of theirs, and Cauchy's inequality holds.
+// times that: the angle between their sizes is at most the sum of their angles to a line of ones, and
+// Cauchy's inequality holds.
 bool do_norms_suffice(const Pattern& a, const Pattern& b) {
-  return std::cos(a.angle + b.angle) >= 0.125 && a.spread * b.spread <= 5;
+  return std::cos(std::acos(1 - a.sparsity) + std::acos(1 - b.sparsity)) >= 0.125 && a.spread * b.spread <= 5;
 }
 
 }  // namespace
 
 template <class Real>
-bool RandomBlock<Real>::add_sizes(const MatrixSource& a, const MatrixSource& b,
-                                  const ProductSums::Step& step) {
+bool RandomBlock<Real>::read_and_sum_sizes(const MatrixSource& a, const MatrixSource& b,
+                                           const ProductSums::Step& step) {
   step.read_b(b.values, dense_);
   if (squares_.empty()) {
     pack_panels(step.gemm, dense_.data(), step.block.b_is_transposed, values_[1]);
@@ -46,10 +47,12 @@ bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, co
   if (a.errors || b.errors || block.depth == 0 ||
       sum_error.may_overflow(static_cast<double>(block.depth) * kMostF32Size * kMostF32Size))
     return false;
+  const bool norms_suffice = do_norms_suffice(patterns[0], patterns[1]);
+  // The sum of their sizes is then at least an eighth of what the norms suggest too.
+  const double rss_share = norms_suffice ? std::min(1.0, 2.5 * 8 / std::sqrt(block.depth)) : 1;
   const bool needs_absolute =
-      !sum_error.with(pattern_of_products(patterns[0], patterns[1])).random_form_always_wins();
-  const bool estimates =
-      std::is_same_v<Real, float> && !needs_absolute && do_norms_suffice(patterns[0], patterns[1]);
+      !sum_error.with(pattern_of_products(patterns[0], patterns[1])).random_form_always_wins(rss_share);
+  const bool estimates = std::is_same_v<Real, float> && !needs_absolute && norms_suffice;
   const auto count = static_cast<size_t>(block.rows * block.columns);
   sum_.resize(count);
   assign_zeros(largest_partial_, std::ssize(sum_));
@@ -59,7 +62,7 @@ bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, co
     Step step(block, k);
     step.gemm.overwrites = k == 0;
     if (k > 0) keep_largest_sizes(sum_, largest_partial_);
-    if (!add_sizes(a, b, step)) return false;
+    if (!read_and_sum_sizes(a, b, step)) return false;
     if (k == 0 && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1])) return false;
     add_product(step.gemm, values_[0].data(), values_[1].data(), sum_.data());
   }

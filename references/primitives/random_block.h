@@ -25,7 +25,8 @@ class RandomBlock {
 
  private:
   // Reads the operands, and adds the step's terms to the sums of sizes that are wanted.
-  [[nodiscard]] bool add_sizes(const MatrixSource& a, const MatrixSource& b, const ProductSums::Step& step);
+  [[nodiscard]] bool read_and_sum_sizes(const MatrixSource& a, const MatrixSource& b,
+                                        const ProductSums::Step& step);
 
   SumRules rules_{};
   double margin_ = 1;

@@ -22,6 +22,13 @@ struct WholeTensorTests {
   double drift = 0;  // The share of a value by which correct sums may lean toward zero.
 };
 
+// Ranges of an output that are `length` long and `pitch` apart, as in a tile of a matrix.
+struct OutputRows {
+  int64_t first;
+  int64_t length;
+  int64_t pitch;
+};
+
 // A block is a range of an output's elements in logical row-major order. Each element arrives once.
 // Blocks arrive in any order, from several threads at once.
 class OutputSink {
@@ -35,6 +42,15 @@ class OutputSink {
   // An infinite bound says that correct kernels disagree, so that anything passes. Bounds are never NaN.
   virtual void values(size_t output, int64_t first, std::span<const double> values,
                       std::span<const double> bounds) = 0;
+
+  // Several blocks of values at once. Precondition: the length is not 0.
+  virtual void rows(size_t output, const OutputRows& where, std::span<const double> all_values,
+                    std::span<const double> bounds) {
+    const auto length = static_cast<size_t>(where.length);
+    int64_t first = where.first;
+    for (size_t done = 0; done < bounds.size(); done += length, first += where.pitch)
+      values(output, first, all_values.subspan(done, length), bounds.subspan(done, length));
+  }
 
   // Follows a block of values, for a sink that feeds further arithmetic: the usual size of each error.
   virtual void typical_errors(size_t /*output*/, int64_t /*first*/, std::span<const double> /*typical*/) {}

@@ -85,6 +85,7 @@ struct Step {
   bool is_view = false;          // Computing it costs nothing.
   bool is_cast = false;          // It has its own dtype as an output.
   bool is_matmul = false;        // It needs large blocks to be quick.
+  bool sums_lines = false;       // It needs only the total error along its operand's last axis.
   bool is_product = false;       // Of elements, so a kernel may take the next factor first.
   bool is_not_negative = false;  // In any kernel, whatever its error.
   bool follows_rounding = false;

@@ -24,7 +24,6 @@ class BroadcastSource {
     if (is_tiled(desc.layout) || period_ <= kCachedElements) return;
     const auto repeats = [&](size_t axis) { return desc.strides[axis] == 0 || shape[axis] == 1; };
     for (size_t axis = 0; axis < shape.size() && repeats(axis); ++axis) period_ /= shape[axis];
-    for (size_t axis = shape.size(); axis-- > 0 && repeats(axis);) run_length_ *= shape[axis];
     const int64_t length = std::min(period_ + kCachedElements, desc.count());
     if (period_ <= 4 * kCachedElements) reader_.block(0, 1, length, length, pattern_);
   }
@@ -32,8 +31,8 @@ class BroadcastSource {
   // Precondition: count <= kCachedElements.
   const double* read(int64_t first, int64_t count, Held& held) const {
     if (!pattern_.empty()) return pattern_.data() + first % period_;
-    const int64_t run = first / run_length_;
-    const bool is_within_run = (first + count - 1) / run_length_ == run;
+    const int64_t run = first / reader_.repeats();
+    const bool is_within_run = (first + count - 1) / reader_.repeats() == run;
     const int64_t wanted = is_within_run ? std::min(count, kLongestVector) : count;
     if (!is_within_run || held.run != run || std::ssize(held.values) < wanted)
       reader_.block(first, 1, wanted, wanted, held.values);
@@ -44,7 +43,6 @@ class BroadcastSource {
  private:
   TensorReader reader_;
   int64_t period_ = 0;
-  int64_t run_length_ = 1;
   std::vector<double> pattern_;  // A short period and a block more, or else empty.
 };
 

@@ -4,35 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <functional>
-#include <span>
 
+#include "references/primitives/pattern.h"
 #include "references/primitives/precision.h"
 
 namespace conform {
-
-// How far a line of terms is from independent draws. The first four members are shares from 0 to 1.
-struct Pattern {
-  double repeats = 0;  // The chance that two terms round alike when they are added.
-  double order = 0;    // Of the sum of squares, the part that position explains, as in sorted terms.
-  double mean = 0;     // The part that the mean explains.
-  double lost = 0;     // Of the sum of sizes, the part in terms too small to change a partial sum.
-  double rms = 0;
-  double spread = 0;  // The deviation of the squares, over their mean. Infinite if that is not known.
-  double angle = 0;   // Between the terms' sizes and a line of ones. It grows as they become sparse.
-};
-
-// `u` is the accumulator's unit roundoff. What is not finite counts as zero.
-Pattern pattern_of(std::span<const double> terms, double u);
-// Only its `repeats` and `lost`, from a few of n terms whose sizes add up to `absolute`.
-Pattern sampled_pattern(int64_t n, double absolute, double u, const std::function<double(int64_t)>& term_at);
-// Of the products of two lines' elements.
-inline Pattern pattern_of_products(const Pattern& a, const Pattern& b) {
-  return {std::min(a.repeats, b.repeats), a.order * b.order + a.order * b.mean + a.mean * b.order,
-          a.mean * b.mean, std::min(a.lost + b.lost, 1.0)};
-}
-// A pattern that covers both, but for its rms.
-Pattern worse_of(const Pattern& a, const Pattern& b);
 
 // Over the terms t of one sum.
 struct TermSums {
@@ -86,9 +62,9 @@ class SumError {
     return {likely_ + 2 * rules_.operand_error, likely_ * reach_ + 4 * rules_.operand_error,
             rules_.underflow};
   }
-  // Neither |sum t| nor rss t exceeds sum |t|, so this can be known without the terms.
-  [[nodiscard]] bool random_form_always_wins() const {
-    return random_form().of_sum + random_form().of_rss <= rules_.worst;
+  // Where rss t is at most that share of sum |t|, which |sum t| never exceeds.
+  [[nodiscard]] bool random_form_always_wins(double rss_share) const {
+    return random_form().of_sum + rss_share * random_form().of_rss <= rules_.worst;
   }
 
   // Infinite if a partial sum may overflow.

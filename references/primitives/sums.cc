@@ -32,15 +32,13 @@ class RunningSum {
   }
 
   // As adding each to an empty sum would. False if some value or error is not finite.
-  bool add_all(const BoundedRun& line, size_t length) {
-    const std::span values(line.value, length);
-    const double sizes = sum_of_sizes(values);
-    if (line.error != nullptr) {
-      worst_ = sum_of_sizes({line.error, length});
-      one_way_ = sum_of_sizes({line.typical, length});
-    }
+  bool add_all(const Line& line, const LineSums& of_values) {
+    const std::span values = line.values;
+    const double sizes = of_values.sizes;
+    worst_ = line.errors;
+    one_way_ = line.typical_errors;
     if (!std::isfinite(sizes + worst_)) return false;
-    sums_ = {sum_of(values), sizes + worst_, sum_of_squares(values), sizes};
+    sums_ = {of_values.sum, sizes + worst_, of_values.squares, sizes};
     is_whole_ = worst_ == 0 && all_whole_numbers(values);
     if (std::abs(sums_.sum) == sizes) return true;
     // With both signs, the partial sums must be followed in order.
@@ -72,12 +70,15 @@ class RunningSum {
   bool is_whole_ = true;
 };
 
-std::optional<Bounded> quick_sum(const BoundedRun& line, size_t length, const Precision& precision) {
+std::optional<Bounded> quick_sum(const Line& line, const Precision& precision) {
   RunningSum running(precision);
-  if (!running.add_all(line, length)) return std::nullopt;
-  return running.total(SumError(precision, static_cast<int64_t>(length), false,
-                                pattern_of({line.value, length}, precision.u)));
+  const LineSums sums = line_sums(line.values);
+  if (!running.add_all(line, sums)) return std::nullopt;
+  return running.total(
+      SumError(precision, std::ssize(line.values), false, pattern_of(line.values, sums, precision.u)));
 }
+
+bool is_last_axis(const Tensor& x, const Axes& axes) { return axes.size() == 1 && axes[0] + 1 == x->rank(); }
 
 Step summing_step(const Tensor& x, const Axes& axes, int64_t length) {
   Step step = line_step(rounded(x), axes, length, arithmetic_dtype({&x, 1}));
@@ -141,7 +142,9 @@ void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision&
     return;
   }
   thread_local std::vector<double> weights;
+  thread_local std::vector<double> falls;  // exp(-error)
   weights.resize(x.size());
+  falls.resize(x.size());
   for (size_t j = 0; j < x.size(); ++j) {
     // Scaling by log2(e), subtracting the maximum and exponentiating each round once.
     const double below = top.value - x[j].value;
@@ -151,19 +154,25 @@ void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision&
     x[j] = std::isinf(below)
                ? Bounded{-below}
                : Bounded{-below, x[j].error + rounding, in_quadrature(x[j].typical, rounding / 2)};
+    falls[j] = -x[j].error;
   }
   exponentiate(weights);
+  exponentiate(falls);
   const double total = sum_of(weights);
   const auto raised = [&](size_t j) {
-    return x[j].error < 100 ? weights[j] * (1 + expm1_at_most(x[j].error))
-                            : std::exp(x[j].value + x[j].error);
+    const double d = x[j].error;
+    if (d < kSmallExponent) return weights[j] * (1 + expm1_at_most(d));
+    return d < 100 ? weights[j] / falls[j] : std::exp(x[j].value + d);
+  };
+  const auto lowered = [&](size_t j) {
+    return weights[j] * (x[j].error < kSmallExponent ? exp_minus_at_least(x[j].error) : falls[j]);
   };
   double least_total = 0;
   double most_total = 0;
   Bounded average;
   double squares = 0;
   for (size_t j = 0; j < x.size(); ++j) {
-    least_total += weights[j] * exp_minus_at_least(x[j].error);
+    least_total += lowered(j);
     most_total += raised(j);
     average.error += weights[j] * x[j].error / total;
     average.typical += weights[j] * x[j].typical / total;
@@ -180,7 +189,7 @@ void softmax_line(std::span<Bounded> x, std::span<Bounded> out, const Precision&
     const double d = x[j].error;
     const double probability = weights[j] / total;
     const double most = std::min(highest, raised(j) / std::max(least_total, 1e-300));
-    const double least = weights[j] * exp_minus_at_least(d) / most_total;
+    const double least = lowered(j) / most_total;
     // Exponentials may flush what is subnormal in f32, and a binade more if they double 2^(n - 1).
     const double underflow =
         std::isinf(x[j].value) ? 0 : 2 * precision.tau + std::min(most, 2 * precision.flushed());
@@ -226,6 +235,7 @@ int64_t sum_of_terms(std::span<const int64_t> terms) {
 Tensor sum(const Tensor& x, const Axes& axes) {
   Step step = summing_step(x, axes, 1);
   step.additions = count_along(x, axes);
+  step.sums_lines = is_last_axis(x, axes);
   if (step.is_exact) {
     return along_lines<int64_t>(std::move(step), axes, [](std::span<int64_t> line, std::span<int64_t> out) {
       out[0] = sum_of_terms(line);
@@ -237,12 +247,13 @@ Tensor sum(const Tensor& x, const Axes& axes) {
       [precision](std::span<Bounded> line, std::span<Bounded> out) {
         out[0] = sum_of_terms(line, precision);
       },
-      [precision](const BoundedRun& line, size_t length) { return quick_sum(line, length, precision); });
+      [precision](const Line& line) { return quick_sum(line, precision); });
 }
 
 Tensor mean(const Tensor& x, const Axes& axes, double divisor) {
   Step step = summing_step(x, axes, 1);
   step.dtype = float_dtype({&x, 1});
+  step.sums_lines = is_last_axis(x, axes);
   mark_computed(step);
   const Precision precision = step.precision();
   const auto divided = [=](const Bounded& total) {
@@ -262,8 +273,8 @@ Tensor mean(const Tensor& x, const Axes& axes, double divisor) {
     }
     out[0] = divided(total);
   };
-  return along_lines(std::move(step), axes, rule, [=](const BoundedRun& line, size_t length) {
-    const std::optional<Bounded> total = quick_sum(line, length, precision);
+  return along_lines(std::move(step), axes, rule, [=](const Line& line) {
+    const std::optional<Bounded> total = quick_sum(line, precision);
     return total && total->error > 0 ? std::optional(divided(*total)) : std::nullopt;
   });
 }

@@ -1,12 +1,13 @@
 #include "references/primitives/windowed_product.h"
 
-#include <cstring>
 #include <numeric>
-#include <utility>
 
 #include "references/primitives/arithmetic.h"
+#include "references/primitives/box_product.h"
 #include "references/primitives/elements.h"
+#include "references/primitives/line_patterns.h"
 #include "references/primitives/matmul.h"
+#include "references/primitives/offset_matrix.h"
 #include "references/primitives/reductions.h"
 #include "references/primitives/rounding.h"
 
@@ -20,6 +21,7 @@ constexpr int64_t kWindowElementsAtOnce = 1 << 17;
 struct Phase {
   Shape outputs;  // Counted within the box.
   Shape starts;
+  Shape padded;  // 1 where the output meets the padding.
   Shape taps;
   Shape reaches;
 };
@@ -81,31 +83,6 @@ Shape first_indices(int64_t count) {
   return indices;
 }
 
-template <int64_t kSize>
-void gather_elements(const std::byte* from, std::span<const int64_t> rows, const Shape& columns,
-                     std::byte* out) {
-  for (const int64_t row : rows) {
-#pragma GCC unroll 4
-    for (const int64_t column : columns)
-      std::memcpy(std::exchange(out, out + kSize), from + (row + column) * kSize, kSize);
-  }
-}
-
-// The matrix whose element (i, j) is at rows[i] + columns[j]. Precondition: each plane is dense, with
-// elements of 2 bytes or more.
-Operand gathered_matrix(const Operand& from, std::span<const int64_t> rows, const Shape& columns) {
-  return rearranged(from, [&](const TensorView& plane) {
-    const auto size = static_cast<size_t>(size_of(plane.desc.dtype));
-    const auto owner = std::make_shared_for_overwrite<int64_t[]>(rows.size() * columns.size() * size / 8 + 1);
-    auto* out = reinterpret_cast<std::byte*>(owner.get());
-    (size == 2   ? gather_elements<2>
-     : size == 4 ? gather_elements<4>
-                 : gather_elements<8>)(plane.data, rows, columns, out);
-    return TensorView{
-        make_desc(plane.desc.dtype, {std::ssize(rows), std::ssize(columns)}), out, {owner, owner.get()}};
-  });
-}
-
 // One box of the result, with all its channels.
 class WindowedBox {
  public:
@@ -124,7 +101,13 @@ class WindowedBox {
       padded[i + 2] = met.size();
       inside[i + 2] = {held.begin - met.begin, held.end - met.begin};
       for (Phase& phase : phases_.emplace_back(axes[i].phases(box[i + 2]))) {
-        for (int64_t& start : phase.starts) start -= met.begin;
+        for (int64_t& start : phase.starts) {
+          const auto is_padding = [&](int64_t reach) {
+            return start + reach < 0 || start + reach >= axes[i].extent;
+          };
+          phase.padded.push_back(std::ranges::any_of(phase.reaches, is_padding) ? 1 : 0);
+          start -= met.begin;
+        }
       }
     }
     const auto widened = [&](const TensorView& plane) { return converted(plane, held_as(plane.desc.dtype)); };
@@ -161,39 +144,39 @@ class WindowedBox {
     Shape terms = crossed({choice[0] * std::ssize(channels) * x_strides[1]}, channels, x_strides[1]);
     Shape taps = crossed({choice[0] * filters * weight_strides[0]}, channels, weight_strides[1]);
     Shape windows = crossed({0}, first_indices(shape_[0]), x_strides[0]);
-    Shape places = crossed({choice[0] * filters * out_strides[1]}, first_indices(shape_[0]), out_strides[0]);
+    Shape places = crossed({0}, first_indices(shape_[0]), out_strides[0]);
+    Shape padded(windows.size());
     for (size_t i = 0; i < phases_.size(); ++i) {
       const Phase& phase = phases_[i][static_cast<size_t>(choice[i + 1])];
       terms = crossed(terms, phase.reaches, x_strides[i + 2]);
       taps = crossed(taps, phase.taps, weight_strides[i + 2]);
       windows = crossed(windows, phase.starts, x_strides[i + 2]);
       places = crossed(places, phase.outputs, out_strides[i + 2]);
+      padded = crossed(padded, phase.padded, 1);
     }
     const Operand weights =
         gathered_matrix(weight_, crossed({0}, first_indices(filters), weight_strides[0]), taps);
     const LineProducts products(weights, precision_, sums_in_f32_);
+    const Shape planes =
+        crossed({choice[0] * filters * out_strides[1]}, first_indices(filters), out_strides[1]);
+    // Windows with zeros in them go apart, since in f32 a tile that has one needs a second product.
+    std::array<std::array<Shape, 2>, 2> kinds;
+    for (size_t i = 0; i < windows.size(); ++i) {
+      auto& [own_windows, own_places] = kinds[sums_in_f32_ && padded[i] > 0 ? 1 : 0];
+      own_windows.push_back(windows[i]);
+      own_places.push_back(places[i]);
+    }
     const int64_t at_once =
         std::clamp<int64_t>(round_up(kWindowElementsAtOnce / (std::ssize(terms) + 1), 64), 64, 1024);
-    parallel_chunks(std::ssize(windows), at_once, [&](int64_t first, int64_t count) {
-      const std::span some =
-          std::span(windows).subspan(static_cast<size_t>(first), static_cast<size_t>(count));
-      const Operand sums = products.with(gathered_matrix(x_, some, terms));
-      const std::span own(places.data() + first, some.size());  // Rising.
-      const auto scatter = [&](const TensorView& from, const TensorView& to) {
-        const auto* sum = reinterpret_cast<const uint64_t*>(from.data);
-        auto* out = reinterpret_cast<uint64_t*>(const_cast<std::byte*>(to.data));
-        for (int64_t filter = 0; filter < filters; ++filter, sum += count, out += out_strides[1]) {
-          if (own.back() - own.front() + 1 == count)
-            std::memcpy(out + own.front(), sum, 8 * own.size());
-          else
-            for (size_t i = 0; i < own.size(); ++i) std::memcpy(out + own[i], sum + i, 8);
-        }
-      };
-      const Operand& result = out_.operand();
-      scatter(sums.view, result.view);
-      if (sums.error && result.error) scatter(*sums.error, *result.error);
-      if (sums.typical && result.typical) scatter(*sums.typical, *result.typical);
-    });
+    for (const std::array<Shape, 2>& kind : kinds) {
+      parallel_chunks(std::ssize(kind[0]), at_once, [&](int64_t first, int64_t count) {
+        const auto some = [&](const Shape& all) {
+          return std::span(all.data() + first, static_cast<size_t>(count));
+        };
+        const Operand lines = rearranged(gathered_matrix(x_, terms, some(kind[0])), with_last_axes_swapped);
+        scatter_matrix(products.with(lines), planes, some(kind[1]), out_.operand());
+      });
+    }
   }
 
   Shape shape_;

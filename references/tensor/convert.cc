@@ -94,11 +94,16 @@ HWY_INLINE void store_as(D d, V value, hn::TFromD<D>* out) {
 template <class Stored, class Wide, class Decode>
 HWY_INLINE void widen_with(const std::byte* elements, int64_t count, Wide* out, const Decode& decode) {
   const auto* stored = reinterpret_cast<const Stored*>(elements);
-  for_each_vector<Wide>(count, [&](auto d, int64_t i) HWY_ATTR {
-    prefetch_next_block(stored + i);
-    const hn::Rebind<int32_t, decltype(d)> di;
-    store_as(d, decode(di, hn::LoadU(hn::Rebind<Stored, decltype(d)>(), stored + i)), out + i);
-  });
+  for_each_vector_unrolled<Wide>(
+      count,
+      [=](auto d, int64_t i) HWY_ATTR {
+        const hn::Rebind<int32_t, decltype(d)> di;
+        store_as(d, decode(di, hn::LoadU(hn::Rebind<Stored, decltype(d)>(), stored + i)), out + i);
+      },
+      [=](int64_t i) HWY_ATTR {
+        for (size_t at = 0; at < 4 * hn::Lanes(hn::ScalableTag<Wide>()); at += 64 / sizeof(Stored))
+          prefetch_next_block(stored + i + at);
+      });
 }
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !defined(HWY_DISABLE_F16C)
@@ -174,28 +179,40 @@ void widen_scalars(DType dtype, const std::byte* elements, int64_t count, Wide* 
     out[i] = kValues[static_cast<size_t>(dtype)][static_cast<size_t>(elements[i])];
 }
 
-// False, with `out` clobbered, if a code is not finite.
+bool are_finite(const FloatFormat& format, const uint8_t* elements, int64_t count) {
+  const SmallCodes codes(format);
+  const bool has_one_zero = format.specials == Specials::nan_as_minus_zero;
+  bool is_finite = true;
+  for_each_vector<uint8_t>(count, [&](auto d, int64_t i) HWY_ATTR {
+    const auto code = hn::LoadU(d, elements + i);
+    const auto size = hn::And(code, hn::Set(d, static_cast<uint8_t>(codes.sign_bit - 1)));
+    is_finite &=
+        has_one_zero
+            ? hn::AllFalse(d, hn::Eq(code, hn::Set(d, static_cast<uint8_t>(codes.sign_bit))))
+            : hn::AllTrue(d, hn::Eq(size, hn::Min(size, hn::Set(d, static_cast<uint8_t>(codes.largest)))));
+  });
+  return is_finite;
+}
+
+// False, with nothing written, if a code is not finite.
 template <class Wide>
 bool widen_8_bits(const FloatFormat& format, const std::byte* elements, int64_t count, Wide* out) {
   const SmallCodes codes(format);
   const auto step = static_cast<float>(format.smallest_subnormal());
   const int32_t first_normal = 1 << (format.digits - 1);
-  const int32_t nan = format.specials == Specials::nan_as_minus_zero ? codes.sign_bit : -1;
   const int sign_shift = std::countl_zero(static_cast<uint32_t>(codes.sign_bit));
-  bool is_finite = true;
-  widen_with<uint8_t>(elements, count, out, [&](auto di, auto bytes) HWY_ATTR {
+  if (!are_finite(format, reinterpret_cast<const uint8_t*>(elements), count)) return false;
+  widen_with<uint8_t>(elements, count, out, [=](auto di, auto bytes) HWY_ATTR {
     const hn::Rebind<float, decltype(di)> df;
     const auto code = hn::PromoteTo(di, bytes);
     const auto size = hn::And(code, hn::Set(di, codes.sign_bit - 1));
-    is_finite &=
-        hn::AllFalse(di, hn::Or(hn::Gt(size, hn::Set(di, codes.largest)), hn::Eq(code, hn::Set(di, nan))));
     const auto normal = hn::Add(hn::ShiftLeftSame(size, codes.dropped), hn::Set(di, codes.rebias));
     const auto subnormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(df, size), hn::Set(df, step)));
     const auto magnitude = hn::IfThenElse(hn::Lt(size, hn::Set(di, first_normal)), subnormal, normal);
     return hn::BitCast(
         df, hn::Or(magnitude, hn::ShiftLeftSame(hn::And(code, hn::Set(di, codes.sign_bit)), sign_shift)));
   });
-  return is_finite;
+  return true;
 }
 
 template <class Wide>

@@ -4,20 +4,10 @@
 #include <cstring>
 
 #include "references/tensor/interleave.h"
+#include "references/tensor/transpose.h"
 
 namespace conform {
 namespace {
-
-constexpr int64_t kStripColumns = 64;
-
-// Consecutive logical elements whose addresses form a grid.
-struct Patch {
-  int64_t offset;
-  int64_t rows;
-  int64_t row_step;
-  int64_t columns;
-  int64_t column_step;
-};
 
 TensorDesc merge_axes(const TensorDesc& desc) {
   TensorDesc merged{.dtype = desc.dtype, .layout = Layout::strided};
@@ -74,6 +64,31 @@ CopyLine line_copier(int64_t size) {
 
 }  // namespace
 
+void gather_patch(const std::byte* data, int64_t element_bytes, const Patch& patch, std::byte* dense) {
+  const int64_t size = element_bytes;
+  const CopyLine copy = line_copier(size);
+  const std::byte* from = data + patch.offset * size;
+  const int64_t row_bytes = patch.columns * size;
+  if (patch.row_step == 0 && patch.rows > 1) {
+    copy(from, patch.column_step, patch.columns, dense, 1);
+    repeat_start(dense, row_bytes, patch.rows * row_bytes);
+  } else if (patch.column_step == 0 && patch.columns >= 64) {
+    copy(from, patch.row_step, patch.rows, dense, patch.columns);
+    for (int64_t r = 0; r < patch.rows; ++r) repeat_start(dense + r * row_bytes, size, row_bytes);
+  } else if (patch.columns < 8 && patch.rows > patch.columns) {
+    // Short rows, as in a pixel shuffle, go quicker a column at a time.
+    if (patch.row_step == 1 && interleave({from, size, patch.columns, patch.rows, patch.column_step}, dense))
+      return;
+    for (int64_t c = 0; c < patch.columns; ++c)
+      copy(from + c * patch.column_step * size, patch.row_step, patch.rows, dense + c * size, patch.columns);
+  } else if (patch.row_step == 1 && patch.column_step > 1 && patch.rows > 1) {
+    copy_transposed({from, size, patch.columns, patch.rows, patch.column_step}, dense, patch.columns);
+  } else {
+    for (int64_t r = 0; r < patch.rows; ++r)
+      copy(from + r * patch.row_step * size, patch.column_step, patch.columns, dense + r * row_bytes, 1);
+  }
+}
+
 ElementMap::ElementMap(const TensorDesc& desc)
     : desc_(is_tiled(desc.layout) || desc.count() == 0 ? desc : merge_axes(desc)),
       contiguous_(desc.count() == 0 || (!is_tiled(desc.layout) && desc_.rank() == 2 && desc_.shape[0] == 1 &&
@@ -115,39 +130,8 @@ void ElementMap::for_each_patch(int64_t first, int64_t count, Visit visit) const
 
 void ElementMap::gather(const std::byte* data, int64_t first, int64_t count, std::byte* dense) const {
   const int64_t size = size_of(desc_.dtype);
-  const CopyLine copy = line_copier(size);
   for_each_patch(first, count, [&](const Patch& patch, int64_t done) {
-    const std::byte* from = data + patch.offset * size;
-    std::byte* to = dense + done * size;
-    const int64_t row_bytes = patch.columns * size;
-    if (patch.row_step == 0 && patch.rows > 1) {
-      copy(from, patch.column_step, patch.columns, to, 1);
-      repeat_start(to, row_bytes, patch.rows * row_bytes);
-      return;
-    }
-    if (patch.column_step == 0 && patch.columns >= 64) {
-      copy(from, patch.row_step, patch.rows, to, patch.columns);
-      for (int64_t r = 0; r < patch.rows; ++r) repeat_start(to + r * row_bytes, size, row_bytes);
-      return;
-    }
-    // Short rows, as in a pixel shuffle, go quicker a column at a time.
-    if (patch.columns < 8 && patch.rows > patch.columns) {
-      if (patch.row_step == 1 && interleave({from, size, patch.columns, patch.rows, patch.column_step}, to))
-        return;
-      for (int64_t c = 0; c < patch.columns; ++c) {
-        copy(from + c * patch.column_step * size, patch.row_step, patch.rows, to + c * size, patch.columns);
-      }
-      return;
-    }
-    // A transpose goes in strips, so that a cache line serves several rows before it is evicted.
-    const bool is_transposed = patch.row_step == 1 && patch.column_step > 1 && patch.rows > 1;
-    const int64_t strip = is_transposed ? kStripColumns : patch.columns;
-    for (int64_t c = 0; c < patch.columns; c += strip) {
-      for (int64_t r = 0; r < patch.rows; ++r) {
-        copy(from + (r * patch.row_step + c * patch.column_step) * size, patch.column_step,
-             std::min(strip, patch.columns - c), to + (r * patch.columns + c) * size, 1);
-      }
-    }
+    gather_patch(data, size, patch, dense + done * size);
   });
 }
 

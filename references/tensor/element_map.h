@@ -8,6 +8,17 @@
 
 namespace conform {
 
+// Elements whose addresses form a grid.
+struct Patch {
+  int64_t offset;
+  int64_t rows;
+  int64_t row_step;
+  int64_t columns;
+  int64_t column_step;
+};
+
+void gather_patch(const std::byte* data, int64_t element_bytes, const Patch& patch, std::byte* dense);
+
 // `data` is the tensor's first element. Precondition: [first, first + count) is within the tensor.
 class ElementMap {
  public:
@@ -15,6 +26,10 @@ class ElementMap {
 
   [[nodiscard]] DType dtype() const { return desc_.dtype; }
   [[nodiscard]] bool is_contiguous() const { return contiguous_; }
+  // The extent of the last axes, if they are broadcast.
+  [[nodiscard]] int64_t repeats() const {
+    return !contiguous_ && !is_tiled(desc_.layout) && desc_.strides.back() == 0 ? desc_.shape.back() : 1;
+  }
 
   void gather(const std::byte* data, int64_t first, int64_t count, std::byte* dense) const;
   // Where elements overlap, the last in logical order wins.

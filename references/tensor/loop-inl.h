@@ -25,6 +25,35 @@ HWY_INLINE void for_each_vector(int64_t count, const Body& body) {
   for (; i < count; ++i) body(hn::CappedTag<T, 1>(), i);
 }
 
+// The same, and whether the mask that the body returns is true throughout.
+template <class T, class Body>
+HWY_INLINE bool all_of_vectors(int64_t count, const Body& body) {
+  const hn::ScalableTag<T> whole;
+  const hn::CappedTag<T, 1> one;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(whole));
+  auto so_far = hn::FirstN(whole, hn::Lanes(whole));
+  int64_t i = 0;
+  for (; i + lanes <= count; i += lanes) so_far = hn::And(so_far, body(whole, i));
+  bool holds = hn::AllTrue(whole, so_far);
+  for (; i < count; ++i) holds &= hn::AllTrue(one, body(one, i));
+  return holds;
+}
+
+// As for_each_vector, for a body so short that counting would slow it. each_four(i) comes before four
+// vectors.
+template <class T, class Body, class EachFour>
+HWY_INLINE void for_each_vector_unrolled(int64_t count, const Body& body, const EachFour& each_four) {
+  const hn::ScalableTag<T> whole;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(whole));
+  int64_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    each_four(i);
+#pragma GCC unroll 4
+    for (int64_t vector = 0; vector < 4; ++vector) body(whole, i + vector * lanes);
+  }
+  for_each_vector<T>(count - i, [&](auto d, int64_t j) HWY_ATTR { body(d, i + j); });
+}
+
 template <class D>
 HWY_INLINE auto splat(D d, double value) {
   return hn::Set(d, static_cast<hn::TFromD<D>>(value));

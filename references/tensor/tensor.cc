@@ -21,15 +21,21 @@ TensorView redescribed(const TensorView& view, Shape shape, Shape strides) {
   return {make_strided_desc(view.desc.dtype, std::move(shape), std::move(strides)), view.data, view.owner};
 }
 
+void prefetch_bytes(const std::byte* first, int64_t count) {
+  constexpr int64_t kCacheLine = 64;
+  for (int64_t at = 0; at < count; at += kCacheLine) __builtin_prefetch(first + at, 0, 2);
+}
+
 }  // namespace
 
-NewTensor::NewTensor(const TensorDesc& desc)
-    // calloc leaves large blocks to the kernel's zero pages.
-    : data(static_cast<std::byte*>(std::calloc(static_cast<size_t>(std::max<int64_t>(storage_count(desc), 1)),
-                                               static_cast<size_t>(size_of(desc.dtype))))),
-      view{desc, data, std::shared_ptr<void>(data, [](void* block) { std::free(block); })} {
+NewTensor::NewTensor(const TensorDesc& desc, bool clears) {
+  const auto bytes =
+      static_cast<size_t>(checked_multiply(std::max<int64_t>(storage_count(desc), 1), size_of(desc.dtype)));
+  // calloc leaves large blocks to the kernel's zero pages.
+  data = static_cast<std::byte*>(clears ? std::calloc(bytes, 1) : std::malloc(bytes));
   if (data == nullptr) throw std::bad_alloc();
-  prefer_huge_pages(data, storage_count(desc) * size_of(desc.dtype));
+  view = {desc, data, std::shared_ptr<void>(data, [](void* block) { std::free(block); })};
+  prefer_huge_pages(data, static_cast<int64_t>(bytes));
 }
 
 TensorView tensor_of(Shape shape, std::vector<double> values) {
@@ -41,7 +47,7 @@ TensorView contiguous(const TensorView& view) {
   const TensorDesc desc = make_desc(view.desc.dtype, view.desc.shape);
   const ElementMap map(view.desc);
   if (map.is_contiguous()) return {desc, view.data, view.owner};
-  const NewTensor copy(desc);
+  const NewTensor copy = NewTensor::uncleared(desc);
   parallel_chunks(desc.count(), kElementsPerTask, [&](int64_t first, int64_t count) {
     map.gather(view.data, first, count, copy.data + first * size_of(desc.dtype));
   });
@@ -99,10 +105,8 @@ void copy_elements(const TensorView& from, const TensorView& to) {
 }
 
 void TensorReader::prefetch(int64_t first, int64_t count) const {
-  constexpr int64_t kCacheLine = 64;
   const int64_t size = size_of(map_.dtype());
-  for (int64_t at = 0; map_.is_contiguous() && at < count * size; at += kCacheLine)
-    __builtin_prefetch(view_.data + first * size + at, 0, 2);
+  if (map_.is_contiguous()) prefetch_bytes(view_.data + first * size, count * size);
 }
 
 void TensorReader::copy_bits(int64_t first, int64_t count, std::byte* out) const {
@@ -139,10 +143,64 @@ void TensorReader::values(int64_t first, int64_t count, Real* out) const {
 template void TensorReader::values(int64_t, int64_t, double*) const;
 template void TensorReader::values(int64_t, int64_t, float*) const;
 
+std::optional<Patch> TensorReader::patch_of(int64_t first, int64_t rows, int64_t columns,
+                                            int64_t pitch) const {
+  if (map_.is_contiguous()) return Patch{first, rows, pitch, columns, 1};
+  const TensorDesc& desc = view_.desc;
+  const size_t last = desc.rank() - 1;
+  if (is_tiled(desc.layout) || last == 0 || desc.shape[last] != pitch) return std::nullopt;
+  const Shape at = coordinates_of(first, desc.shape);
+  if (at[last] + columns > pitch || at[last - 1] + rows > desc.shape[last - 1]) return std::nullopt;
+  return Patch{offset_of(desc, at), rows, desc.strides[last - 1], columns, desc.strides[last]};
+}
+
+template <class Real>
+void TensorReader::block(int64_t first, int64_t rows, int64_t columns, int64_t pitch,
+                         std::vector<Real>& out) const {
+  constexpr int64_t kShortestRow = 32;
+  out.resize(static_cast<size_t>(rows * columns));
+  const bool is_one_range = rows == 1 || columns == pitch;
+  const std::optional<Patch> patch = out.empty() || rows == 1 || (is_one_range && map_.is_contiguous())
+                                         ? std::nullopt
+                                         : patch_of(first, rows, columns, pitch);
+  const DType dtype = map_.dtype();
+  const int64_t size = size_of(dtype);
+  if (!patch) {
+    if (is_one_range) return values(first, rows * columns, out.data());
+    for (int64_t row = 0; row < rows; ++row) values(first + row * pitch, columns, out.data() + row * columns);
+  } else if (dtype == (sizeof(Real) == sizeof(double) ? DType::f64 : DType::f32) && patch->column_step != 1) {
+    gather_patch(view_.data, size, *patch, reinterpret_cast<std::byte*>(out.data()));
+  } else if (patch->column_step != 1 || columns < kShortestRow) {
+    thread_local std::vector<std::byte> dense;
+    dense.resize(std::max(dense.size(), out.size() * static_cast<size_t>(size)));
+    gather_patch(view_.data, size, *patch, dense.data());
+    widen(dtype, dense.data(), rows * columns, out.data());
+  } else {
+    for (int64_t row = 0; row < rows; ++row) {
+      const std::byte* from = view_.data + (patch->offset + row * patch->row_step) * size;
+      if (row + kRowsAhead < rows) prefetch_bytes(from + kRowsAhead * patch->row_step * size, columns * size);
+      widen(dtype, from, columns, out.data() + row * columns);
+    }
+  }
+}
+
+template void TensorReader::block(int64_t, int64_t, int64_t, int64_t, std::vector<double>&) const;
+template void TensorReader::block(int64_t, int64_t, int64_t, int64_t, std::vector<float>&) const;
+
 const double* TensorReader::values_in_place(int64_t first, int64_t count, double* buffer) const {
   if (has_doubles_in_place()) return reinterpret_cast<const double*>(view_.data) + first;
   values(first, count, buffer);
   return buffer;
+}
+
+void TensorReader::values_at(std::span<const int64_t> positions, double* out) const {
+  const int64_t size = size_of(map_.dtype());
+  for (const int64_t position : positions) prefetch(position, 1);
+  std::vector<std::byte> dense(positions.size() * static_cast<size_t>(size));
+  std::vector<std::byte> buffer;
+  for (std::byte* next = dense.data(); const int64_t position : positions)
+    next = std::copy_n(bits(position, 1, buffer), size, next);
+  widen(map_.dtype(), dense.data(), std::ssize(positions), out);
 }
 
 void TensorReader::integers(int64_t first, int64_t count, int64_t* out) const {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,10 +21,15 @@ struct TensorView {
 
 // A new tensor of zero bits. Write through `data` before reading through `view`.
 struct NewTensor {
-  explicit NewTensor(const TensorDesc& desc);
+  explicit NewTensor(const TensorDesc& desc) : NewTensor(desc, true) {}
+  // For a maker that writes every byte.
+  static NewTensor uncleared(const TensorDesc& desc) { return {desc, false}; }
 
   std::byte* data;
   TensorView view;
+
+ private:
+  NewTensor(const TensorDesc& desc, bool clears);
 };
 
 // Precondition: there is a value for each element, in row-major order.
@@ -49,6 +55,8 @@ class TensorReader {
   explicit TensorReader(TensorView view) : view_(std::move(view)), map_(view_.desc) {}
 
   [[nodiscard]] const TensorDesc& desc() const { return view_.desc; }
+  // Each run of this many elements, counted from the first, is one element broadcast.
+  [[nodiscard]] int64_t repeats() const { return map_.repeats(); }
 
   // The processor does not foresee a jump to the next row of a block, so readers ask for this many ahead.
   static constexpr int64_t kRowsAhead = 4;
@@ -65,21 +73,19 @@ class TensorReader {
   }
   // Where they lie if it has, and else in `buffer`.
   const double* values_in_place(int64_t first, int64_t count, double* buffer) const;
+  void values_at(std::span<const int64_t> positions, double* out) const;
   // Precondition: the dtype is not a float.
   void integers(int64_t first, int64_t count, int64_t* out) const;
   // Reads `rows` ranges of `columns` elements, `pitch` apart, into a dense matrix.
   template <class Real>
-  void block(int64_t first, int64_t rows, int64_t columns, int64_t pitch, std::vector<Real>& out) const {
-    out.resize(static_cast<size_t>(rows * columns));
-    if (columns == pitch) return values(first, rows * columns, out.data());
-    for (int64_t row = 0; row < rows; ++row) {
-      if (row + kRowsAhead < rows) prefetch(first + (row + kRowsAhead) * pitch, columns);
-      values(first + row * pitch, columns, out.data() + row * columns);
-    }
-  }
+  void block(int64_t first, int64_t rows, int64_t columns, int64_t pitch, std::vector<Real>& out) const;
   [[nodiscard]] std::vector<double> all_values() const;
 
  private:
+  // Nothing unless those ranges lie in the rows of one strided matrix.
+  [[nodiscard]] std::optional<Patch> patch_of(int64_t first, int64_t rows, int64_t columns,
+                                              int64_t pitch) const;
+
   TensorView view_;
   ElementMap map_;
 };

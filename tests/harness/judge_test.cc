@@ -6,6 +6,7 @@
 
 #include "harness/judge/compare.h"
 #include "harness/judge/output_judge.h"
+#include "harness/judge/sharpness.h"
 #include "tests/references/each_target.h"
 
 namespace conform {
@@ -145,6 +146,41 @@ TEST(OutputJudge, MovedDataMustKeepNanPayloadsAndTheSignOfZero) {
   EXPECT_EQ(found.worst[0].expected_bits, "0x7e01");
   EXPECT_EQ(found.worst[1].actual_bits, "0x0000");
   EXPECT_THAT(found.worst[1].index, testing::ElementsAre(1));
+}
+
+TEST(OutputJudge, FindsAWrongElementInRowsThatLieApart) {
+  std::vector<double> all(5 * 3000, 1.0);
+  all[3 * 3000 + 2500] = 2;
+  OutputJudge judge("y", tensor_of({5, 3000}, all), {}, std::nullopt);
+  const std::vector<double> ones(5 * 2900, 1.0);
+  const std::vector<double> bounds(ones.size(), 1e-3);
+  judge.rows({100, 2900, 3000}, ones, bounds);
+  judge.rows({0, 100, 3000}, std::span(ones).first(500), std::span(bounds).first(500));
+  Judgement judgement;
+  judge.add_to(judgement);
+  ASSERT_EQ(judgement.message, "1 of 15000 elements of y is wrong");
+  EXPECT_EQ(judgement.discrepancies[0].worst[0].index, (Shape{3, 2500}));
+}
+
+TEST(Sharpness, MissesNoElementOfALaterBlock) {
+  const auto after = [](size_t at, double value, double bound) {
+    auto sharpness = std::make_unique<Sharpness>(DType::f16, Tolerance());
+    std::vector<double> values(37, 4.0);
+    std::vector<double> bounds(37, 1.0);
+    sharpness->add(values, bounds);
+    values[at] = value;
+    bounds[at] = bound;
+    sharpness->add(values, bounds);
+    return sharpness;
+  };
+  for (const size_t at : {0, 17, 36}) {
+    EXPECT_NEAR(after(at, 4, 2)->share(), 0.25 + 0x1p-11, 2e-8);
+    EXPECT_NEAR(after(at, 4, 0.99999)->share(), 0.2499975 + 0x1p-11, 2e-8);
+    EXPECT_EQ(after(at, 1e-6, 0)->share(), 0);
+    EXPECT_EQ(after(at, 4, INFINITY)->looseness(), Looseness::unbounded);
+    EXPECT_FALSE(after(at, NAN, 1)->is_finite());
+    EXPECT_FALSE(after(at, 1e5, 1e5)->is_finite());
+  }
 }
 
 TEST(OutputJudge, RejectsAReferenceThatSkippedElements) {

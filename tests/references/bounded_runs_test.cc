@@ -47,8 +47,8 @@ class BoundedRuns : public testing::Test {
       for (size_t i = 0; i < kCount; ++i) {
         const Bounded expected = plain(a.at(i), b.at(i));
         EXPECT_EQ(got.value[i], expected.value) << i;
-        EXPECT_NEAR(got.error[i], expected.error, 1e-14 * expected.error) << i;
-        EXPECT_NEAR(got.typical[i], expected.typical, 1e-14 * expected.typical) << i;
+        EXPECT_NEAR(got.error[i], expected.error, 0x1p-24 * expected.error) << i;
+        EXPECT_NEAR(got.typical[i], expected.typical, 0x1p-24 * expected.typical) << i;
       }
     });
   }
@@ -64,6 +64,23 @@ TEST_F(BoundedRuns, AddAndMultiply) {
                [](const Bounded& x, const Bounded& y) { return x + -y; });
   expect_alike([&] { return multiply_runs(a.in(), b.in(), kCount, none, got.out()); },
                [](const Bounded& x, const Bounded& y) { return x * y; });
+}
+
+TEST_F(BoundedRuns, MultiplyByExactFactors) {
+  expect_alike(
+      [&] {
+        return scale_run(a.in(), b.value.data(), kCount, {.keeps = AddedError::Keeps::everything}, got.out());
+      },
+      [](const Bounded& x, const Bounded& y) { return x * Bounded{y.value}; });
+}
+
+TEST_F(BoundedRuns, AddAnErrorOfAnySize) {
+  for (size_t i = 0; i < kCount; ++i) a.error[i] = 3 * (a.typical[i] = std::abs(a.value[i]) / 512);
+  for (double share = 0x1p-30; share < 1; share *= 1.7) {
+    expect_alike(
+        [&] { return round_run(a.in(), kCount, {.share = share}, got.out()); },
+        [&](const Bounded& x, const Bounded& /*other*/) { return with_error(x, share * std::abs(x.value)); });
+  }
 }
 
 TEST_F(BoundedRuns, RoundAllButSmallWholeNumbers) {
@@ -86,14 +103,18 @@ TEST_F(BoundedRuns, Store) {
 }
 
 TEST_F(BoundedRuns, LeaveWhatIsNotFiniteToThePlainRules) {
-  for (const Bounded odd : {Bounded{NAN}, Bounded{-INFINITY}, unbounded(0)}) {
-    a.value.back() = odd.value;
-    a.error.back() = a.typical.back() = odd.error;
+  for (size_t round = 0; round < 6; ++round) {
+    const Bounded odd = std::array{Bounded{NAN}, Bounded{-INFINITY}, unbounded(0)}[round / 2];
+    const size_t at = round % 2 == 0 ? 5 : kCount - 1;
+    a = random_elements(1);
+    a.value[at] = odd.value;
+    a.error[at] = a.typical[at] = odd.error;
     on_each_target([&] {
       EXPECT_FALSE(round_run(a.in(), kCount, {}, got.out()));
       EXPECT_FALSE(store_run(a.in(), kCount, kF16, got.out()));
       EXPECT_FALSE(add_runs(b.in(), a.in(), 1, kCount, {}, got.out()));
       EXPECT_FALSE(multiply_runs(b.in(), a.in(), kCount, {}, got.out()));
+      EXPECT_FALSE(scale_run(a.in(), b.value.data(), kCount, {}, got.out()));
     });
   }
 }

@@ -63,13 +63,13 @@ class Blocks : public testing::Test {
 TEST_F(Blocks, AreAFewRowsOfARowWiseFormula) {
   const Tensor y = multiply(normalised(given({16384, 4096}), 1), apply_function("exp", given({4096})));
   const BlockPlan plan = plan_of(y);
-  EXPECT_EQ(shape_of(plan.block(0)), (Shape{4, 4096}));
-  EXPECT_LE(plan.peak(), 4 * 4 * 4096);
+  EXPECT_EQ(shape_of(plan.block(0)), (Shape{8, 4096}));
+  EXPECT_LE(plan.peak(), 4 * 8 * 4096);
   EXPECT_THAT(kept_by(plan), testing::ElementsAre(Shape{4096}));
 }
 
 TEST_F(Blocks, CoverEachElementOnce) {
-  const Tensor y = normalised(given({37, 301, 53}), 1);
+  const Tensor y = normalised(given({73, 301, 53}), 1);
   const BlockPlan plan = plan_of(y);
   ASSERT_GT(plan.block_count(), 30);
   std::vector<int> visits(static_cast<size_t>(y->count()));

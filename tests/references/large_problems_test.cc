@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "references/operators/attention/flat_rows.h"
+#include "references/primitives/box_product.h"
 #include "references/primitives/elements.h"
-#include "references/primitives/matmul.h"
 #include "references/tensor/parallel.h"
 #include "tests/references/each_target.h"
 #include "tests/references/evaluated.h"
@@ -190,6 +190,26 @@ TEST(ProductsInF32, AreNotUsedWhereAFixedToleranceDropsTheBound) {
   EXPECT_FALSE(is_in_f32(cases[1]));
 }
 
+// A fixed tolerance keeps the sums in f64, where the windows that meet the padding do not go apart.
+TEST(ProductsInF32, PutEachWindowOfAConvolutionInItsPlace) {
+  Case problem = cases_of(R"(
+- name: it
+  op: conv
+  dtype: f16
+  inputs: {x: {shape: [2, 32, 61, 123]}, weight: {shape: [64, 32, 3, 3]}}
+  attrs: {padding: [1, 2], stride: [2, 1]}
+)")[0];
+  const Exact quick = Evaluated(problem).outputs[0];
+  problem.tolerance = {.atol = 1, .rtol = 0};
+  const Exact full = Evaluated(problem).outputs[0];
+  ASSERT_NE(quick.values, full.values);
+  for (size_t i = 0; i < full.values.size(); ++i) {
+    ASSERT_NEAR(quick.values[i], full.values[i], 0.05 * quick.bounds[i]) << i;
+    ASSERT_GT(quick.bounds[i], 0.9 * full.bounds[i]) << i;
+    ASSERT_LT(quick.bounds[i], 2 * full.bounds[i]) << i;
+  }
+}
+
 TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {
   constexpr const char* kCases = R"(
 - {name: attention, op: attention, dtype: f16, attrs: {causal: top_left},
@@ -197,6 +217,7 @@ TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {
 - {name: matmul, op: matmul, dtype: f16, inputs: {a: {shape: [300, 270]}, b: {shape: [270, 300]}}}
 - {name: in_f32, op: matmul, dtype: f16, inputs: {a: {shape: [600, 400]}, b: {shape: [400, 600]}}}
 - {name: weight_norm, op: weight_norm, dtype: f32, inputs: {v: {shape: [200000, 3]}, g: {shape: [3]}}, attrs: {dim: 1}}
+- {name: loss, op: cross_entropy, dtype: bf16, inputs: {logits: {shape: [3, 140000]}, target: {shape: [3], dtype: s64, fill: {range: [0, 9]}}}}
 - {name: int8_gemm, op: int8_gemm, dtype: s8, inputs: {a: {shape: [500, 70]}, b: {shape: [500, 70]}}}
 )";
   for (const Case& problem : cases_of(kCases)) {

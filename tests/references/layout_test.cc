@@ -90,6 +90,37 @@ TEST(ElementMap, MovesAnyRangeAsThePlainOffsetsSay) {
   }
 }
 
+TEST(TensorReader, ReadsAnyBlockAsItsRows) {
+  std::mt19937 random(2);
+  const auto below = [&](int64_t n) { return static_cast<int64_t>(random() % n); };
+  for (int round = 0; round < 300; ++round) {
+    const DType dtype = std::array{DType::u8, DType::bf16, DType::f32, DType::f64}[round % 4];
+    const Shape shape = {2, 1 + below(90), 1 + below(90)};
+    const int64_t gap = below(3);
+    const std::array<Shape, 4> strides = {contiguous_strides(shape), Shape{9000, shape[2] + gap, 1},
+                                          Shape{9000, 1, shape[1] + gap}, Shape{0, 2 * gap, 3}};
+    const NewTensor tensor(make_strided_desc(dtype, shape, strides[round / 4 % 4]));
+    SCOPED_TRACE(to_string(tensor.view.desc));
+    for (int64_t i = 0; i < storage_count(tensor.view.desc); ++i)
+      store_scalar(dtype, static_cast<double>(below(256)), tensor.data + i * size_of(dtype));
+    // Some blocks run on into the second matrix.
+    const int64_t row = below(shape[1]);
+    const int64_t column = round % 3 == 0 ? 0 : below(shape[2]);
+    const int64_t rows = 1 + below(shape[1]);
+    const int64_t columns = shape[2] - column;
+    std::vector<double> wide;
+    std::vector<float> narrow;
+    TensorReader(tensor.view).block(row * shape[2] + column, rows, columns, shape[2], wide);
+    TensorReader(tensor.view).block(row * shape[2] + column, rows, columns, shape[2], narrow);
+    for (int64_t i = 0; i < rows * columns; ++i) {
+      const Shape at = coordinates_of((row + i / columns) * shape[2] + column + i % columns, shape);
+      ASSERT_EQ(wide[i], load_scalar(dtype, tensor.data + offset_of(tensor.view.desc, at) * size_of(dtype)))
+          << i;
+      ASSERT_EQ(narrow[i], wide[i]) << i;
+    }
+  }
+}
+
 template <class T>
 void expect_lines_woven(DType dtype, int64_t lines) {
   constexpr int64_t kLength = 77;

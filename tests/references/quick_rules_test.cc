@@ -48,6 +48,55 @@ TEST(QuickRules, GiveWhatThePlainOnesDo) {
   }
 }
 
+// x has two long rows. c is one number for each, and `dense` has the same numbers at every element.
+Exact long_rows_result(std::string_view formula, std::string_view dtype, std::string_view fill) {
+  const std::string text = fmt::format(R"(
+version: 1
+operators:
+  - {{name: f, inputs: {{x: R C, y: R C, c: R 1, dense: R C}}, formula: "return {}"}}
+cases:
+  - name: it
+    op: f
+    dtype: {}
+    inputs:
+      x: {{shape: [2, 140001], fill: {}}}
+      y: {{shape: [2, 140001]}}
+      c: {{shape: [2, 1], fill: {{constant: 0.3}}, overwrite: &second {{at: [1], fill: {{constant: 2.7}}}}}}
+      dense: {{shape: [2, 140001], fill: {{constant: 0.3}}, overwrite: *second}}
+)",
+                                       formula, dtype, fill);
+  return Evaluated(parse_suite(text, "test.yaml")[0]).outputs[0];
+}
+
+void expect_same_results(const Exact& got, const Exact& expected) {
+  expect_close(got.values, expected.values);
+  for (size_t i = 0; i < got.bounds.size(); ++i) {
+    if (got.bounds[i] == expected.bounds[i]) continue;
+    ASSERT_NEAR(got.bounds[i], expected.bounds[i], 1e-6 * expected.bounds[i]) << i;
+  }
+}
+
+TEST(QuickRules, OneResultForEachDistinctValueChangesNothing) {
+  for (const char* fill : {"{normal: [0, 3]}", "bits"}) {
+    for (const char* formula : {"exp(x - {})", "x * sigmoid(x * {}) * y", "tanh(x * {0}) * y + x / {0}"}) {
+      SCOPED_TRACE(fmt::format("{} on {}", formula, fill));
+      expect_same_results(long_rows_result(fmt::format(fmt::runtime(formula), "c"), "bf16", fill),
+                          long_rows_result(fmt::format(fmt::runtime(formula), "dense"), "bf16", fill));
+    }
+  }
+}
+
+// A transpose keeps each element's own error.
+TEST(QuickRules, ASumNeedsOnlyItsTermsTotalError) {
+  for (const char* terms : {"exp(x - c)", "x * y + c", "1 / (x - y)", "log(x)"}) {
+    for (const char* reduction : {"sum", "mean"}) {
+      SCOPED_TRACE(fmt::format("{} of {}", reduction, terms));
+      expect_same_results(long_rows_result(fmt::format("{}({}, 1)", reduction, terms), "f16", "normal"),
+                          long_rows_result(fmt::format("{}(({}).T, 0)", reduction, terms), "f16", "normal"));
+    }
+  }
+}
+
 // Else a row of ties that lies across two runs would no longer be one.
 TEST(QuickRules, GiveAFunctionTheSameLastBits) {
   on_each_target([] {

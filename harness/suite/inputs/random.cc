@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -22,6 +23,11 @@ HWY_INLINE V mix_lanes(D d, V x) {
   x = hn::Mul(hn::Xor(x, hn::ShiftRight<16>(x)), hn::Set(d, 0x85ebca6bU));
   x = hn::Mul(hn::Xor(x, hn::ShiftRight<13>(x)), hn::Set(d, 0xc2b2ae35U));
   return hn::Xor(x, hn::ShiftRight<16>(x));
+}
+
+template <class D, class V>
+HWY_INLINE V hash_lanes(D d, V low, V high) {
+  return mix_lanes(d, hn::Add(mix_lanes(d, low), high));
 }
 
 // Highest power first.
@@ -65,27 +71,30 @@ HWY_INLINE auto uniform_of(D d, const uint32_t* bits) {
 }  // namespace
 
 void hash_counters_simd(const uint32_t* low, const uint32_t* high, int64_t count, uint32_t* out) {
-  for_each_vector<uint32_t>(count, [&](auto d, int64_t i) HWY_ATTR {
-    hn::StoreU(mix_lanes(d, hn::Add(mix_lanes(d, hn::LoadU(d, low + i)), hn::LoadU(d, high + i))), d,
-               out + i);
+  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
+    hn::StoreU(hash_lanes(d, hn::LoadU(d, low + i), hn::LoadU(d, high + i)), d, out + i);
   });
 }
 
-void count_up_simd(uint32_t start, uint32_t step, int64_t count, uint32_t* out) {
-  for_each_vector<uint32_t>(count, [&](auto d, int64_t i) HWY_ATTR {
-    const auto steps = hn::Mul(hn::Iota(d, 0), hn::Set(d, step));
-    hn::StoreU(hn::Add(hn::Set(d, start + static_cast<uint32_t>(i) * step), steps), d, out + i);
+// The counters of consecutive elements are `steps` apart.
+void hash_run_simd(uint32_t low, uint32_t high, std::array<uint32_t, 2> steps, int64_t count, uint32_t* out) {
+  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto counter = [=](uint32_t start, uint32_t step) HWY_ATTR {
+      return hn::Add(hn::Set(d, start + static_cast<uint32_t>(i) * step),
+                     hn::Mul(hn::Iota(d, 0), hn::Set(d, step)));
+    };
+    hn::StoreU(hash_lanes(d, counter(low, steps[0]), counter(high, steps[1])), d, out + i);
   });
 }
 
 void add_constant_simd(const uint32_t* values, uint32_t constant, int64_t count, uint32_t* out) {
-  for_each_vector<uint32_t>(count, [&](auto d, int64_t i) HWY_ATTR {
+  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
     hn::StoreU(hn::Add(hn::LoadU(d, values + i), hn::Set(d, constant)), d, out + i);
   });
 }
 
 void bits_to_bytes_simd(const uint32_t* bits, int64_t count, uint32_t lowest, uint32_t range, uint8_t* out) {
-  for_each_vector<uint32_t>(count, [&](auto d, int64_t i) HWY_ATTR {
+  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
     // The top 32 bits of a 64-bit product, from its halves.
     const auto x = hn::LoadU(d, bits + i);
     const auto low = hn::ShiftRight<16>(hn::Mul(hn::And(x, hn::Set(d, 0xffffU)), hn::Set(d, range)));
@@ -99,19 +108,23 @@ void bits_to_bytes_simd(const uint32_t* bits, int64_t count, uint32_t lowest, ui
 void bits_to_floats_simd(const uint32_t* bits, int64_t count, bool normal, const Scaling& scaling,
                          float* out) {
   const Scaling to = scaling;
-  // Three short loops overlap their iterations far better than one long one.
+  // Two short loops overlap their iterations far better than one long one.
   if (normal) {
-    for_each_vector<float>(count, [&](auto d, int64_t i) HWY_ATTR {
+    for_each_vector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
       hn::StoreU(tail_depth(d, uniform_of(d, bits + i)), d, out + i);
     });
-    for_each_vector<float>(count, [&](auto d, int64_t i) HWY_ATTR {
-      hn::StoreU(polynomial(d, hn::LoadU(d, out + i), kQuantileFit), d, out + i);
-    });
   }
-  for_each_vector<float>(count, [&](auto d, int64_t i) HWY_ATTR {
+  for_each_vector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
     auto x = uniform_of(d, bits + i);
-    if (normal) x = hn::Mul(x, hn::Sqrt(hn::LoadU(d, out + i)));
+    if (normal) x = hn::Mul(x, hn::Sqrt(polynomial(d, hn::LoadU(d, out + i), kQuantileFit)));
     x = hn::Add(hn::Mul(x, hn::Set(d, to.spread)), hn::Set(d, to.centre));
+    hn::StoreU(x, d, out + i);
+  });
+  // No draw is six deviations from the mean.
+  const double reach = 6 * std::abs(double{to.spread});
+  if (to.centre - reach > to.lowest && to.centre + reach < to.highest) return;
+  for_each_vector<float>(count, [=](auto d, int64_t i) HWY_ATTR {
+    auto x = hn::LoadU(d, out + i);
     x = hn::IfThenElse(hn::Lt(x, hn::Set(d, to.lowest)), hn::Set(d, to.lowest), x);
     hn::StoreU(hn::IfThenElse(hn::Gt(x, hn::Set(d, to.highest)), hn::Set(d, to.highest), x), d, out + i);
   });
@@ -124,7 +137,7 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(hash_counters_simd);
-HWY_EXPORT(count_up_simd);
+HWY_EXPORT(hash_run_simd);
 HWY_EXPORT(add_constant_simd);
 HWY_EXPORT(bits_to_bytes_simd);
 HWY_EXPORT(bits_to_floats_simd);
@@ -178,21 +191,23 @@ void random_bits(uint64_t key, const Shape& shape, int64_t first, int64_t count,
     // Axes count from the end, so that a leading axis of one element changes nothing.
     counter.advance(steps.emplace_back(mix_bits(last - axis) | 0x100000001U), at[axis]);
   }
-  std::vector<uint32_t> high(static_cast<size_t>(count));
+  // Short rows have their counters laid out first, and are hashed together.
+  const bool has_short_rows = extents[last] < 64;
+  std::vector<uint32_t> high(has_short_rows ? static_cast<size_t>(count) : 0);
   for (int64_t done = 0; done < count;) {
     const int64_t run = std::min(extents[last] - at[last], count - done);
-    if (run >= 16) {
-      HWY_DYNAMIC_DISPATCH(count_up_simd)(counter.low, steps[last].low, run, out + done);
-      HWY_DYNAMIC_DISPATCH(count_up_simd)(counter.high, steps[last].high, run, high.data() + done);
-      counter.advance(steps[last], run);
-    } else {
+    if (has_short_rows) {
       for (int64_t i = done; i < done + run; ++i) {
         out[i] = counter.low;
         high[static_cast<size_t>(i)] = counter.high;
         counter.advance(steps[last], 1);
       }
+    } else {
+      HWY_DYNAMIC_DISPATCH(hash_run_simd)(counter.low, counter.high, {steps[last].low, steps[last].high}, run,
+                                          out + done);
+      counter.advance(steps[last], run);
     }
-    if (last > 0 && run == extents[last]) {
+    if (has_short_rows && last > 0 && run == extents[last]) {
       const int64_t rows = std::min(extents[last - 1] - at[last - 1], (count - done) / run);
       repeat_rows(out + done, run, rows, steps[last - 1].low);
       repeat_rows(high.data() + done, run, rows, steps[last - 1].high);
@@ -208,7 +223,7 @@ void random_bits(uint64_t key, const Shape& shape, int64_t first, int64_t count,
       ++at[axis - 1];
     }
   }
-  HWY_DYNAMIC_DISPATCH(hash_counters_simd)(out, high.data(), count, out);
+  if (has_short_rows) HWY_DYNAMIC_DISPATCH(hash_counters_simd)(out, high.data(), count, out);
 }
 
 void bits_to_bytes(const uint32_t* bits, int64_t count, uint32_t lowest, uint32_t range, uint8_t* out) {

@@ -48,6 +48,12 @@ int32_t shift_row_simd(DType dtype, const uint8_t* elements, int64_t count, DTyp
   return static_cast<int32_t>(unsigned_sum(dtype, elements, count) - count * top_bit_if_signed(held));
 }
 
+void add_row_simd(const uint32_t* terms, int64_t count, uint32_t* sums) {
+  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
+    hn::StoreU(hn::Add(hn::LoadU(d, sums + i), hn::LoadU(d, terms + i)), d, sums + i);
+  });
+}
+
 }  // namespace conform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -56,6 +62,7 @@ namespace conform {
 
 HWY_EXPORT(widen_row_simd);
 HWY_EXPORT(shift_row_simd);
+HWY_EXPORT(add_row_simd);
 
 int32_t widen_row(DType dtype, const std::byte* elements, int64_t count, std::byte* out) {
   return HWY_DYNAMIC_DISPATCH(widen_row_simd)(dtype, reinterpret_cast<const uint8_t*>(elements), count,
@@ -65,6 +72,10 @@ int32_t widen_row(DType dtype, const std::byte* elements, int64_t count, std::by
 int32_t shift_row(DType dtype, const std::byte* elements, int64_t count, DType held, std::byte* out) {
   return HWY_DYNAMIC_DISPATCH(shift_row_simd)(dtype, reinterpret_cast<const uint8_t*>(elements), count, held,
                                               reinterpret_cast<uint8_t*>(out));
+}
+
+void add_row(std::span<const uint32_t> terms, std::span<uint32_t> sums) {
+  HWY_DYNAMIC_DISPATCH(add_row_simd)(terms.data(), std::ssize(terms), sums.data());
 }
 
 }  // namespace conform

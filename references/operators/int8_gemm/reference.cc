@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "references/operators/int8_gemm/dot_block.h"
+#include "references/operators/int8_gemm/packed_rows.h"
 #include "references/operators/int8_gemm/problem.h"
 #include "references/operators/int8_gemm/requantize.h"
 #include "references/primitives/elements.h"
@@ -16,6 +17,7 @@ using namespace int8_input;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kBlockRows = 516;
 constexpr int64_t kBlockColumns = 256;
+constexpr int64_t kRowsSent = 32;
 
 uint32_t wrapped(double whole_number) { return static_cast<uint32_t>(static_cast<int64_t>(whole_number)); }
 
@@ -68,29 +70,36 @@ class Product {
       bias[j] = wrapped(bias_[first_column + j]);
       block.b.sums[j] -= static_cast<uint32_t>(k_) * zb[j];
     }
+    const bool has_zb = std::ranges::any_of(zb, [](uint32_t zero) { return zero != 0; });
+    std::optional<uint32_t> last_za;
+    std::vector<uint32_t> of_columns(columns);
     for (size_t i = 0; i < block.a.sums.size(); ++i) {
       const uint32_t za = wrapped(a_zero_[first_row + i]) + block.a.shift;
-      const uint32_t a_sum = block.a.sums[i];
-      uint32_t* dots = block.dots.data() + i * columns;
-      for (size_t j = 0; j < columns; ++j) dots[j] += bias[j] - zb[j] * a_sum - za * block.b.sums[j];
+      for (size_t j = 0; last_za != za && j < columns; ++j) of_columns[j] = bias[j] - za * block.b.sums[j];
+      last_za = za;
+      const std::span dots(block.dots.data() + i * columns, columns);
+      add_row(of_columns, dots);
+      for (size_t j = 0; has_zb && j < columns; ++j) dots[j] -= zb[j] * block.a.sums[i];
     }
   }
 
   void stream_block(const RowRange& a, const RowRange& b, OutputSink& sink) const {
     DotBlock block = multiply_rows(a, b);
     add_zero_points_and_bias(block, static_cast<size_t>(a.first), static_cast<size_t>(b.first));
-    std::vector<double> values(static_cast<size_t>(b.count));
+    std::vector<double> values(static_cast<size_t>(std::min(kRowsSent, a.count) * b.count));
     std::vector<double> bounds(values.size());
-    for (int64_t i = 0; i < a.count; ++i) {
-      widen(DType::s32, reinterpret_cast<const std::byte*>(block.dots.data() + i * b.count), b.count,
-            values.data());
-      for (size_t j = 0; output_.dtype != DType::s32 && j < values.size(); ++j) {
-        const Bounded result =
-            requantize(values[j], scale_[static_cast<size_t>(b.first) + j], output_.dtype, out_zero_point_);
+    for (int64_t i = 0; i < a.count; i += kRowsSent) {
+      const auto count = static_cast<size_t>(std::min(kRowsSent, a.count - i) * b.count);
+      widen(DType::s32, reinterpret_cast<const std::byte*>(block.dots.data() + i * b.count),
+            static_cast<int64_t>(count), values.data());
+      for (size_t j = 0; output_.dtype != DType::s32 && j < count; ++j) {
+        const double scale = scale_[static_cast<size_t>(b.first) + j % static_cast<size_t>(b.count)];
+        const Bounded result = requantize(values[j], scale, output_.dtype, out_zero_point_);
         values[j] = result.value;
         bounds[j] = result.error;
       }
-      sink.values(0, (a.first + i) * n_ + b.first, values, bounds);
+      sink.rows(0, {(a.first + i) * n_ + b.first, b.count, n_}, {values.data(), count},
+                {bounds.data(), count});
     }
   }
 

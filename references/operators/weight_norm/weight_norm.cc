@@ -29,16 +29,19 @@ Norms norms_of(const TensorView& v, const WeightNormProblem& problem, Precision 
   Norms norms{sums.squares, sums.squares, sums.squares};
   parallel_chunks(
       extent, 256, [&, extent = extent, inner = inner, length = outer * inner](int64_t first, int64_t count) {
-        std::vector<std::byte> buffer;
+        Shape places;
         for (int64_t slice = first; slice < first + count; ++slice) {
           const auto at = static_cast<size_t>(slice);
           const double total = sums.squares[at];
           // No partial sum of squares exceeds the whole, so their order does not matter.
-          const Pattern pattern = sampled_pattern(length, total, precision.u, [&](int64_t i) {
-            const double value = load_scalar(
-                v.desc.dtype, reader.bits((i / inner * extent + slice) * inner + i % inner, 1, buffer));
-            return value * value;
-          });
+          const Pattern pattern = sampled_pattern(
+              length, total, precision.u, [&](std::span<const int64_t> positions, double* terms) {
+                places.clear();
+                for (const int64_t i : positions)
+                  places.push_back((i < inner ? i : i / inner * extent * inner + i % inner) + slice * inner);
+                reader.values_at(places, terms);
+                for (double& term : std::span(terms, places.size())) term *= term;
+              });
           const double of_sum = std::isfinite(total)
                                     ? sum_error.with(pattern)({total, total, sums.fourths[at]}) / (2 * total)
                                     : 0;

@@ -29,20 +29,15 @@ HWY_INLINE void settle_lanes(D d, V& error, V& typical) {
   typical = hn::Min(typical, error);
 }
 
-// Of a sum of squares, to a few ulps.
+// Of a sum of squares, to eight digits.
 template <class D, class V>
 HWY_INLINE V root_of([[maybe_unused]] D d, V squares) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  // Two of Newton's steps take a third as long as this instruction set's own root.
+  // A step of Newton's method takes a fifth as long as this instruction set's own root.
   if constexpr (sizeof(V) == 64) {
-    const V half = hn::Set(d, 0.5);
     const V guess{_mm512_maskz_rsqrt14_pd(0xff, squares.raw)};
     const V first = hn::Mul(squares, guess);
-    const V slope = hn::Mul(guess, half);
-    const V short_by = hn::NegMulAdd(first, slope, half);
-    const V second = hn::MulAdd(first, short_by, first);
-    const V root =
-        hn::MulAdd(hn::NegMulAdd(second, second, squares), hn::MulAdd(slope, short_by, slope), second);
+    const V root = hn::MulAdd(hn::NegMulAdd(first, first, squares), hn::Mul(guess, hn::Set(d, 0.5)), first);
     return hn::IfThenElse(hn::Gt(root, hn::Zero(d)), root, squares);
   }
 #endif
@@ -53,15 +48,20 @@ HWY_INLINE V root_of([[maybe_unused]] D d, V squares) {
 template <class D, class V>
 HWY_INLINE void add_error_to_lanes(D d, V most, V& error, V& typical) {
   const auto spread = hn::Mul(most, hn::Set(d, std::numbers::inv_sqrt3));
-  const auto root = root_of(d, hn::Add(hn::Mul(typical, typical), hn::Mul(spread, spread)));
   error = hn::Add(error, most);
-  typical = hn::Max(root, hn::Max(typical, spread));
+  if (hn::AllTrue(d, hn::Le(spread, hn::Mul(typical, hn::Set(d, 0x1p-12))))) {
+    // As where f32 rounds a 16-bit result. This is over the root, by under 2^-25 of it.
+    typical = hn::MulAdd(spread, hn::Set(d, 0x1p-13), typical);
+  } else {
+    const auto root = root_of(d, hn::MulAdd(typical, typical, hn::Mul(spread, spread)));
+    typical = hn::Max(root, hn::Max(typical, spread));
+  }
   settle_lanes(d, error, typical);
 }
 
 template <class D, class V>
-HWY_INLINE bool are_within(D d, V value, V error, double largest) {
-  return hn::AllTrue(d, hn::Le(hn::Add(hn::Abs(value), error), hn::Set(d, largest)));
+HWY_INLINE auto are_within(D d, V value, V error, double largest) {
+  return hn::Le(hn::Add(hn::Abs(value), error), hn::Set(d, largest));
 }
 
 template <class D, class V>

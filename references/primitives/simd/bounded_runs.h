@@ -9,6 +9,8 @@
 
 namespace conform {
 
+inline constexpr double kLargestDouble = std::numeric_limits<double>::max();
+
 // The members of consecutive Bounded elements. An error may be kKeepsBits.
 template <class Number>
 struct Planes {
@@ -27,7 +29,7 @@ struct AddedError {
   double of_error = 0;
   double floor = 0;
   Keeps keeps = Keeps::whole_numbers;  // Those up to 1 / share.
-  double largest = std::numeric_limits<double>::max();
+  double largest = kLargestDouble;
 };
 
 bool round_run(const BoundedRun& x, int64_t count, const AddedError& added, const Planes<double>& out);
@@ -37,6 +39,9 @@ bool add_runs(const BoundedRun& a, const BoundedRun& b, double sign, int64_t cou
               const Planes<double>& out);
 bool multiply_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, const AddedError& added,
                    const Planes<double>& out);
+// The same, where the second operand is exact.
+bool scale_run(const BoundedRun& a, const double* factors, int64_t count, const AddedError& added,
+               const Planes<double>& out);
 // Adds an error of up to share |a / b| + tau |a|.
 bool divide_runs(const BoundedRun& a, const BoundedRun& b, int64_t count, double share, double tau,
                  const Planes<double>& out);

@@ -1,7 +1,5 @@
 #include "references/primitives/simd/function_runs.h"
 
-#include <limits>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "references/primitives/simd/function_runs.cc"
 #include <hwy/foreach_target.h>
@@ -65,7 +63,6 @@ void tanh_simd(double* values, int64_t count) {
 }
 
 bool function_run_simd(FunctionOnRuns f, BoundedRun x, int64_t count, FunctionError own, Planes<double> out) {
-  constexpr double kLargest = std::numeric_limits<double>::max();
   // The ends of each interval wait in the result's other two planes.
   bool is_exact = true;
   for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
@@ -82,29 +79,28 @@ bool function_run_simd(FunctionOnRuns f, BoundedRun x, int64_t count, FunctionEr
     if (!own.grows_faster) f(out.error, count);
     f(out.typical, count);
   }
-  bool is_plain = true;
-  for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+  return all_of_vectors<double>(count, [=](auto d, int64_t i) HWY_ATTR {
     auto given = hn::Zero(d), given_error = given, given_typical = given, error = given, typical = given;
     load_lanes(d, x, i, given, given_error, given_typical);
     const auto value = hn::LoadU(d, out.value + i);
     const auto has_error = hn::Gt(given_error, hn::Zero(d));
+    auto is_plain = are_within(d, value, hn::Add(hn::Abs(given), given_error), kLargestDouble);
     if (!is_exact) {
       const auto above = hn::Abs(hn::Sub(hn::LoadU(d, out.typical + i), value));
       const auto below = own.grows_faster ? above : hn::Abs(hn::Sub(hn::LoadU(d, out.error + i), value));
-      is_plain &= are_within(d, below, above, kLargest);
+      is_plain = hn::And(is_plain, are_within(d, below, above, kLargestDouble));
       error = hn::IfThenElseZero(has_error, hn::Max(below, above));
       typical = hn::IfThenElseZero(has_error, hn::Mul(error, hn::Div(given_typical, given_error)));
       settle_lanes(d, error, typical);
     }
-    is_plain &= are_within(d, value, hn::Add(hn::Abs(given), given_error), kLargest);
     const auto share = hn::Min(hn::MulAdd(hn::Set(d, own.growing), hn::Abs(given), hn::Set(d, own.relative)),
                                hn::Set(d, own.most_relative));
     const auto most = hn::MulAdd(share, hn::Add(hn::Abs(value), error), hn::Set(d, own.absolute));
     const auto stays = hn::AndNot(has_error, hn::And(hn::Eq(value, hn::Zero(d)), hn::Eq(given, hn::Zero(d))));
     add_error_to_lanes(d, hn::IfThenZeroElse(stays, most), error, typical);
     store_lanes(d, value, error, typical, out, i);
+    return is_plain;
   });
-  return is_plain;
 }
 
 }  // namespace conform::HWY_NAMESPACE

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "references/tensor/transpose.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "references/primitives/simd/gemm.cc"
 #include <hwy/foreach_target.h>
@@ -62,59 +64,83 @@ struct Pairs {
     V high = hn::Zero(d);
     const V low =
         hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b), hn::Zero(d), high);
-    sum = hn::Add(sum, hn::RearrangeToOddPlusEven(low, high));
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
-    // Without this g++ copies every sum to another register and back at each step.
+    const V products = hn::RearrangeToOddPlusEven(low, high);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    // Given an addition, g++ would copy each sum to another register at every step.
     auto raw = sum.raw;
-    asm("" : "+v"(raw));
-    sum.raw = raw;
+    asm("vpaddd %1, %0, %0" : "+v"(raw) : "v"(products.raw));
+    return V{raw};
+#else
+    return hn::Add(sum, products);
 #endif
-    return sum;
 #endif
   }
 };
 
+// Where each row of a tile lies. A tile with too few rows repeats its last.
+template <class T>
+using TileRows = std::array<T*, kTileRows>;
+
 // The sums are a parameter each, since SVE's vectors cannot be in an array.
 template <class Way, class T, size_t... kSum, class... V>
-HWY_INLINE void add_tile(const std::array<const T*, kTileRows>& rows, const T* panel, const Gemm& part, T* c,
-                         std::index_sequence<kSum...> /*numbers*/, V... sums) {
+HWY_INLINE void add_tile(const TileRows<const T>& a, const T* panel, const Gemm& part, const TileRows<T>& c,
+                         int64_t column, std::index_sequence<kSum...> /*numbers*/, V... sums) {
   const Tag<T> d;
   const size_t lanes = hn::Lanes(d);
-  const int64_t pitch = part.c_pitch;
-  for (int64_t k = 0; k < part.depth; ++k, panel += panel_width<T>()) {
-    ((sums = Way::add(hn::Set(d, element_at(rows[kSum / kTileVectors] + k)),
+  const int64_t depth = part.depth;
+#pragma GCC unroll 2
+  for (int64_t k = 0; k < depth; ++k, panel += panel_width<T>()) {
+    ((sums = Way::add(hn::Set(d, element_at(a[kSum / kTileVectors] + k)),
                       hn::LoadU(d, panel + kSum % kTileVectors * lanes), sums)),
      ...);
   }
-  const auto place = [&](size_t sum) {
-    return c + static_cast<int64_t>(sum / kTileVectors) * pitch + sum % kTileVectors * lanes;
-  };
+  const auto place = [&](size_t sum) { return c[sum / kTileVectors] + column + sum % kTileVectors * lanes; };
   if (!part.overwrites) ((sums = hn::Add(sums, hn::LoadU(d, place(kSum)))), ...);
   (hn::StoreU(sums, d, place(kSum)), ...);
 }
 
+// `part` has the rows of one tile, and its columns fill their panels.
 template <class Way, class T, size_t... kSum>
-HWY_NOINLINE void add_whole_tile(std::array<const T*, kTileRows> rows, const T* panel, const Gemm& part, T* c,
-                                 std::index_sequence<kSum...> numbers) {
-  add_tile<Way>(rows, panel, part, c, numbers, (static_cast<void>(kSum), hn::Zero(Tag<T>()))...);
+HWY_NOINLINE void add_row_of_tiles(const Gemm part, const T* a, const T* panels, int64_t panel_size, T* c,
+                                   std::index_sequence<kSum...> numbers) {
+  TileRows<const T> a_rows;
+  TileRows<T> c_rows;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kTileRows; ++i) {
+    const int64_t row = std::min(static_cast<int64_t>(i), part.rows - 1);
+    a_rows[i] = a + row * part.a_pitch;
+    c_rows[i] = c + row * part.c_pitch;
+  }
+  for (int64_t column = 0; column < part.columns; column += panel_width<T>(), panels += panel_size)
+    add_tile<Way>(a_rows, panels, part, c_rows, column, numbers,
+                  (static_cast<void>(kSum), hn::Zero(Tag<T>()))...);
 }
 
-// `part` is at most a tile. A smaller one repeats its last row, and has its sums in a buffer.
 template <class Way, class T>
-HWY_INLINE void add_part(const Gemm& part, const T* a, const T* panel, T* c) {
-  constexpr std::make_index_sequence<kTileRows * kTileVectors> kNumbers;
+void add_whole_panels(const Gemm& part, const T* a, const T* panels, int64_t panel_size, T* c) {
+  if (part.rows <= 2)
+    return add_row_of_tiles<Way>(part, a, panels, panel_size, c,
+                                 std::make_index_sequence<2 * kTileVectors>());
+  if (part.rows <= 4)
+    return add_row_of_tiles<Way>(part, a, panels, panel_size, c,
+                                 std::make_index_sequence<4 * kTileVectors>());
+  add_row_of_tiles<Way>(part, a, panels, panel_size, c, std::make_index_sequence<kTileRows * kTileVectors>());
+}
+
+// The sums of columns that do not fill a panel go through a buffer.
+template <class Way, class T>
+void add_part(Gemm part, const T* a, const T* panels, int64_t panel_size, T* c) {
   const int64_t width = panel_width<T>();
-  std::array<const T*, kTileRows> rows;
-  for (int64_t i = 0; i < std::ssize(rows); ++i)
-    rows[static_cast<size_t>(i)] = a + std::min(i, part.rows - 1) * part.a_pitch;
-  if (part.rows == kTileRows && part.columns == width)
-    return add_whole_tile<Way>(rows, panel, part, c, kNumbers);
+  const int64_t rest = part.columns % width;
+  part.columns -= rest;
+  add_whole_panels<Way>(part, a, panels, panel_size, c);
+  if (rest == 0) return;
+  c += part.columns;
   std::array<T, kTileRows * kTileVectors * hn::MaxLanes(Tag<T>())> buffer{};
-  for (int64_t i = 0; i < part.rows; ++i) std::copy_n(c + i * part.c_pitch, part.columns, &buffer[i * width]);
-  Gemm buffered = part;
-  buffered.c_pitch = width;
-  add_whole_tile<Way>(rows, panel, buffered, buffer.data(), kNumbers);
-  for (int64_t i = 0; i < part.rows; ++i) std::copy_n(&buffer[i * width], part.columns, c + i * part.c_pitch);
+  for (int64_t i = 0; i < part.rows; ++i) std::copy_n(c + i * part.c_pitch, rest, &buffer[i * width]);
+  add_whole_panels<Way>({part.rows, width, part.depth, part.a_pitch, width, part.overwrites}, a,
+                        panels + part.columns / width * panel_size, 0, buffer.data());
+  for (int64_t i = 0; i < part.rows; ++i) std::copy_n(&buffer[i * width], rest, c + i * part.c_pitch);
 }
 
 // A tile's rows of a stay in the first cache, while a run of the panels streams from the second.
@@ -123,42 +149,18 @@ void add_tiles(const Gemm& gemm, const T* a, const T* panels, T* c) {
   constexpr auto kRows = static_cast<int64_t>(kTileRows);
   constexpr auto kCachedColumns = static_cast<int64_t>(1024 / sizeof(T));
   const int64_t width = panel_width<T>();
-  for (int64_t first = 0; first < gemm.columns; first += kCachedColumns) {
+  for (int64_t column = 0; column < gemm.columns; column += kCachedColumns) {
     for (int64_t k = 0; k < gemm.depth; k += Way::kRun) {
       for (int64_t row = 0; row < gemm.rows; row += kRows) {
-        for (int64_t column = first; column < std::min(gemm.columns, first + kCachedColumns);
-             column += width) {
-          const Gemm part{std::min(kRows, gemm.rows - row),
-                          std::min(width, gemm.columns - column),
-                          std::min(Way::kRun, gemm.depth - k),
-                          gemm.a_pitch,
-                          gemm.c_pitch,
-                          gemm.overwrites && k == 0};
-          add_part<Way>(part, a + row * gemm.a_pitch + k, panels + column * gemm.depth + k * width,
-                        c + row * gemm.c_pitch + column);
-        }
+        const Gemm part{std::min(kRows, gemm.rows - row),
+                        std::min(kCachedColumns, gemm.columns - column),
+                        std::min(Way::kRun, gemm.depth - k),
+                        gemm.a_pitch,
+                        gemm.c_pitch,
+                        gemm.overwrites && k == 0};
+        add_part<Way>(part, a + row * gemm.a_pitch + k, panels + column * gemm.depth + k * width,
+                      width * gemm.depth, c + row * gemm.c_pitch + column);
       }
-    }
-  }
-}
-
-// Four rows of b at a time become neighbouring columns, in a part of the panel that stays in the first cache.
-template <class T>
-HWY_INLINE void transpose_panel(const T* b, int64_t columns, int64_t depth, T* panel) {
-  constexpr int64_t kCachedDepth = 64;
-  const int64_t width = panel_width<T>();
-  for (int64_t begin = 0; begin < depth; begin += kCachedDepth) {
-    const int64_t end = std::min(depth, begin + kCachedDepth);
-    int64_t j = 0;
-    for (const T* row = b; j + 4 <= columns; j += 4, row += 4 * depth) {
-      for (int64_t k = begin; k < end; ++k) {
-        const std::array four = {element_at(row + k), element_at(row + depth + k),
-                                 element_at(row + 2 * depth + k), element_at(row + 3 * depth + k)};
-        std::memcpy(panel + k * width + j, four.data(), sizeof four);
-      }
-    }
-    for (; j < columns; ++j) {
-      for (int64_t k = begin; k < end; ++k) panel[k * width + j] = element_at(b + j * depth + k);
     }
   }
 }
@@ -173,7 +175,9 @@ void pack(const Gemm& gemm, const T* b, bool is_transposed, std::vector<T>& pane
     const int64_t count = std::min(width, gemm.columns - column);
     if (count < width) std::fill_n(panel, width * gemm.depth, T{});
     if (is_transposed) {
-      transpose_panel(b + column * gemm.depth, count, gemm.depth, panel);
+      copy_transposed({reinterpret_cast<const std::byte*>(b + column * gemm.depth), sizeof(T), count,
+                       gemm.depth, gemm.depth},
+                      reinterpret_cast<std::byte*>(panel), width);
       continue;
     }
     for (const T* row = b + column; row < b + gemm.depth * gemm.columns;

@@ -35,13 +35,11 @@ HWY_INLINE double sum_of_terms(const double* values, int64_t count, const Term& 
   return sum;
 }
 
-HWY_INLINE double plain_sum(const double* values, int64_t count) {
-  return sum_of_terms(values, count, [](auto x) HWY_ATTR { return x; });
-}
-
 }  // namespace
 
-double sum_simd(const double* values, int64_t count) { return plain_sum(values, count); }
+double sum_simd(const double* values, int64_t count) {
+  return sum_of_terms(values, count, [](auto x) HWY_ATTR { return x; });
+}
 
 double sum_of_sizes_simd(const double* values, int64_t count) {
   return sum_of_terms(values, count, [](auto x) HWY_ATTR { return hn::Abs(x); });
@@ -71,9 +69,14 @@ void reaches_simd(const double* values, const double* errors, int64_t count, dou
   });
 }
 
-void absolutes_simd(const double* values, int64_t count, double* out) {
-  for_each_vector<double>(
-      count, [&](auto d, int64_t i) HWY_ATTR { hn::StoreU(hn::Abs(hn::LoadU(d, values + i)), d, out + i); });
+bool sizes_and_squares_simd(const double* values, int64_t count, double most, double* sizes,
+                            double* squares) {
+  for_each_vector<double>(count, [=](auto d, int64_t i) HWY_ATTR {
+    const auto value = hn::LoadU(d, values + i);
+    hn::StoreU(hn::Abs(value), d, sizes + i);
+    hn::StoreU(hn::Mul(value, value), d, squares + i);
+  });
+  return sum_simd(sizes, count) < most;
 }
 
 void squares_simd(const double* values, int64_t count, double* out) {
@@ -81,40 +84,6 @@ void squares_simd(const double* values, int64_t count, double* out) {
     const auto value = hn::LoadU(d, values + i);
     hn::StoreU(hn::Mul(value, value), d, out + i);
   });
-}
-
-LineSums line_sums_simd(std::span<const double> line, std::span<double> lanes,
-                        std::span<double, kRunsOfLine> runs) {
-  const double* values = line.data();
-  double* sums = lanes.data();
-  const int64_t count = std::ssize(line);
-  for (int64_t first = 0; first < count; first += std::ssize(lanes)) {
-    for_each_vector<double>(std::min(std::ssize(lanes), count - first), [=](auto d, int64_t i) HWY_ATTR {
-      hn::StoreU(hn::Add(hn::LoadU(d, values + first + i), hn::LoadU(d, sums + i)), d, sums + i);
-    });
-  }
-  for (size_t run = 0, begin = 0; run < runs.size(); ++run) {
-    const size_t end = (run + 1) * line.size() / kRunsOfLine;
-    runs[run] = plain_sum(values + begin, static_cast<int64_t>(end - begin));
-    begin = end;
-  }
-  const hn::ScalableTag<double> d;
-  const auto width = static_cast<int64_t>(hn::Lanes(d));
-  auto sizes = hn::Zero(d), squares = sizes, fourths = sizes;
-  int64_t i = 0;
-  for (; i + width <= count; i += width) {
-    const auto value = hn::LoadU(d, values + i);
-    const auto square = hn::Mul(value, value);
-    sizes = hn::Add(sizes, hn::Abs(value));
-    squares = hn::Add(squares, square);
-    fourths = hn::MulAdd(square, square, fourths);
-  }
-  LineSums all{hn::GetLane(hn::SumOfLanes(d, sizes)), hn::GetLane(hn::SumOfLanes(d, squares)),
-               hn::GetLane(hn::SumOfLanes(d, fourths))};
-  for (const double value : line.subspan(static_cast<size_t>(i)))
-    all = {all.sizes + std::abs(value), all.squares + value * value,
-           all.fourths + value * value * value * value};
-  return all;
 }
 
 void add_even_powers_simd(const double* values, int64_t count, double* squares, double* fourths) {
@@ -145,9 +114,8 @@ HWY_EXPORT(sum_of_sizes_simd);
 HWY_EXPORT(sum_of_squares_simd);
 HWY_EXPORT(largest_simd);
 HWY_EXPORT(reaches_simd);
-HWY_EXPORT(absolutes_simd);
+HWY_EXPORT(sizes_and_squares_simd);
 HWY_EXPORT(squares_simd);
-HWY_EXPORT(line_sums_simd);
 HWY_EXPORT(add_even_powers_simd);
 HWY_EXPORT(exponentiate_simd);
 
@@ -163,9 +131,12 @@ double sum_of_squares(std::span<const double> values) {
   return HWY_DYNAMIC_DISPATCH(sum_of_squares_simd)(values.data(), std::ssize(values));
 }
 
-void absolutes_of(std::span<const double> values, std::vector<double>& out) {
-  out.resize(values.size());
-  HWY_DYNAMIC_DISPATCH(absolutes_simd)(values.data(), std::ssize(values), out.data());
+bool sizes_and_squares_of(std::span<const double> values, double most, std::vector<double>& sizes,
+                          std::vector<double>& squares) {
+  sizes.resize(values.size());
+  squares.resize(values.size());
+  return HWY_DYNAMIC_DISPATCH(sizes_and_squares_simd)(values.data(), std::ssize(values), most, sizes.data(),
+                                                      squares.data());
 }
 
 void squares_of(std::span<const double> values, std::vector<double>& out) {
@@ -176,11 +147,6 @@ void squares_of(std::span<const double> values, std::vector<double>& out) {
 void reaches_of(std::span<const double> values, const double* errors, double most, std::vector<double>& out) {
   out.resize(values.size());
   HWY_DYNAMIC_DISPATCH(reaches_simd)(values.data(), errors, std::ssize(values), most, out.data());
-}
-
-LineSums line_sums(std::span<const double> values, std::span<double> lanes,
-                   std::span<double, kRunsOfLine> runs) {
-  return HWY_DYNAMIC_DISPATCH(line_sums_simd)(values, lanes, runs);
 }
 
 double largest_of(std::span<const double> values, double sign) {

@@ -20,24 +20,13 @@ double sum_of(std::span<const double> values);
 double sum_of_sizes(std::span<const double> values);
 double sum_of_squares(std::span<const double> values);
 
-// These resize `out`, which may be the vector behind `values`.
-void absolutes_of(std::span<const double> values, std::vector<double>& out);
+// These resize their results. This one may be the vector behind `values`.
 void squares_of(std::span<const double> values, std::vector<double>& out);
-
+// True if the sizes add up to under `most`.
+bool sizes_and_squares_of(std::span<const double> values, double most, std::vector<double>& sizes,
+                          std::vector<double>& squares);
 // out[i] = min(|values[i]| + errors[i], most), which is `most` for NaN. `errors` may be null, or out's own.
 void reaches_of(std::span<const double> values, const double* errors, double most, std::vector<double>& out);
-
-inline constexpr size_t kRunsOfLine = 16;
-
-struct LineSums {
-  double sizes;
-  double squares;
-  double fourths;
-};
-
-// Also adds values[i] to lanes[i % lanes.size()], and sets each of `runs` to the sum of an equal share.
-LineSums line_sums(std::span<const double> values, std::span<double> lanes,
-                   std::span<double, kRunsOfLine> runs);
 
 // The largest of sign * values[i]. Precondition: none is NaN.
 double largest_of(std::span<const double> values, double sign);
