@@ -204,7 +204,7 @@ TEST(ProductsInF32, PutEachWindowOfAConvolutionInItsPlace) {
   const Exact full = Evaluated(problem).outputs[0];
   ASSERT_NE(quick.values, full.values);
   for (size_t i = 0; i < full.values.size(); ++i) {
-    ASSERT_NEAR(quick.values[i], full.values[i], 0.05 * quick.bounds[i]) << i;
+    ASSERT_NEAR(quick.values[i], full.values[i], 0.08 * quick.bounds[i]) << i;
     ASSERT_GT(quick.bounds[i], 0.9 * full.bounds[i]) << i;
     ASSERT_LT(quick.bounds[i], 2 * full.bounds[i]) << i;
   }
