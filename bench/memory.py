@@ -1,6 +1,7 @@
 """conform's peak memory, and how that and its time grow with the work."""
 
 import mmap
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -10,8 +11,8 @@ from sides import Tree
 from table import Table
 from workloads import CASES, MODEL_CASES, MODEL_WORKLOADS, WORKLOADS
 
-# For the program itself and its threads' blocks, beside tensors that may be smaller than that.
-ALLOWANCE = 50e6
+# For the blocks of further threads, beside tensors that may be smaller than those.
+ALLOWANCE = 50e6 if len(os.sched_getaffinity(0)) > 2 else 0
 
 
 def resident_bytes(pid: int) -> int:

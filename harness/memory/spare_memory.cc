@@ -25,9 +25,10 @@ class SpareBlocks {
       return {block.key(), block.mapped()};
     }
     if (bytes > most_bytes_) keep_at_most(0);
-    const std::shared_ptr<std::byte> memory = map_memory(bytes, -1);
-    prefer_huge_pages(memory.get(), bytes);
-    return {bytes, memory};
+    const std::shared_ptr<std::byte> memory = map_memory(round_up(bytes, kHugePageBytes), -1);
+    // The guard bytes after a tensor would take a huge page of their own.
+    prefer_huge_pages(memory.get(), bytes / kHugePageBytes * kHugePageBytes);
+    return {round_up(bytes, kHugePageBytes), memory};
   }
 
   void give(const Blocks::value_type& block) {
@@ -53,7 +54,7 @@ class SpareBlocks {
 
 std::shared_ptr<std::byte> reusable_memory(int64_t bytes) {
   static const auto kSpare = std::make_shared<SpareBlocks>();
-  const Blocks::value_type block = kSpare->take(round_up(bytes, kHugePageBytes));
+  const Blocks::value_type block = kSpare->take(bytes);
   return {block.second.get(), [spare = kSpare, block](std::byte* /*memory*/) { spare->give(block); }};
 }
 
