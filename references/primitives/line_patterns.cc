@@ -28,21 +28,25 @@ void patterns_one_by_one(const TensorView& lines, double u, std::span<Pattern> p
       });
 }
 
-// Each line is a column of the matrices.
-void patterns_together(const TensorView& matrices, double u, std::span<Pattern> patterns) {
-  const int64_t columns = matrices.desc.shape.back();
-  const int64_t rows = matrices.desc.shape[matrices.desc.rank() - 2];
+// It takes them as the columns of matrices.
+void patterns_together(const TensorView& lines, double u, std::span<Pattern> patterns) {
+  const TensorReader of_lines(lines);
+  const TensorReader matrices(with_last_axes_swapped(lines));
+  const int64_t columns = matrices.desc().shape.back();
+  const int64_t rows = lines.desc.shape.back();
   const int64_t groups = ceil_div(columns, kMostTogether);
-  const TensorReader reader(matrices);
   const auto take_group = [&](int64_t matrix, int64_t column, std::vector<double>& values) {
     const int64_t width = std::min(kMostTogether, columns - column);
     const auto read = [&](int64_t first, int64_t count) {
-      reader.block((matrix * rows + first) * columns + column, count, width, columns, values);
+      matrices.block((matrix * rows + first) * columns + column, count, width, columns, values);
       return values.data();
     };
-    patterns_of_columns(
-        rows, read, u,
-        patterns.subspan(static_cast<size_t>(matrix * columns + column), static_cast<size_t>(width)));
+    const int64_t first = matrix * columns + column;
+    const std::span group(patterns.data() + first, static_cast<size_t>(width));
+    for (const size_t left : patterns_of_columns(rows, read, u, group)) {
+      of_lines.block((first + static_cast<int64_t>(left)) * rows, 1, rows, rows, values);
+      group[left] = pattern_of(values, u);
+    }
   };
   parallel_chunks(std::ssize(patterns) / columns * groups, ceil_div(kElementsPerTask, rows * kMostTogether),
                   [&](int64_t first, int64_t count) {
@@ -59,7 +63,7 @@ std::vector<Pattern> patterns_of_lines(const TensorView& lines, double u) {
   std::vector<Pattern> patterns(static_cast<size_t>(element_count(std::span(shape).first(shape.size() - 1))));
   if (lines.desc.count() == 0) return patterns;
   if (shape.back() > 1 && shape.size() > 1 && shape[shape.size() - 2] >= kFewestTogether) {
-    patterns_together(with_last_axes_swapped(lines), u, patterns);
+    patterns_together(lines, u, patterns);
   } else {
     patterns_one_by_one(lines, u, patterns);
   }

@@ -129,7 +129,8 @@ Pattern pattern_of(std::span<const double> terms, const LineSums& sums, double u
   return with_sums(sampled_pattern(std::ssize(terms), sums.sizes, u, read), sums, std::ssize(terms));
 }
 
-void patterns_of_columns(int64_t rows, const ReadRows& read, double u, std::span<Pattern> patterns) {
+std::vector<size_t> patterns_of_columns(int64_t rows, const ReadRows& read, double u,
+                                        std::span<Pattern> patterns) {
   constexpr int64_t kRowsAtOnce = 64;
   const int64_t columns = std::ssize(patterns);
   const Sample sample(rows, u);
@@ -152,13 +153,7 @@ void patterns_of_columns(int64_t rows, const ReadRows& read, double u, std::span
     patterns[j] = is_in_safe_range(sums[j]) ? with_sums(sample.pattern(alike[j]), sums[j], rows) : Pattern{};
     if (!is_in_safe_range(sums[j]) && sums[j].sizes != 0) unsafe.push_back(j);
   }
-  if (unsafe.empty()) return;
-  const double* all = read(0, rows);
-  std::vector<double> line(static_cast<size_t>(rows));
-  for (const size_t j : unsafe) {
-    for (size_t i = 0; i < line.size(); ++i) line[i] = all[i * patterns.size() + j];
-    patterns[j] = pattern_of(line, u);
-  }
+  return unsafe;
 }
 
 Pattern worse_of(const Pattern& a, const Pattern& b) {

@@ -30,8 +30,10 @@ Pattern sampled_pattern(int64_t n, double absolute, double u, const ReadTerms& r
 
 // Returns those rows of a matrix, dense.
 using ReadRows = std::function<const double*(int64_t first, int64_t count)>;
-// As pattern_of gives for each column, but several at once. Precondition: there are 2 rows or more.
-void patterns_of_columns(int64_t rows, const ReadRows& read, double u, std::span<Pattern> patterns);
+// As pattern_of gives for each column, but several at once. Returns those that it leaves to pattern_of, whose
+// terms are not finite or not of ordinary sizes. Precondition: there are 2 rows or more.
+[[nodiscard]] std::vector<size_t> patterns_of_columns(int64_t rows, const ReadRows& read, double u,
+                                                      std::span<Pattern> patterns);
 
 // Of the products of two lines' elements.
 inline Pattern pattern_of_products(const Pattern& a, const Pattern& b) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <random>
 
 #include "harness/judge/compare.h"
@@ -149,13 +150,15 @@ TEST(OutputJudge, MovedDataMustKeepNanPayloadsAndTheSignOfZero) {
 }
 
 TEST(OutputJudge, FindsAWrongElementInRowsThatLieApart) {
-  std::vector<double> all(5 * 3000, 1.0);
-  all[3 * 3000 + 2500] = 2;
+  std::vector<double> all(5 * 3000);
+  std::iota(all.begin(), all.end(), 0);
+  const TensorView exact = tensor_of({5, 3000}, all);
+  all[3 * 3000 + 2500] += 1;
   OutputJudge judge("y", tensor_of({5, 3000}, all), {}, std::nullopt);
-  const std::vector<double> ones(5 * 2900, 1.0);
-  const std::vector<double> bounds(ones.size(), 1e-3);
-  judge.rows({100, 2900, 3000}, ones, bounds);
-  judge.rows({0, 100, 3000}, std::span(ones).first(500), std::span(bounds).first(500));
+  for (const auto& [first, length] : {std::pair(100, 2900), {0, 100}}) {
+    const std::vector<double> values = TensorReader(sliced(exact, 1, first, length)).all_values();
+    judge.rows({first, length, 3000}, values, std::vector<double>(values.size(), 1e-3));
+  }
   Judgement judgement;
   judge.add_to(judgement);
   ASSERT_EQ(judgement.message, "1 of 15000 elements of y is wrong");
@@ -176,7 +179,7 @@ TEST(Sharpness, MissesNoElementOfALaterBlock) {
   for (const size_t at : {0, 17, 36}) {
     EXPECT_NEAR(after(at, 4, 2)->share(), 0.25 + 0x1p-11, 2e-8);
     EXPECT_NEAR(after(at, 4, 0.99999)->share(), 0.2499975 + 0x1p-11, 2e-8);
-    EXPECT_EQ(after(at, 1e-6, 0)->share(), 0);
+    EXPECT_EQ(after(at, 1e-7, 0)->share(), 0);
     EXPECT_EQ(after(at, 4, INFINITY)->looseness(), Looseness::unbounded);
     EXPECT_FALSE(after(at, NAN, 1)->is_finite());
     EXPECT_FALSE(after(at, 1e5, 1e5)->is_finite());

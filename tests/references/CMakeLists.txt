@@ -7,8 +7,9 @@ conform_add_unit_tests(references_test
 # that need little else. The linker drops the functions that need the rest of conform.
 if(CMAKE_CROSSCOMPILING)
   set(sources element_map.cc parallel.cc tensor.cc transpose.cc)
-  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/references/tensor/")
-  list(APPEND sources "${PROJECT_SOURCE_DIR}/references/primitives/pattern.cc")
+  list(TRANSFORM sources PREPEND tensor/)
+  list(APPEND sources primitives/line_patterns.cc primitives/pattern.cc)
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/references/")
   find_package(TBB REQUIRED)
   conform_add_unit_tests(simd_test
     SOURCES ${sources} $<TARGET_OBJECTS:conform_harness_simd> bounded_runs_test.cc conversion_test.cc layout_test.cc parallel_test.cc pattern_test.cc simd_test.cc

@@ -6,6 +6,7 @@
 #include <random>
 #include <vector>
 
+#include "references/primitives/line_patterns.h"
 #include "tests/references/each_target.h"
 
 namespace conform {
@@ -68,16 +69,14 @@ TEST(Pattern, ShowsHowALineDepartsFromRandomDraws) {
   });
 }
 
-TEST(Pattern, OfAColumnIsThatOfTheSameLine) {
+TEST(Pattern, OfSeveralLinesTogetherIsThatOfEachAlone) {
   for (const int64_t n : {2, 3, 17, 128, 129, 577, 9001}) {
-    std::vector<double> matrix(n * kKinds);
-    for (int kind = 0; kind < kKinds; ++kind) {
-      for (int64_t i = 0; const double x : line_of(kind, n)) matrix[i++ * kKinds + kind] = x;
-    }
+    std::vector<double> all;
+    for (int kind = 0; kind < kKinds; ++kind) std::ranges::copy(line_of(kind, n), std::back_inserter(all));
+    const TensorView dense = tensor_of({kKinds, n}, all);
+    const TensorView strided = with_last_axes_swapped(contiguous(with_last_axes_swapped(dense)));
     on_each_target([&] {
-      std::vector<Pattern> columns(kKinds);
-      patterns_of_columns(
-          n, [&](int64_t first, int64_t /*count*/) { return &matrix[first * kKinds]; }, kUnit, columns);
+      const std::vector<Pattern> columns = patterns_of_lines(n % 2 == 0 ? dense : strided, kUnit);
       for (int kind = 0; kind < kKinds; ++kind) {
         const Pattern line = pattern_of(line_of(kind, n), kUnit);
         for (const auto member : {&Pattern::repeats, &Pattern::order, &Pattern::mean, &Pattern::lost,

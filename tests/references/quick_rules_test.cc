@@ -78,7 +78,8 @@ void expect_same_results(const Exact& got, const Exact& expected) {
 
 TEST(QuickRules, OneResultForEachDistinctValueChangesNothing) {
   for (const char* fill : {"{normal: [0, 3]}", "bits"}) {
-    for (const char* formula : {"exp(x - {})", "x * sigmoid(x * {}) * y", "tanh(x * {0}) * y + x / {0}"}) {
+    for (const char* formula :
+         {"exp(x - {})", "x * sigmoid(x * {}) * y", "tanh(x * {0}) * y + x / {0}", "tanh(x * {}) @ y.T"}) {
       SCOPED_TRACE(fmt::format("{} on {}", formula, fill));
       expect_same_results(long_rows_result(fmt::format(fmt::runtime(formula), "c"), "bf16", fill),
                           long_rows_result(fmt::format(fmt::runtime(formula), "dense"), "bf16", fill));
