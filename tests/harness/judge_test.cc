@@ -169,7 +169,7 @@ TEST(Sharpness, MissesNoElementOfALaterBlock) {
   const auto after = [](size_t at, double value, double bound) {
     auto sharpness = std::make_unique<Sharpness>(DType::f16, Tolerance());
     std::vector<double> values(37, 4.0);
-    std::vector<double> bounds(37, 1.0);
+    std::vector<double> bounds(37, 1.1);
     sharpness->add(values, bounds);
     values[at] = value;
     bounds[at] = bound;
@@ -177,8 +177,8 @@ TEST(Sharpness, MissesNoElementOfALaterBlock) {
     return sharpness;
   };
   for (const size_t at : {0, 17, 36}) {
-    EXPECT_NEAR(after(at, 4, 2)->share(), 0.25 + 0x1p-11, 2e-8);
-    EXPECT_NEAR(after(at, 4, 0.99999)->share(), 0.2499975 + 0x1p-11, 2e-8);
+    EXPECT_NEAR(after(at, 4, 2)->share(), 0.275 + 0x1p-11, 2e-8);
+    EXPECT_NEAR(after(at, 4, 1.09999)->share(), 0.2749975 + 0x1p-11, 2e-8);
     EXPECT_EQ(after(at, 1e-7, 0)->share(), 0);
     EXPECT_EQ(after(at, 4, INFINITY)->looseness(), Looseness::unbounded);
     EXPECT_FALSE(after(at, NAN, 1)->is_finite());
