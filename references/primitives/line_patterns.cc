@@ -1,6 +1,7 @@
 #include "references/primitives/line_patterns.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <numeric>
 #include <set>
