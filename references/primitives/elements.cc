@@ -44,10 +44,11 @@ TensorView converted(const TensorView& view, DType dtype) {
 ElementReader::ElementReader(const Operand& operand) : values_(operand.view) {
   if (operand.error) errors_.emplace(*operand.error);
   if (operand.typical) typicals_.emplace(*operand.typical);
-  repeats_ = values_.repeats();
-  for (const std::optional<TensorReader>* plane : {&errors_, &typicals_}) {
-    if (*plane) repeats_ = std::min(repeats_, (*plane)->repeats());
-  }
+}
+
+bool ElementReader::is_constant(Range range) const {
+  const auto holds = [&](const TensorReader& plane) { return plane.is_constant(range.begin, range.size()); };
+  return holds(values_) && (!errors_ || holds(*errors_)) && (!typicals_ || holds(*typicals_));
 }
 
 Line ElementReader::line(int64_t first, int64_t count, std::vector<double>& buffer) const {
@@ -57,9 +58,8 @@ Line ElementReader::line(int64_t first, int64_t count, std::vector<double>& buff
     return std::span(plane.values_in_place(first, taken, buffer.data()), static_cast<size_t>(taken));
   };
   const auto total = [&](const TensorReader& plane) {
-    const bool is_constant = first / plane.repeats() == (first + count - 1) / plane.repeats();
-    return is_constant ? static_cast<double>(count) * sum_of_sizes(some(plane, 1))
-                       : sum_of_sizes(some(plane, count));
+    return plane.is_constant(first, count) ? static_cast<double>(count) * sum_of_sizes(some(plane, 1))
+                                           : sum_of_sizes(some(plane, count));
   };
   const double errors = errors_ ? total(*errors_) : 0;
   const double typical_errors = typicals_ ? total(*typicals_) : errors;

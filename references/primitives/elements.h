@@ -36,8 +36,8 @@ class ElementReader {
 
   explicit ElementReader(const Operand& operand);
 
-  // As TensorReader's, for all the planes.
-  [[nodiscard]] int64_t repeats() const { return repeats_; }
+  // Whether the range is one element broadcast.
+  [[nodiscard]] bool is_constant(Range range) const;
 
   // Null if it has errors.
   [[nodiscard]] const TensorReader* exact_values() const { return errors_ ? nullptr : &values_; }
@@ -56,7 +56,6 @@ class ElementReader {
   TensorReader values_;
   std::optional<TensorReader> errors_;
   std::optional<TensorReader> typicals_;
-  int64_t repeats_ = 1;
 };
 
 // Several threads may write, each to its own elements.

@@ -59,7 +59,7 @@ class FusedSteps::Task {
       const int64_t count = std::min(kRun, range_.end - first);
       for (const size_t i : needed) {
         if (const std::optional<ElementReader>& reader = nodes_[i].reader) {
-          if (first == range_.begin || !is_constant(*reader, {first - kRun, first + count}))
+          if (first == range_.begin || !reader->is_constant({first - kRun, first + count}))
             runs_[i] = reader->run(first, count, buffers_[buffer_of_[i]]);
           continue;
         }
@@ -85,10 +85,6 @@ class FusedSteps::Task {
   static constexpr int64_t kRun = ElementReader::kLongestRun;
   static constexpr size_t kNone = SIZE_MAX;
   static constexpr size_t kSeveral = kNone - 1;
-
-  static bool is_constant(const ElementReader& reader, Range range) {
-    return range.begin / reader.repeats() == (range.end - 1) / reader.repeats();
-  }
 
   [[nodiscard]] Planes<double> planes_of(size_t i) const {
     ElementReader::Buffer& buffer = buffers_[buffer_of_[i]];
@@ -126,7 +122,7 @@ class FusedSteps::Task {
   [[nodiscard]] std::vector<size_t> varying_operands() const {
     std::vector<size_t> sources(nodes_.size(), kNone);
     for (size_t i = 0; i < nodes_.size(); ++i) {
-      if (const auto& reader = nodes_[i].reader; reader && !is_constant(*reader, range_)) sources[i] = i;
+      if (const auto& reader = nodes_[i].reader; reader && !reader->is_constant(range_)) sources[i] = i;
       for (const size_t operand : nodes_[i].operands) {
         if (sources[operand] != kNone && sources[operand] != sources[i])
           sources[i] = sources[i] == kNone ? sources[operand] : kSeveral;

@@ -48,14 +48,13 @@ void gather_elements(const std::byte* from, std::span<const int64_t> rows, std::
 Operand gathered_matrix(const Operand& from, std::span<const int64_t> rows,
                         std::span<const int64_t> columns) {
   return rearranged(from, [&](const TensorView& plane) {
-    const auto size = static_cast<size_t>(size_of(plane.desc.dtype));
-    const auto owner = std::make_shared_for_overwrite<int64_t[]>(rows.size() * columns.size() * size / 8 + 1);
-    auto* out = reinterpret_cast<std::byte*>(owner.get());
+    const int64_t size = size_of(plane.desc.dtype);
+    const NewTensor matrix =
+        NewTensor::uncleared(make_desc(plane.desc.dtype, {std::ssize(rows), std::ssize(columns)}));
     (size == 2   ? gather_elements<2>
      : size == 4 ? gather_elements<4>
-                 : gather_elements<8>)(plane.data, rows, columns, out);
-    return TensorView{
-        make_desc(plane.desc.dtype, {std::ssize(rows), std::ssize(columns)}), out, {owner, owner.get()}};
+                 : gather_elements<8>)(plane.data, rows, columns, matrix.data);
+    return matrix.view;
   });
 }
 

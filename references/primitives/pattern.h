@@ -24,8 +24,9 @@ struct Pattern {
 // `u` is the accumulator's unit roundoff. What is not finite counts as zero.
 Pattern pattern_of(std::span<const double> terms, double u);
 Pattern pattern_of(std::span<const double> terms, const LineSums& sums, double u);
-// Only its `repeats` and `lost`, from a few of n terms whose sizes add up to `absolute`.
+
 using ReadTerms = std::function<void(std::span<const int64_t> positions, double* terms)>;
+// Only its `repeats` and `lost`, from a few of n terms whose sizes add up to `absolute`.
 Pattern sampled_pattern(int64_t n, double absolute, double u, const ReadTerms& read);
 
 // Returns those rows of a matrix, dense.

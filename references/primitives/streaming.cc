@@ -32,7 +32,7 @@ class BroadcastSource {
   const double* read(int64_t first, int64_t count, Held& held) const {
     if (!pattern_.empty()) return pattern_.data() + first % period_;
     const int64_t run = first / reader_.repeats();
-    const bool is_within_run = (first + count - 1) / reader_.repeats() == run;
+    const bool is_within_run = reader_.is_constant(first, count);
     const int64_t wanted = is_within_run ? std::min(count, kLongestVector) : count;
     if (!is_within_run || held.run != run || std::ssize(held.values) < wanted)
       reader_.block(first, 1, wanted, wanted, held.values);

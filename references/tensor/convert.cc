@@ -182,16 +182,12 @@ void widen_scalars(DType dtype, const std::byte* elements, int64_t count, Wide* 
 bool are_finite(const FloatFormat& format, const uint8_t* elements, int64_t count) {
   const SmallCodes codes(format);
   const bool has_one_zero = format.specials == Specials::nan_as_minus_zero;
-  bool is_finite = true;
-  for_each_vector<uint8_t>(count, [&](auto d, int64_t i) HWY_ATTR {
+  return all_of_vectors<uint8_t>(count, [=](auto d, int64_t i) HWY_ATTR {
     const auto code = hn::LoadU(d, elements + i);
     const auto size = hn::And(code, hn::Set(d, static_cast<uint8_t>(codes.sign_bit - 1)));
-    is_finite &=
-        has_one_zero
-            ? hn::AllFalse(d, hn::Eq(code, hn::Set(d, static_cast<uint8_t>(codes.sign_bit))))
-            : hn::AllTrue(d, hn::Eq(size, hn::Min(size, hn::Set(d, static_cast<uint8_t>(codes.largest)))));
+    return has_one_zero ? hn::Not(hn::Eq(code, hn::Set(d, static_cast<uint8_t>(codes.sign_bit))))
+                        : hn::Eq(size, hn::Min(size, hn::Set(d, static_cast<uint8_t>(codes.largest))));
   });
-  return is_finite;
 }
 
 // False, with nothing written, if a code is not finite.

@@ -57,6 +57,9 @@ class TensorReader {
   [[nodiscard]] const TensorDesc& desc() const { return view_.desc; }
   // Each run of this many elements, counted from the first, is one element broadcast.
   [[nodiscard]] int64_t repeats() const { return map_.repeats(); }
+  [[nodiscard]] bool is_constant(int64_t first, int64_t count) const {
+    return first / repeats() == (first + count - 1) / repeats();
+  }
 
   // The processor does not foresee a jump to the next row of a block, so readers ask for this many ahead.
   static constexpr int64_t kRowsAhead = 4;

@@ -33,7 +33,7 @@ HWY_INLINE void settle_lanes(D d, V& error, V& typical) {
 template <class D, class V>
 HWY_INLINE V root_of([[maybe_unused]] D d, V squares) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  // A step of Newton's method takes a fifth as long as this instruction set's own root.
+  // A step of Newton's method is quicker than this instruction set's own root.
   if constexpr (sizeof(V) == 64) {
     const V guess{_mm512_maskz_rsqrt14_pd(0xff, squares.raw)};
     const V first = hn::Mul(squares, guess);
