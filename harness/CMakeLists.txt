@@ -16,7 +16,7 @@ add_library(conform_protocol STATIC ${shared_sources})
 conform_compile_whole(conform_protocol)
 target_link_libraries(conform_protocol PUBLIC conform_descriptions)
 
-set(simd_sources judge/compare.cc judge/sharpness.cc suite/inputs/random.cc)
+set(simd_sources judge/compare.cc judge/sharpness.cc memory/uncached.cc suite/inputs/random.cc)
 add_library(conform_harness_simd OBJECT ${simd_sources})
 conform_compile_simd_whole(conform_harness_simd)
 target_link_libraries(conform_harness_simd PRIVATE conform_references)

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #define XXH_INLINE_ALL
+#define XXH_PREFETCH_DIST 2048  // Its default is too near for a server's memory.
 #include <xxhash.h>
 
 #include "harness/suite/inputs/random.h"

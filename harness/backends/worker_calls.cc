@@ -111,9 +111,7 @@ class WorkerCalls {
     if (bytes < kHugePageBytes) return;
     call_.ready_until = call_.free_position + bytes;
     call_.ready_pattern = call_.output_pattern(task_.inference.values[task_.graph.outputs[0]].desc.dtype);
-    std::byte* memory = worker_.arena().at(call_.free_position, bytes);
-    fill_in_huge_pages(memory, {0, bytes},
-                       [&](ByteRange part) { fill_poison(memory, part, call_.ready_pattern); });
+    poison_in_huge_pages(worker_.arena().at(call_.free_position, bytes), {0, bytes}, call_.ready_pattern);
     result_.seconds.generate += stopwatch_.lap();
   }
 

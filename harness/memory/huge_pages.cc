@@ -1,7 +1,9 @@
 #include "harness/memory/huge_pages.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "harness/memory/uncached.h"
 #include "references/tensor/pages.h"
 #include "references/tensor/parallel.h"
 
@@ -16,15 +18,32 @@ void back_with_huge_page(std::byte* page) {
   madvise(page, kHugePageBytes, kCollapse);
 }
 
-}  // namespace
-
-void fill_in_huge_pages(std::byte* memory, ByteRange range, const std::function<void(ByteRange)>& fill) {
+// Calls write(part, is_whole_page) on parts that cover the range.
+template <class Write>
+void for_each_page(std::byte* memory, ByteRange range, const Write& write) {
   const auto skew = static_cast<int64_t>(reinterpret_cast<uintptr_t>(memory + range.begin) % kHugePageBytes);
   const int64_t origin = range.begin - (range.end - range.begin < kHugePageBytes ? 0 : skew);
   parallel_chunks(range.end - origin, kHugePageBytes, [&](int64_t first, int64_t count) {
     const ByteRange part{std::max(origin + first, range.begin), origin + first + count};
-    if (part.end - part.begin == kHugePageBytes) back_with_huge_page(memory + part.begin);
-    fill(part);
+    const bool is_whole_page = part.end - part.begin == kHugePageBytes;
+    if (is_whole_page) back_with_huge_page(memory + part.begin);
+    write(part, is_whole_page);
+  });
+}
+
+}  // namespace
+
+void copy_in_huge_pages(const std::byte* from, std::byte* memory, ByteRange range) {
+  for_each_page(memory, range, [=](ByteRange part, bool is_whole_page) {
+    if (is_whole_page) return copy_uncached(from + part.begin, kHugePageBytes, memory + part.begin);
+    std::memcpy(memory + part.begin, from + part.begin, static_cast<size_t>(part.end - part.begin));
+  });
+}
+
+void poison_in_huge_pages(std::byte* memory, ByteRange range, uint32_t pattern) {
+  for_each_page(memory, range, [=](ByteRange part, bool is_whole_page) {
+    if (is_whole_page) return fill_uncached(pattern, kHugePageBytes, memory + part.begin);
+    fill_poison(memory, part, pattern);
   });
 }
 

@@ -3,14 +3,16 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <cstdint>
 
 #include "harness/memory/allocation.h"
 
 namespace conform {
 
-// Calls `fill` from several threads, on parts that cover the range. Each whole huge page is one part, and is
-// backed just before, where the system allows. It is then still in the cache from being cleared.
-void fill_in_huge_pages(std::byte* memory, ByteRange range, const std::function<void(ByteRange)>& fill);
+// Both write from several threads. Each whole huge page is backed just before, where the system allows.
+// Positions count from `memory`, in `from` too.
+void copy_in_huge_pages(const std::byte* from, std::byte* memory, ByteRange range);
+// As fill_poison. Precondition: `memory` is a multiple of 4.
+void poison_in_huge_pages(std::byte* memory, ByteRange range, uint32_t pattern);
 
 }  // namespace conform

@@ -125,11 +125,7 @@ StagedTensor StagedTensor::apart(int64_t guard_bytes) const {
 }
 
 void StagedTensor::copy_to(std::byte* memory) const {
-  for (const ByteRange& range : allocation_.live) {
-    fill_in_huge_pages(memory, range, [&](ByteRange part) {
-      std::memcpy(memory + part.begin, start() + part.begin, static_cast<size_t>(part.end - part.begin));
-    });
-  }
+  for (const ByteRange& range : allocation_.live) copy_in_huge_pages(start(), memory, range);
 }
 
 std::optional<int64_t> StagedTensor::first_difference(const std::byte* memory) const {

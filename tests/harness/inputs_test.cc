@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <cstring>
 #include <set>
 
 #include "harness/backends/digest.h"
+#include "harness/memory/huge_pages.h"
+#include "harness/memory/mapping.h"
 #include "harness/memory/staged_tensor.h"
 #include "harness/suite/case_inputs.h"
 #include "harness/suite/inputs/generate.h"
@@ -198,6 +201,20 @@ TEST(Staging, LargeGapsAreLiveOnlyAtTheirEdges) {
   EXPECT_EQ(allocation.live[2].end, 256 + 4 * 8000000002 + 64);
   EXPECT_EQ(allocation.live.back().end, allocation.bytes);
   EXPECT_EQ(staged("shape: [3, 2], strides: [262146, 1]").allocation().live.size(), 1);
+}
+
+TEST(Staging, HugePagesAreWrittenLikeAnyOthers) {
+  constexpr int64_t kBytes = 4 * kHugePageBytes;
+  constexpr ByteRange kRange{1001, kBytes - 4099};
+  const std::shared_ptr<std::byte> pages = map_memory(kBytes + 256, -1);
+  std::byte* const memory = pages.get() + 256;
+  std::vector<std::byte> expected(kBytes);
+  fill_poison(expected.data(), kRange, 0x01020304);
+  poison_in_huge_pages(memory, kRange, 0x01020304);
+  EXPECT_EQ(std::memcmp(memory, expected.data(), kBytes), 0);
+  for (int64_t i = kRange.begin; i < kRange.end; i += 61) expected[i] = static_cast<std::byte>(i % 251);
+  copy_in_huge_pages(expected.data(), memory, kRange);
+  EXPECT_EQ(std::memcmp(memory, expected.data(), kBytes), 0);
 }
 
 TEST(Guards, EveryByteOutsideAnOutputIsWatchedAndNoneInside) {

@@ -1,11 +1,14 @@
 // Highway's loops against scalar ones. These need no case files, so scripts/test-aarch64 --quick runs them.
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
 #include <gtest/gtest.h>
 
+#include "harness/memory/uncached.h"
 #include "harness/suite/inputs/random.h"
 #include "references/operators/int8_gemm/packed_rows.h"
 #include "references/primitives/simd/f32_sizes.h"
@@ -140,12 +143,41 @@ TEST(Simd, LoopsReachEveryElement) {
   });
 }
 
+TEST(Simd, RandomBitsOfARangeAreThoseOfEachElement) {
+  for (const Shape& shape : {Shape{3, 4, 70}, Shape{5, 3, 7}, Shape{2, 1, 64}, Shape{300}}) {
+    RandomBits random(shape);
+    std::vector<uint32_t> each(static_cast<size_t>(element_count(shape)));
+    for (size_t i = 0; i < each.size(); ++i) random.draw(5, static_cast<int64_t>(i), 1, &each[i]);
+    on_each_target([&] {
+      for (const int64_t margin : {0, 9}) {
+        std::vector<uint32_t> range(each.size() - static_cast<size_t>(2 * margin));
+        random.draw(5, margin, std::ssize(range), range.data());
+        EXPECT_TRUE(std::equal(range.begin(), range.end(), each.begin() + margin)) << to_string(shape);
+      }
+    });
+  }
+}
+
+TEST(Simd, UncachedWritesCoverTheirRangeAlone) {
+  on_each_target([] {
+    alignas(64) std::array<uint32_t, 80> words{};
+    auto* second_line = reinterpret_cast<std::byte*>(&words[16]);
+    fill_uncached(0x01020304, 192, second_line);
+    for (size_t i = 0; i < words.size(); ++i) EXPECT_EQ(words[i], i >= 16 && i < 64 ? 0x01020304 : 0) << i;
+    std::array<uint8_t, 200> from{};
+    std::iota(from.begin(), from.end(), 1);
+    copy_uncached(reinterpret_cast<const std::byte*>(&from[3]), 192, second_line);
+    EXPECT_EQ(std::memcmp(second_line, &from[3], 192), 0);
+    EXPECT_EQ(words[15] | words[64], 0);
+  });
+}
+
 // One fused multiply-add would change the digest.
 TEST(Simd, RandomNumbersAreTheSameBitsOnEveryMachine) {
   constexpr int64_t kCount = 3 * 301;
   on_each_target([] {
     std::vector<uint32_t> bits(kCount);
-    random_bits(derive_key(0, "\xc3\xa9"), {3, 301}, 0, kCount, bits.data());
+    RandomBits({3, 301}).draw(derive_key(0, "\xc3\xa9"), 0, kCount, bits.data());
     uint64_t digest = 0;
     for (const auto shape : {bits_to_uniform, bits_to_normal}) {
       std::vector<float> values(kCount);

@@ -23,7 +23,12 @@ constexpr Scaling kUnscaled{0, 1, -INFINITY, INFINITY};
 class FillSource {
  public:
   FillSource(const Fill& fill, DType dtype, const Shape& shape, uint64_t key)
-      : fill_(fill), dtype_(dtype), size_(static_cast<size_t>(size_of(dtype))), shape_(shape), key_(key) {
+      : fill_(fill),
+        dtype_(dtype),
+        size_(static_cast<size_t>(size_of(dtype))),
+        shape_(shape),
+        key_(key),
+        random_(shape) {
     choices_.resize(fill.choices.size() * size_);
     for (size_t i = 0; i < fill.choices.size(); ++i)
       store_number(dtype, fill.choices[i], &choices_[i * size_]);
@@ -31,9 +36,9 @@ class FillSource {
 
   // Precondition: count <= kFillStep.
   void make(int64_t first, int64_t count, std::byte* out) {
-    random_bits(key_, shape_, first, count, bits_.data());
+    random_.draw(key_, first, count, bits_.data());
     // A 64-bit element takes its low half from a second stream.
-    if (size_ == 8) random_bits(mix_bits(~key_), shape_, first, count, low_bits_.data());
+    if (size_ == 8) random_.draw(mix_bits(~key_), first, count, low_bits_.data());
     const uint64_t span = fill_.is_for_indices() ? static_cast<uint64_t>(fill_.second - fill_.first) : 0;
     switch (fill_.kind) {
       case Fill::Kind::normal:
@@ -193,6 +198,7 @@ class FillSource {
   size_t size_;
   const Shape& shape_;
   uint64_t key_;
+  RandomBits random_;
   std::vector<std::byte> choices_;
   alignas(64) std::array<uint32_t, kFillStep> bits_;
   alignas(64) std::array<uint32_t, kFillStep> low_bits_;

@@ -17,6 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 namespace {
 
+using Counter = RandomBits::Counter;
+
 // The finaliser of MurmurHash3.
 template <class D, class V>
 HWY_INLINE V mix_lanes(D d, V x) {
@@ -76,15 +78,18 @@ void hash_counters_simd(const uint32_t* low, const uint32_t* high, int64_t count
   });
 }
 
-// The counters of consecutive elements are `steps` apart.
-void hash_run_simd(uint32_t low, uint32_t high, std::array<uint32_t, 2> steps, int64_t count, uint32_t* out) {
-  for_each_vector<uint32_t>(count, [=](auto d, int64_t i) HWY_ATTR {
-    const auto counter = [=](uint32_t start, uint32_t step) HWY_ATTR {
-      return hn::Add(hn::Set(d, start + static_cast<uint32_t>(i) * step),
-                     hn::Mul(hn::Iota(d, 0), hn::Set(d, step)));
-    };
-    hn::StoreU(hash_lanes(d, counter(low, steps[0]), counter(high, steps[1])), d, out + i);
-  });
+// The counters of consecutive elements are `step` apart, and those of consecutive rows `row_step`.
+void hash_rows_simd(Counter first, Counter step, Counter row_step, int64_t rows, int64_t length,
+                    uint32_t* out) {
+  for (int64_t row = 0; row < rows; ++row, out += length, first.advance(row_step, 1)) {
+    for_each_vector<uint32_t>(length, [=](auto d, int64_t i) HWY_ATTR {
+      const auto counter = [=](uint32_t start, uint32_t apart) HWY_ATTR {
+        return hn::Add(hn::Set(d, start + static_cast<uint32_t>(i) * apart),
+                       hn::Mul(hn::Iota(d, 0), hn::Set(d, apart)));
+      };
+      hn::StoreU(hash_lanes(d, counter(first.low, step.low), counter(first.high, step.high)), d, out + i);
+    });
+  }
 }
 
 void add_constant_simd(const uint32_t* values, uint32_t constant, int64_t count, uint32_t* out) {
@@ -137,26 +142,12 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(hash_counters_simd);
-HWY_EXPORT(hash_run_simd);
+HWY_EXPORT(hash_rows_simd);
 HWY_EXPORT(add_constant_simd);
 HWY_EXPORT(bits_to_bytes_simd);
 HWY_EXPORT(bits_to_floats_simd);
 
 namespace {
-
-// An element's counter is two sums of 32 bits: the key plus each coordinate times its axis's step.
-struct Counter {
-  explicit Counter(uint64_t bits)
-      : low(static_cast<uint32_t>(bits)), high(static_cast<uint32_t>(bits >> 32)) {}
-
-  void advance(const Counter& step, int64_t times) {
-    low += step.low * static_cast<uint32_t>(times);
-    high += step.high * static_cast<uint32_t>(times);
-  }
-
-  uint32_t low;
-  uint32_t high;
-};
 
 // Extends a first row of counters to `rows` of them, each `step` past the one before.
 void repeat_rows(uint32_t* counters, int64_t length, int64_t rows, uint32_t step) {
@@ -181,49 +172,49 @@ uint64_t derive_key(uint64_t key, std::string_view text) {
   return key;
 }
 
-void random_bits(uint64_t key, const Shape& shape, int64_t first, int64_t count, uint32_t* out) {
-  const Shape extents = shape.empty() ? Shape{1} : shape;
-  const size_t last = extents.size() - 1;
-  Shape at = coordinates_of(first, extents);
-  std::vector<Counter> steps;
+RandomBits::RandomBits(const Shape& shape) : extents_(shape), at_(std::max<size_t>(shape.size(), 2)) {
+  extents_.insert(extents_.begin(), at_.size() - shape.size(), 1);
+  // Axes count from the end, so that a leading axis of one element changes nothing.
+  for (size_t back = at_.size(); back-- > 0;) steps_.emplace_back(mix_bits(back) | 0x100000001U);
+}
+
+void RandomBits::draw(uint64_t key, int64_t first, int64_t count, uint32_t* out) {
+  const size_t last = extents_.size() - 1;
   Counter counter(key);
-  for (size_t axis = 0; axis <= last; ++axis) {
-    // Axes count from the end, so that a leading axis of one element changes nothing.
-    counter.advance(steps.emplace_back(mix_bits(last - axis) | 0x100000001U), at[axis]);
+  for (size_t axis = last + 1; axis-- > 0; first /= extents_[axis]) {
+    at_[axis] = first % extents_[axis];
+    counter.advance(steps_[axis], at_[axis]);
   }
   // Short rows have their counters laid out first, and are hashed together.
-  const bool has_short_rows = extents[last] < 64;
-  std::vector<uint32_t> high(has_short_rows ? static_cast<size_t>(count) : 0);
+  const bool has_short_rows = extents_[last] < 64;
+  if (has_short_rows) high_.resize(static_cast<size_t>(count));
   for (int64_t done = 0; done < count;) {
-    const int64_t run = std::min(extents[last] - at[last], count - done);
+    const int64_t run = std::min(extents_[last] - at_[last], count - done);
+    const int64_t rows =
+        run == extents_[last] ? std::min(extents_[last - 1] - at_[last - 1], (count - done) / run) : 1;
     if (has_short_rows) {
-      for (int64_t i = done; i < done + run; ++i) {
-        out[i] = counter.low;
-        high[static_cast<size_t>(i)] = counter.high;
-        counter.advance(steps[last], 1);
+      Counter each = counter;
+      for (int64_t i = done; i < done + run; ++i, each.advance(steps_[last], 1)) {
+        out[i] = each.low;
+        high_[static_cast<size_t>(i)] = each.high;
       }
+      repeat_rows(out + done, run, rows, steps_[last - 1].low);
+      repeat_rows(high_.data() + done, run, rows, steps_[last - 1].high);
     } else {
-      HWY_DYNAMIC_DISPATCH(hash_run_simd)(counter.low, counter.high, {steps[last].low, steps[last].high}, run,
-                                          out + done);
-      counter.advance(steps[last], run);
+      HWY_DYNAMIC_DISPATCH(hash_rows_simd)(counter, steps_[last], steps_[last - 1], rows, run, out + done);
     }
-    if (has_short_rows && last > 0 && run == extents[last]) {
-      const int64_t rows = std::min(extents[last - 1] - at[last - 1], (count - done) / run);
-      repeat_rows(out + done, run, rows, steps[last - 1].low);
-      repeat_rows(high.data() + done, run, rows, steps[last - 1].high);
-      counter.advance(steps[last - 1], rows - 1);
-      at[last - 1] += rows - 1;
-      done += (rows - 1) * run;
-    }
-    done += run;
-    at[last] += run;
-    for (size_t axis = last; axis > 0 && at[axis] == extents[axis]; --axis) {
-      counter.advance(steps[axis], -std::exchange(at[axis], 0));
-      counter.advance(steps[axis - 1], 1);
-      ++at[axis - 1];
+    done += rows * run;
+    counter.advance(steps_[last - 1], rows - 1);
+    at_[last - 1] += rows - 1;
+    counter.advance(steps_[last], run);
+    at_[last] += run;
+    for (size_t axis = last; axis > 0 && at_[axis] == extents_[axis]; --axis) {
+      counter.advance(steps_[axis], -std::exchange(at_[axis], 0));
+      counter.advance(steps_[axis - 1], 1);
+      ++at_[axis - 1];
     }
   }
-  if (has_short_rows) HWY_DYNAMIC_DISPATCH(hash_counters_simd)(out, high.data(), count, out);
+  if (has_short_rows) HWY_DYNAMIC_DISPATCH(hash_counters_simd)(out, high_.data(), count, out);
 }
 
 void bits_to_bytes(const uint32_t* bits, int64_t count, uint32_t lowest, uint32_t range, uint8_t* out) {
