@@ -15,11 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 namespace {
 
-// The rows of ColumnSums::sums_.
-enum SumRow : uint8_t { kSumRow, kSizesRow, kSquaresRow, kFourthsRow, kRunRows };
-constexpr int64_t kLaneRows = kRunRows + kRunsOfLine;
-
-int64_t lanes_for(int64_t n) { return n > 2 * kLanesOfLine ? kLanesOfLine : kFewLanesOfLine; }
 int64_t start_of_run(int64_t run, int64_t n) { return run * n / kRunsOfLine; }
 
 template <class V>
@@ -125,8 +120,6 @@ LineSums line_sums_simd(const double* values, int64_t n) {
   return out;
 }
 
-int64_t rows_of_sums(int64_t n) { return kLaneRows + lanes_for(n); }
-
 void add_to_columns(const double* values, int64_t first, int64_t end, int64_t n, int64_t columns,
                     double* sums) {
   const int64_t last_lane = lanes_for(n) - 1;
@@ -193,7 +186,6 @@ HWY_AFTER_NAMESPACE();
 namespace conform {
 
 HWY_EXPORT(line_sums_simd);
-HWY_EXPORT(rows_of_sums);
 HWY_EXPORT(add_to_columns);
 HWY_EXPORT(finish_columns);
 HWY_EXPORT(count_alike_simd);
@@ -203,9 +195,7 @@ LineSums line_sums(std::span<const double> values) {
 }
 
 ColumnSums::ColumnSums(int64_t rows, int64_t columns)
-    : rows_(rows),
-      columns_(columns),
-      sums_(static_cast<size_t>(HWY_DYNAMIC_DISPATCH(rows_of_sums)(rows) * columns)) {}
+    : rows_(rows), columns_(columns), sums_(static_cast<size_t>((kLaneRows + lanes_for(rows)) * columns)) {}
 
 void ColumnSums::add(const double* values, int64_t first, int64_t end) {
   HWY_DYNAMIC_DISPATCH(add_to_columns)(values, first, end, rows_, columns_, sums_.data());

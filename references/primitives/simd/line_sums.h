@@ -12,6 +12,8 @@ inline constexpr int64_t kRunsOfLine = 16;
 inline constexpr int64_t kLanesOfLine = 64;
 inline constexpr int64_t kFewLanesOfLine = 4;
 
+inline int64_t lanes_for(int64_t n) { return n > 2 * kLanesOfLine ? kLanesOfLine : kFewLanesOfLine; }
+
 struct LineSums {
   double sum;  // In the same order as the next.
   double sizes;
@@ -31,6 +33,10 @@ struct AlikeTerms {
   double pairs = 0;    // Of those, that are equal.
   double lost = 0;     // The others' share of the sum of sizes.
 };
+
+// The rows of ColumnSums::sums_.
+enum SumRow : uint8_t { kSumRow, kSizesRow, kSquaresRow, kFourthsRow, kRunRows };
+inline constexpr int64_t kLaneRows = kRunRows + kRunsOfLine;
 
 class ColumnSums {
  public:
