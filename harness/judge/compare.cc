@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "references/tensor/read_ahead.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/judge/compare.cc"
 #include <hwy/foreach_target.h>
@@ -36,8 +38,10 @@ int64_t screen_vectors(D d, const double* got, const double* exact, const double
   auto rms_sum = zero;
   auto rms_count = zero;
   const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+  ReadAhead& ahead = ReadAhead::of_thread();
   int64_t i = begin;
   for (; i + lanes <= end; i += lanes) {
+    if (i % 32 == 0) ahead.fetch<2>();
     const auto value = hn::LoadU(d, exact + i);
     const auto bound = hn::LoadU(d, bounds + i);
     const auto error = hn::Abs(hn::Sub(hn::LoadU(d, got + i), value));

@@ -170,9 +170,12 @@ void OutputJudge::rows(const OutputRows& where, std::span<const double> exact,
     const int64_t at = where.first + done / where.length * where.pitch + column;
     count = std::min(kStep, where.length - column);
     const std::span part(exact.data() + done, static_cast<size_t>(count));
-    if (column == 0 && count == where.length && done + TensorReader::kRowsAhead * count < std::ssize(exact))
-      got_.prefetch(at + TensorReader::kRowsAhead * where.pitch, count);
     got_.values(at, count, got.data());
+    if (std::ssize(exact) == where.length) {
+      got_.read_ahead_of(at, count);
+    } else {
+      got_.read_ahead(at + TensorReader::kRowsAhead * where.pitch, 1, count, 0);
+    }
     const Screen screen = can_screen ? screen_block(got.data(), part, bounds.data() + done, dtype_,
                                                     whole_ && whole_->tests_rms(), passed.ratio)
                                      : Screen{};

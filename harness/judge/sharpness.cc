@@ -27,7 +27,9 @@ bool change_nothing(const double* values, const double* bounds, int64_t count, S
   const auto slope = hn::Set(d, rule.rtol - least * (1 + 0x1p-40));
   auto total = hn::Zero(d), largest = total;
   auto least_bound = hn::Set(d, HUGE_VAL), least_room = least_bound;
+  ReadAhead& ahead = ReadAhead::of_thread();
   for (int64_t end = lanes; end < count + lanes; end += lanes) {
+    if (end % 32 == 0) ahead.fetch<2>();
     const int64_t i = std::min(end, count) - lanes;
     const auto size = hn::Abs(hn::LoadU(d, values + i));
     const auto bound = hn::LoadU(d, bounds + i);

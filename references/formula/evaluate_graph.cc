@@ -90,6 +90,12 @@ class NodeSink : public OutputSink {
     if (held) held->add_values(first, values, bounds);
     if (number) sink_.values(*number, first, values, bounds);
   }
+  void rows(size_t output, const OutputRows& where, std::span<const double> values,
+            std::span<const double> bounds) override {
+    const auto& [number, held] = outputs[output];
+    if (held) return OutputSink::rows(output, where, values, bounds);
+    if (number) sink_.rows(*number, where, values, bounds);
+  }
   void typical_errors(size_t output, int64_t first, std::span<const double> typical) override {
     if (outputs[output].held) outputs[output].held->add_typical(first, typical);
   }

@@ -30,10 +30,10 @@ double work_of(const Step& step) {
   return work;
 }
 
-// Calls visit(rows, done, count) on each set of `count` evenly spaced rows of the box. `rows` counts in the
-// whole tensor, and `done` in the box.
+// Calls visit(rows, done, count) on each set of `count` evenly spaced rows in a range of the box's elements.
+// `rows` counts in the whole tensor, and `done` in the range. A part of a row is a set of its own.
 template <class Visit>
-void for_each_rows(const Box& box, const Shape& shape, const Visit& visit) {
+void for_each_rows(const Box& box, Range range, const Shape& shape, const Visit& visit) {
   const Shape part = shape_of(box);
   const Shape strides = contiguous_strides(shape);
   int64_t length = 1;
@@ -42,13 +42,37 @@ void for_each_rows(const Box& box, const Shape& shape, const Visit& visit) {
     length *= part[--axis];
     if (part[axis] != shape[axis]) break;
   }
-  const int64_t count = axis > 0 ? part[axis - 1] : 1;
-  for (int64_t done = 0; done < element_count(part); done += count * length) {
-    const Shape at = coordinates_of(done, part);
-    int64_t first = 0;
-    for (size_t i = 0; i < shape.size(); ++i) first += (box[i].begin + at[i]) * strides[i];
-    visit(OutputRows{first, length, axis > 0 ? strides[axis - 1] : 0}, done, count);
+  for (int64_t next = range.begin; next < range.end;) {
+    const Shape at = coordinates_of(next, part);
+    OutputRows rows{0, std::min(length - next % length, range.end - next), axis > 0 ? strides[axis - 1] : 0};
+    for (size_t i = 0; i < shape.size(); ++i) rows.first += (box[i].begin + at[i]) * strides[i];
+    const int64_t count = axis > 0 && rows.length == length
+                              ? std::min(part[axis - 1] - at[axis - 1], (range.end - next) / length)
+                              : 1;
+    visit(rows, next - range.begin, count);
+    next += count * rows.length;
   }
+}
+
+void send_bits(const TensorView& block, const Box& box, const Shape& shape, size_t output, OutputSink& sink) {
+  const TensorView bits = contiguous(block);
+  for_each_rows(box, {0, bits.desc.count()}, shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
+    for (int64_t i = 0; i < count; ++i)
+      sink.bits(output, rows.first + i * rows.pitch, rows.length,
+                bits.data + (done + i * rows.length) * size_of(bits.desc.dtype));
+  });
+}
+
+void send_values(const BoundedRun& run, const Box& box, Range range, const Shape& shape, size_t output,
+                 OutputSink& sink) {
+  for_each_rows(box, range, shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
+    const auto some = [&](const double* plane, int64_t row, int64_t taken) {
+      return std::span(plane + done + row * rows.length, static_cast<size_t>(taken * rows.length));
+    };
+    sink.rows(output, rows, some(run.value, 0, count), some(run.error, 0, count));
+    for (int64_t i = 0; i < count; ++i)
+      sink.typical_errors(output, rows.first + i * rows.pitch, some(run.typical, i, 1));
+  });
 }
 
 class BlockEvaluator {
@@ -64,27 +88,14 @@ class BlockEvaluator {
       stream_bits(converted(whole(*step).view, output.dtype), number, sink);
       return;
     }
-    for_each_block(*step, [&](const Box& box, const Operand& block) {
+    for_each_block(*step, [&](const BlockPlan& plan, const Box& box, const Wholes& wholes) {
       if (gives_bits) {
-        const TensorView bits = contiguous(converted(block.view, output.dtype));
-        for_each_rows(box, step->shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
-          for (int64_t i = 0; i < count; ++i)
-            sink.bits(number, rows.first + i * rows.pitch, rows.length,
-                      bits.data + (done + i * rows.length) * size_of(output.dtype));
-        });
+        send_bits(converted(compute_block(plan, box, wholes).view, output.dtype), box, step->shape, number,
+                  sink);
         return;
       }
-      const TensorView values = contiguous(converted(block.view, DType::f64));
-      const TensorView bounds = block.error ? contiguous(*block.error) : NewTensor(values.desc).view;
-      const TensorView typicals = block.typical ? contiguous(*block.typical) : bounds;
-      for_each_rows(box, step->shape, [&](const OutputRows& rows, int64_t done, int64_t count) {
-        const auto some = [&](const TensorView& plane, int64_t row, int64_t taken) {
-          return std::span(reinterpret_cast<const double*>(plane.data) + done + row * rows.length,
-                           static_cast<size_t>(taken * rows.length));
-        };
-        sink.rows(number, rows, some(values, 0, count), some(bounds, 0, count));
-        for (int64_t i = 0; i < count; ++i)
-          sink.typical_errors(number, rows.first + i * rows.pitch, some(typicals, i, 1));
+      stream_block(plan, box, wholes, [&](int64_t first, int64_t count, const BoundedRun& run) {
+        send_values(run, box, {first, first + count}, step->shape, number, sink);
       });
     });
   }
@@ -124,7 +135,8 @@ class BlockEvaluator {
     std::optional<std::array<NewTensor, 2>> errors;
     std::once_flag once;
     Operand result{values.view};
-    for_each_block(step, [&](const Box& box, const Operand& block) {
+    for_each_block(step, [&](const BlockPlan& plan, const Box& box, const Wholes& wholes) {
+      const Operand block = compute_block(plan, box, wholes);
       copy_elements(converted(block.view, storage), primitive::part_of(values.view, box));
       if (!block.error) return;
       std::call_once(once, [&] {
@@ -139,7 +151,8 @@ class BlockEvaluator {
     return result;
   }
 
-  void for_each_block(const Step& target, const std::function<void(const Box&, const Operand&)>& receive) {
+  void for_each_block(const Step& target,
+                      const std::function<void(const BlockPlan&, const Box&, const Wholes&)>& compute) {
     const BlockPlan plan(target, [&](const Step& step) { return held_.is_at_hand(step); });
     Wholes wholes;
     held_.for_each_whole(plan, [&](const Step& step) {
@@ -151,10 +164,7 @@ class BlockEvaluator {
     const int64_t blocks = plan.block_count();
     const bool is_serial = blocks > 1 && plan.peak() > kLargestParallelBlock;
     parallel_chunks(blocks, is_serial ? blocks : 1, [&](int64_t first, int64_t count) {
-      for (int64_t index = first; index < first + count; ++index) {
-        const Box box = plan.block(index);
-        receive(box, compute_block(plan, box, wholes));
-      }
+      for (int64_t index = first; index < first + count; ++index) compute(plan, plan.block(index), wholes);
     });
   }
 

@@ -12,7 +12,6 @@ namespace conform::primitive {
 
 class DistinctValues {
  public:
-  static constexpr int64_t kFewestElements = 8192;
   // Whether so many elements are likely to have each value several times.
   static bool are_few(DType dtype, int64_t count);
 

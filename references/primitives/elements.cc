@@ -99,9 +99,9 @@ Tensor elementwise_in_runs(Step step, RunRule rule, QuickRule quick) {
 
 ElementWriter::ElementWriter(const Shape& shape, DType storage, bool is_exact) {
   const auto make = [&]<class T>(T*& data) {
-    const auto owner = std::make_shared_for_overwrite<T[]>(static_cast<size_t>(element_count(shape)));
-    data = owner.get();
-    return TensorView{make_desc(storage, shape), reinterpret_cast<const std::byte*>(data), {owner, data}};
+    NewTensor plane = NewTensor::uncleared(make_desc(storage, shape));
+    data = reinterpret_cast<T*>(plane.data);
+    return std::move(plane.view);
   };
   operand_ = Operand{storage == DType::s64 ? make(whole_numbers_) : make(planes_[0])};
   if (is_exact) return;

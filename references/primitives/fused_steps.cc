@@ -47,26 +47,29 @@ class FusedSteps::Task {
         range_(range),
         // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it.
         buffers_(std::make_unique_for_overwrite<ElementReader::Buffer[]>(std::ranges::max(buffer_of) + 1)),
-        runs_(nodes.size()) {}
-
-  // Where `out` has no errors, it returns the totals of the errors and of the typical ones.
-  std::array<double, 2> compute(const ElementWriter& out) {
-    std::array<double, 2> totals{};
-    const bool has_errors = out.operand().error.has_value();
+        runs_(nodes.size()) {
     tabulate();
-    const std::vector<size_t> needed = needed_for(nodes_.size() - 1);
-    for (int64_t first = range_.begin; first < range_.end; first += kRun) {
-      const int64_t count = std::min(kRun, range_.end - first);
-      for (const size_t i : needed) {
+    needed_ = needed_for(nodes_.size() - 1);
+  }
+
+  // Parts come in order, and `out` starts at the part. Where it has no errors, this returns the totals of the
+  // errors and of the typical ones.
+  std::array<double, 2> compute(Range part, const Planes<double>& out) {
+    std::array<double, 2> totals{};
+    const bool has_errors = out.error != nullptr;
+    for (int64_t first = part.begin; first < part.end; first += kRun) {
+      const int64_t count = std::min(kRun, part.end - first);
+      for (const size_t i : needed_) {
         if (const std::optional<ElementReader>& reader = nodes_[i].reader) {
           if (first == range_.begin || !reader->is_constant({first - kRun, first + count}))
             runs_[i] = reader->run(first, count, buffers_[buffer_of_[i]]);
           continue;
         }
         Planes<double> planes = planes_of(i);
-        if (i + 1 == nodes_.size())
-          planes = has_errors ? out.run(first)
-                              : Planes<double>{out.values() + first, planes.error, planes.typical};
+        if (const int64_t at = first - part.begin; i + 1 == nodes_.size()) {
+          planes.value = out.value + at;
+          if (has_errors) planes = {out.value + at, out.error + at, out.typical + at};
+        }
         if (i == tabulated_) {
           table_->look_up(first - range_.begin, count, planes);
           keep(i, planes);
@@ -135,7 +138,8 @@ class FusedSteps::Task {
   // values.
   void tabulate() {
     constexpr int kFewestSteps = 3;
-    if (range_.size() < DistinctValues::kFewestElements) return;
+    // No dtype has fewer values.
+    if (!DistinctValues::are_few(DType::bf16, range_.size())) return;
     const std::vector<size_t> sources = varying_operands();
     for (size_t last = nodes_.size(); last-- > 0;) {
       const size_t source = sources[last];
@@ -174,15 +178,32 @@ class FusedSteps::Task {
   std::vector<BoundedRun> runs_;                      // By node.
   size_t tabulated_ = kNone;                          // The node whose results are in the table.
   std::optional<DistinctValues> table_;
+  std::vector<size_t> needed_;
 };
 
 Operand FusedSteps::compute() const {
   const ElementWriter out(shape_, DType::f64, nodes_.back().is_exact);
   const std::vector<size_t> buffer_of = choose_buffers();
   parallel_chunks(element_count(shape_), kElementsPerTask, [&](int64_t first, int64_t count) {
-    Task(nodes_, buffer_of, {first, first + count}).compute(out);
+    const Range range{first, first + count};
+    Task(nodes_, buffer_of, range).compute(range, out.run(first));
   });
   return out.operand();
+}
+
+void FusedSteps::stream(const ReceiveRun& receive) const {
+  constexpr int64_t kStreamed = 8 * ElementReader::kLongestRun;
+  const std::vector<size_t> buffer_of = choose_buffers();
+  parallel_chunks(element_count(shape_), kElementsPerTask, [&](int64_t begin, int64_t length) {
+    Task task(nodes_, buffer_of, {begin, begin + length});
+    const ElementWriter out({std::min(kStreamed, length)}, DType::f64, false);
+    const Planes<double> planes = out.run(0);
+    for (int64_t first = begin; first < begin + length; first += kStreamed) {
+      const int64_t count = std::min(kStreamed, begin + length - first);
+      task.compute({first, first + count}, planes);
+      receive(first, count, {planes.value, planes.error, planes.typical});
+    }
+  });
 }
 
 Operand FusedSteps::compute_for_sum() const {
@@ -197,8 +218,8 @@ Operand FusedSteps::compute_for_sum() const {
   parallel_chunks(lines * pieces, 1, [&](int64_t index, int64_t /*count*/) {
     const int64_t start = index / pieces * length;
     const int64_t first = start + index % pieces * piece;
-    totals[static_cast<size_t>(index)] =
-        Task(nodes_, buffer_of, {first, std::min(first + piece, start + length)}).compute(out);
+    const Range range{first, std::min(first + piece, start + length)};
+    totals[static_cast<size_t>(index)] = Task(nodes_, buffer_of, range).compute(range, out.run(first));
   });
   Shape kept = shape_;
   kept.back() = 1;

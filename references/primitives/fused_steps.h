@@ -2,12 +2,16 @@
 // leave the first cache.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "references/primitives/elements.h"
 
 namespace conform::primitive {
+
+// Gets the elements [first, first + count) of a box. Several threads may call it at once.
+using ReceiveRun = std::function<void(int64_t first, int64_t count, const BoundedRun& run)>;
 
 class FusedSteps {
  public:
@@ -19,6 +23,8 @@ class FusedSteps {
 
   // The last step.
   [[nodiscard]] Operand compute() const;
+  // The same in short runs, of which none is kept. Precondition: it is not exact.
+  void stream(const ReceiveRun& receive) const;
   // The same, but each error is the mean along the last axis, which saves holding two planes.
   [[nodiscard]] Operand compute_for_sum() const;
 

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "references/primitives/fused_steps.h"
-
 namespace conform::primitive {
 namespace {
 
@@ -26,19 +24,39 @@ class Block {
   }
 
   Operand compute(const Box& box) {
-    for (size_t i = 0; i < entries_.size(); ++i) {
+    compute_before(entries_.size());
+    return read(entries_.size() - 1, box);
+  }
+
+  void stream(const Box& box, const ReceiveRun& receive) {
+    const size_t last = entries_.size() - 1;
+    if (const Step& step = *entries_[last].step; step.on_runs && !step.is_exact && box_at(last) == box) {
+      compute_before(last);
+      return fused_steps(last).stream(receive);
+    }
+    const Operand block = compute(box);
+    const TensorView values = contiguous(converted(block.view, DType::f64));
+    const TensorView errors = block.error ? contiguous(*block.error) : NewTensor(values.desc).view;
+    const TensorView typicals = block.typical ? contiguous(*block.typical) : errors;
+    const auto doubles = [](const TensorView& plane) { return reinterpret_cast<const double*>(plane.data); };
+    receive(0, values.desc.count(), {doubles(values), doubles(errors), doubles(typicals)});
+  }
+
+ private:
+  void compute_before(size_t end) {
+    for (size_t i = 0; i < end; ++i) {
       if (fused_[i].empty()) continue;
-      results_[i] = entries_[i].step->on_runs ? compute_fused(i) : compute_alone(i);
+      results_[i] = !entries_[i].step->on_runs ? compute_alone(i)
+                    : is_only_summed_[i]       ? fused_steps(i).compute_for_sum()
+                                               : fused_steps(i).compute();
       for (const size_t member : fused_[i]) {
         for (const size_t operand : entries_[member].operands) {
           if (last_use_[operand] == i) results_[operand] = {};
         }
       }
     }
-    return read(entries_.size() - 1, box);
   }
 
- private:
   // An elementwise step joins its readers, if they are elementwise, have its box and are computed together.
   void fuse() {
     std::vector<size_t> first_use(entries_.size(), SIZE_MAX);
@@ -79,7 +97,7 @@ class Block {
     return entries_[i].step->compute(operands, box_at(i));
   }
 
-  [[nodiscard]] Operand compute_fused(size_t last) const {
+  [[nodiscard]] FusedSteps fused_steps(size_t last) const {
     FusedSteps steps(shape_of(box_at(last)));
     std::map<size_t, size_t> numbers;
     for (size_t left = fused_[last].size(); left-- > 0;) {
@@ -92,7 +110,7 @@ class Block {
       }
       numbers[i] = steps.add_step(entries_[i].step->on_runs, entries_[i].step->is_exact, std::move(operands));
     }
-    return is_only_summed_[last] ? steps.compute_for_sum() : steps.compute();
+    return steps;
   }
 
   const std::vector<BlockPlan::Entry>& entries_;
@@ -117,6 +135,10 @@ Operand no_elements(DType dtype, const Shape& shape) { return {NewTensor(make_de
 
 Operand compute_block(const BlockPlan& plan, const Box& box, const Wholes& wholes) {
   return Block(plan, box, wholes).compute(box);
+}
+
+void stream_block(const BlockPlan& plan, const Box& box, const Wholes& wholes, const ReceiveRun& receive) {
+  Block(plan, box, wholes).stream(box, receive);
 }
 
 }  // namespace conform::primitive

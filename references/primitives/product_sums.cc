@@ -78,7 +78,7 @@ void ProductSums::compute(const MatrixSource& a, const MatrixSource& b, const Bl
   whole_numbers = true;
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
     const Step step(block, k);
-    if (k > 0) keep_largest_sizes(sum, largest_partial);
+    if (k > 0) keep_largest_sizes(sum.data(), std::ssize(sum), largest_partial.data());
     read(step, 0, a.values, values_[0]);
     read(step, 1, b.values, values_[1]);
     whole_numbers = whole_numbers && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1]);

@@ -45,11 +45,13 @@ class ProductSums {
     // Dense, and transposed if the block's b is.
     template <class Real>
     void read_b(const TensorReader& reader, std::vector<Real>& out) const {
-      if (block.b_is_transposed) {
-        reader.block(block.b_first + k, gemm.columns, gemm.depth, block.b_pitch, out);
-      } else {
-        reader.block(block.b_first + k * block.b_pitch, gemm.depth, gemm.columns, block.b_pitch, out);
-      }
+      const Patch b = of_b();
+      reader.block(b.offset, b.rows, b.columns, b.row_step, out);
+    }
+    // Counted in b's logical order.
+    [[nodiscard]] Patch of_b() const {
+      if (block.b_is_transposed) return {block.b_first + k, gemm.columns, block.b_pitch, gemm.depth, 1};
+      return {block.b_first + k * block.b_pitch, gemm.depth, block.b_pitch, gemm.columns, 1};
     }
 
     const Block& block;

@@ -19,24 +19,50 @@ bool do_norms_suffice(const Pattern& a, const Pattern& b) {
 }  // namespace
 
 template <class Real>
-bool RandomBlock<Real>::read_and_sum_sizes(const MatrixSource& a, const MatrixSource& b,
-                                           const ProductSums::Step& step) {
-  step.read_b(b.values, dense_);
+bool RandomBlock<Real>::pack_b(const TensorReader& b, const ProductSums::Step& step) {
+  const bool is_transposed = step.block.b_is_transposed;
+  step.read_b(b, dense_);
+  if (const int64_t k = step.k + step.gemm.depth; k < step.block.depth) {
+    const Patch next = ProductSums::Step(step.block, k).of_b();
+    b.read_ahead(next.offset, next.rows, next.columns, next.row_step);
+  }
   if (squares_.empty()) {
-    pack_panels(step.gemm, dense_.data(), step.block.b_is_transposed, values_[1]);
-    step.read_a(a.values, values_[0]);
+    pack_panels(step.gemm, dense_.data(), is_transposed, panels_);
     return true;
   }
-  const Power power = absolute_.empty() ? Power::second : Power::first;
-  if (!pack_with_sizes(step.gemm, dense_, step.block.b_is_transposed, power, values_[1], sizes_[1]))
-    return false;
-  step.read_a(a.values, values_[0]);
-  if (!sizes_in_f32(values_[0], power, sizes_[0])) return false;
-  if (power == Power::first) {
-    add_product(step.gemm, sizes_[0].data(), sizes_[1].data(), absolute_.data());
-    for (std::vector<float>& sizes : sizes_) square_sizes(sizes);
+  if (absolute_.empty())
+    return pack_with_sizes(step.gemm, dense_, is_transposed, Power::second, panels_, b_squares_);
+  if (!pack_with_sizes(step.gemm, dense_, is_transposed, Power::first, panels_, b_sizes_)) return false;
+  b_squares_ = b_sizes_;
+  square_sizes(b_squares_);
+  return true;
+}
+
+template <class Real>
+bool RandomBlock<Real>::add_terms(const TensorReader& a, const ProductSums::Step& step) {
+  constexpr int64_t kRowsAtOnce = 48;
+  const ProductSums::Block& block = step.block;
+  Gemm gemm = step.gemm;
+  gemm.overwrites = step.k == 0;
+  for (int64_t row = 0; row < block.rows; row += kRowsAtOnce) {
+    gemm.rows = std::min(kRowsAtOnce, block.rows - row);
+    a.block(block.a_first + row * block.depth + step.k, gemm.rows, gemm.depth, block.depth, rows_);
+    const int64_t next = row + gemm.rows < block.rows ? row + gemm.rows : 0;
+    if (const int64_t k = next > 0 ? step.k : step.k + gemm.depth; k < block.depth) {
+      a.read_ahead(block.a_first + next * block.depth + k, std::min(kRowsAtOnce, block.rows - next),
+                   std::min(gemm.depth, block.depth - k), block.depth);
+    }
+    const int64_t at = row * block.columns;
+    if (step.k > 0) keep_largest_sizes(&sum_[at], gemm.rows * block.columns, &largest_partial_[at]);
+    add_product(gemm, rows_.data(), panels_.data(), &sum_[at]);
+    if (squares_.empty()) continue;
+    if (!sizes_in_f32(rows_, absolute_.empty() ? Power::second : Power::first, a_sizes_)) return false;
+    if (!absolute_.empty()) {
+      add_product(gemm, a_sizes_.data(), b_sizes_.data(), &absolute_[at]);
+      square_sizes(a_sizes_);
+    }
+    add_product(gemm, a_sizes_.data(), b_squares_.data(), &squares_[at]);
   }
-  add_product(step.gemm, sizes_[0].data(), sizes_[1].data(), squares_.data());
   return true;
 }
 
@@ -59,12 +85,13 @@ bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, co
   squares_.resize(estimates ? 0 : count);
   absolute_.resize(needs_absolute ? count : 0);
   for (int64_t k = 0; k < block.depth; k += Step::kDepth) {
-    Step step(block, k);
-    step.gemm.overwrites = k == 0;
-    if (k > 0) keep_largest_sizes(sum_, largest_partial_);
-    if (!read_and_sum_sizes(a, b, step)) return false;
-    if (k == 0 && all_whole_numbers(values_[0]) && all_whole_numbers(values_[1])) return false;
-    add_product(step.gemm, values_[0].data(), values_[1].data(), sum_.data());
+    const Step step(block, k);
+    if (!pack_b(b.values, step)) return false;
+    if (k == 0 && all_whole_numbers(panels_)) {
+      step.read_a(a.values, dense_);
+      if (all_whole_numbers(dense_)) return false;
+    }
+    if (!add_terms(a.values, step)) return false;
   }
   rules_ = (std::is_same_v<Real, float> ? sum_error.with_f32_reference() : sum_error).rules();
   margin_ = f32_margin(kGemmRun + ceil_div(block.depth, kGemmRun) + 8);

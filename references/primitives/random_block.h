@@ -24,9 +24,10 @@ class RandomBlock {
                  const Planes<double>& out) const;
 
  private:
-  // Reads the operands, and adds the step's terms to the sums of sizes that are wanted.
-  [[nodiscard]] bool read_and_sum_sizes(const MatrixSource& a, const MatrixSource& b,
-                                        const ProductSums::Step& step);
+  // These two are false if a size is too large or too small for f32.
+  [[nodiscard]] bool pack_b(const TensorReader& b, const ProductSums::Step& step);
+  // Adds the step's terms to each sum that is wanted, a few rows at a time.
+  [[nodiscard]] bool add_terms(const TensorReader& a, const ProductSums::Step& step);
 
   SumRules rules_{};
   double margin_ = 1;
@@ -35,9 +36,12 @@ class RandomBlock {
   std::vector<float> squares_;   // Empty if they are estimated.
   std::vector<float> absolute_;  // Empty if it cannot matter.
 
-  std::array<std::vector<Real>, 2> values_;  // Of a and of b, like the next.
-  std::array<std::vector<float>, 2> sizes_;
-  std::vector<Real> dense_;
+  std::vector<Real> rows_;  // Of a, like the next.
+  std::vector<float> a_sizes_;
+  std::vector<Real> dense_;  // Of b, like the rest.
+  std::vector<Real> panels_;
+  std::vector<float> b_sizes_;
+  std::vector<float> b_squares_;
 };
 
 }  // namespace conform

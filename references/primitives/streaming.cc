@@ -36,6 +36,7 @@ class BroadcastSource {
     const int64_t wanted = is_within_run ? std::min(count, kLongestVector) : count;
     if (!is_within_run || held.run != run || std::ssize(held.values) < wanted)
       reader_.block(first, 1, wanted, wanted, held.values);
+    if (!is_within_run) reader_.read_ahead_of(first, count);
     held.run = is_within_run ? run : -1;
     return held.values.data();
   }

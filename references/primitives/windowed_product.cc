@@ -14,7 +14,7 @@
 namespace conform::primitive {
 namespace {
 
-constexpr int64_t kWindowElementsAtOnce = 1 << 17;
+constexpr int64_t kWindowElementsAtOnce = 1 << 16;
 
 // Along one axis, the outputs that meet the same taps. Output i and tap j meet the input at starts[i] +
 // reaches[j]. A transposed convolution has one of these for each remainder of its stride.

@@ -10,6 +10,8 @@
 
 #include <hwy/highway.h>
 
+#include "references/tensor/read_ahead.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace conform::HWY_NAMESPACE {
 
@@ -52,6 +54,13 @@ HWY_INLINE void for_each_vector_unrolled(int64_t count, const Body& body, const 
     for (int64_t vector = 0; vector < 4; ++vector) body(whole, i + vector * lanes);
   }
   for_each_vector<T>(count - i, [&](auto d, int64_t j) HWY_ATTR { body(d, i + j); });
+}
+
+// As for_each_vector, for a body that computes on what is in the cache. It serves the thread's ReadAhead.
+template <class T, class Body>
+HWY_INLINE void for_each_vector_fetching(int64_t count, const Body& body) {
+  ReadAhead& ahead = ReadAhead::of_thread();
+  for_each_vector_unrolled<T>(count, body, [&](int64_t /*i*/) { ahead.fetch<2>(); });
 }
 
 template <class D>

@@ -9,6 +9,7 @@
 #include "references/tensor/convert.h"
 #include "references/tensor/pages.h"
 #include "references/tensor/parallel.h"
+#include "references/tensor/read_ahead.h"
 
 namespace conform {
 namespace {
@@ -22,7 +23,6 @@ TensorView redescribed(const TensorView& view, Shape shape, Shape strides) {
 }
 
 void prefetch_bytes(const std::byte* first, int64_t count) {
-  constexpr int64_t kCacheLine = 64;
   for (int64_t at = 0; at < count; at += kCacheLine) __builtin_prefetch(first + at, 0, 2);
 }
 
@@ -31,10 +31,16 @@ void prefetch_bytes(const std::byte* first, int64_t count) {
 NewTensor::NewTensor(const TensorDesc& desc, bool clears) {
   const auto bytes =
       static_cast<size_t>(checked_multiply(std::max<int64_t>(storage_count(desc), 1), size_of(desc.dtype)));
+  // A buffer starts on a cache line. memalign would not reuse a freed block of the same size.
+  constexpr size_t kLeastBuffer = 4096;
+  const size_t alignment = bytes < kLeastBuffer ? 1 : kCacheLine;
+  size_t room = bytes + alignment - 1;
   // calloc leaves large blocks to the kernel's zero pages.
-  data = static_cast<std::byte*>(clears ? std::calloc(bytes, 1) : std::malloc(bytes));
-  if (data == nullptr) throw std::bad_alloc();
-  view = {desc, data, std::shared_ptr<void>(data, [](void* block) { std::free(block); })};
+  void* block = clears ? std::calloc(room, 1) : std::malloc(room);
+  if (block == nullptr) throw std::bad_alloc();
+  std::shared_ptr<void> owner(block, [](void* memory) { std::free(memory); });
+  data = static_cast<std::byte*>(std::align(alignment, bytes, block, room));
+  view = {desc, data, std::move(owner)};
   prefer_huge_pages(data, static_cast<int64_t>(bytes));
 }
 
@@ -107,6 +113,15 @@ void copy_elements(const TensorView& from, const TensorView& to) {
 void TensorReader::prefetch(int64_t first, int64_t count) const {
   const int64_t size = size_of(map_.dtype());
   if (map_.is_contiguous()) prefetch_bytes(view_.data + first * size, count * size);
+}
+
+void TensorReader::read_ahead(int64_t first, int64_t rows, int64_t columns, int64_t pitch) const {
+  if (!map_.is_contiguous() && rows <= 1) return;
+  const std::optional<Patch> patch = patch_of(first, rows, columns, pitch);
+  if (!patch || patch->column_step != 1) return;
+  const int64_t size = size_of(map_.dtype());
+  ReadAhead::of_thread().add({reinterpret_cast<uintptr_t>(view_.data) + patch->offset * size, rows,
+                              columns * size, patch->row_step * size});
 }
 
 void TensorReader::copy_bits(int64_t first, int64_t count, std::byte* out) const {

@@ -64,6 +64,11 @@ class TensorReader {
   // The processor does not foresee a jump to the next row of a block, so readers ask for this many ahead.
   static constexpr int64_t kRowsAhead = 4;
   void prefetch(int64_t first, int64_t count) const;
+  // Adds what `block` would read to the thread's ReadAhead, where that is cheap. One row may lie past the
+  // end.
+  void read_ahead(int64_t first, int64_t rows, int64_t columns, int64_t pitch) const;
+  // For a caller that reads range after range. `values` itself prefetches the start of the next.
+  void read_ahead_of(int64_t first, int64_t count) const { read_ahead(first + 2 * count, 1, count, 0); }
 
   void copy_bits(int64_t first, int64_t count, std::byte* out) const;
   // The elements in place if they are contiguous, else copied into `buffer`.

@@ -1,7 +1,10 @@
 // What only large problems reach: attention's flat bound, products in f32, and work shared between threads.
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cmath>
+#include <map>
+#include <mutex>
 
 #include "references/operators/attention/flat_rows.h"
 #include "references/primitives/box_product.h"
@@ -208,6 +211,82 @@ TEST(ProductsInF32, PutEachWindowOfAConvolutionInItsPlace) {
     ASSERT_GT(quick.bounds[i], 0.9 * full.bounds[i]) << i;
     ASSERT_LT(quick.bounds[i], 2 * full.bounds[i]) << i;
   }
+}
+
+// f32 inputs have the quick form, and the same with an error of zero has the full one.
+TEST(Products, HaveAboutTheFullBoundInEveryRow) {
+  constexpr const char* kCases = R"(
+- name: it
+  op: matmul
+  dtype: f32
+  matrix:
+    s: [{label: short, k: 3, half: 1, b: {normal: [0, 1]}}, {label: long, k: 700, half: 699, b: {normal: [0, 1]}},
+        {label: cancelling, k: 1024, half: 512, b: {uniform: [1, 2]}}]
+  inputs:
+    a: {shape: [110, $k], fill: {uniform: [1, 2]}, overwrite: {at: [all, [$half, $k]], fill: {uniform: [-2, -1]}}}
+    b: {shape: [37, $k], fill: $b}
+  attrs: {transpose_b: true}
+)";
+  for (const Case& problem : cases_of(kCases)) {
+    const std::vector<Operand> inputs = problem_of(problem, 0, {}).operands();
+    Operand computed = inputs[0];
+    computed.error = NewTensor(make_desc(DType::f64, computed.view.desc.shape)).view;
+    const auto product = [&](const Operand& a) {
+      const Operand sums = primitive::LineProducts(a, default_precision(DType::f32)).with(inputs[1]);
+      return Exact{TensorReader(sums.view).all_values(),
+                   TensorReader(primitive::error_or_zero(sums)).all_values()};
+    };
+    const Exact quick = product(inputs[0]);
+    const Exact full = product(computed);
+    EXPECT_EQ(quick.values, full.values) << problem.id;
+    for (size_t i = 0; i < full.bounds.size(); ++i)
+      ASSERT_NEAR(quick.bounds[i], full.bounds[i], 1e-3 * full.bounds[i]) << problem.id << ", element " << i;
+  }
+}
+
+// The last elementwise steps send short runs, which start and end within the rows of a block.
+TEST(Reference, SendsEachElementOnceAndRowsTogether) {
+  struct Sink : OutputSink {
+    void bits(size_t /*output*/, int64_t /*first*/, int64_t /*count*/,
+              const std::byte* /*elements*/) override {}
+    void values(size_t /*output*/, int64_t first, std::span<const double> values,
+                std::span<const double> /*bounds*/) override {
+      const std::lock_guard lock(mutex);
+      for (const double value : values) sent.emplace(first++, value);
+    }
+    void rows(size_t output, const OutputRows& where, std::span<const double> values,
+              std::span<const double> bounds) override {
+      if (std::ssize(values) > where.length) has_had_rows = true;
+      OutputSink::rows(output, where, values, bounds);
+    }
+
+    std::mutex mutex;
+    std::multimap<int64_t, double> sent;
+    std::atomic<bool> has_had_rows = false;
+  };
+  const Case problem = cases_of(R"(
+- name: it
+  op: gemm
+  dtype: f32
+  inputs:
+    a: {shape: [255, 512], fill: {constant: 0}, overwrite: {at: [all, 0], fill: {normal: [0, 1]}}}
+    b: {shape: [512, 1101]}
+    c: {shape: [255, 1101]}
+  attrs: {alpha: 2, beta: 3}
+)")[0];
+  const Problem made = problem_of(problem, 0, {});
+  const std::vector<Operand> inputs = made.operands();
+  Sink sink;
+  evaluate_graph(problem.graph, problem.inference, inputs, made.precision(), sink);
+  const auto all = [&](size_t input) { return TensorReader(inputs[input].view).all_values(); };
+  const std::vector<double> a = all(0), b = all(1), c = all(2);
+  ASSERT_EQ(sink.sent.size(), c.size());
+  for (size_t i = 0; const auto& [position, value] : sink.sent) {
+    ASSERT_EQ(position, i);
+    ASSERT_NEAR(value, 2 * a[i / 1101 * 512] * b[i % 1101] + 3 * c[i], 1e-12) << i;
+    ++i;
+  }
+  EXPECT_TRUE(sink.has_had_rows);
 }
 
 TEST(Reference, ResultsDoNotDependOnTheNumberOfThreads) {

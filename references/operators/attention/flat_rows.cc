@@ -9,7 +9,9 @@
 namespace conform {
 namespace {
 
-constexpr int64_t kKeysPerProduct = 256;
+constexpr int64_t kKeysPerProduct = 128;
+// Whole tiles of the product, whose scores for a thousand keys take under 1 MB.
+constexpr int64_t kMostRows = 72;
 // With fewer keys or a smaller head, the worst-case form is often the tighter one.
 constexpr int64_t kLeastKeys = 64;
 constexpr int64_t kLeastDepth = 32;
@@ -18,9 +20,9 @@ constexpr int64_t kMostKeys = int64_t{1} << 17;
 
 struct BlockShape {
   explicit BlockShape(const AttentionProblem& problem) {
-    const int64_t rows = std::min<int64_t>((int64_t{1} << 18) / problem.keys, 128);
+    const int64_t rows = std::min<int64_t>((int64_t{1} << 18) / problem.keys, kMostRows);
     // Few queries of many heads waste less under a causal rule.
-    heads = std::max<int64_t>(rows / std::min<int64_t>(problem.queries, 32), 1);
+    heads = std::max<int64_t>(rows / std::min(problem.queries, kMostRows / 4), 1);
     while (problem.heads / problem.kv_heads % heads != 0) --heads;
     queries = std::min(rows / heads, problem.queries);
     per_head = ceil_div(problem.queries, queries);
@@ -100,6 +102,7 @@ bool FlatRows<Real>::read_panels(const TensorReader& b, int64_t key, const Gemm&
                                  Power power) {
   const int64_t first = (problem_.kv_head_of(first_head_) * problem_.keys + key) * b.desc().shape.back();
   b.block(first, 1, gemm.depth * gemm.columns, 0, operand_);
+  b.read_ahead(first + std::ssize(operand_), 1, std::ssize(operand_), 0);
   return pack_with_sizes(gemm, operand_, is_transposed, power, panels_, work_);
 }
 

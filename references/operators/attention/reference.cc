@@ -1,7 +1,9 @@
 // Attention a block of queries at a time, so that no whole score matrix is ever held.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <mutex>
 
 #include "references/formula/operator.h"
 #include "references/operators/attention/flat_rows.h"
@@ -167,43 +169,43 @@ class QueryBlock {
   std::vector<double> bounds_;
 };
 
-int64_t queries_per_block(const AttentionProblem& problem) {
-  return std::clamp<int64_t>(kScoresPerBlock / std::max<int64_t>(problem.keys, 1), 1,
-                             std::min(kMostQueriesPerBlock, problem.queries));
-}
-
 void evaluate_in_full(const AttentionProblem& problem, const AttentionSources& sources,
-                      const Evaluation& evaluation) {
-  const int64_t rows = queries_per_block(problem);
-  const int64_t blocks_per_head = ceil_div(problem.queries, rows);
-  const int64_t blocks_per_task = ceil_div(kScoresPerBlock, rows * problem.keys + 64);
+                      const Evaluation& evaluation, std::span<const QueryRange> ranges) {
+  const int64_t rows = std::clamp<int64_t>(kScoresPerBlock / std::max<int64_t>(problem.keys, 1), 1,
+                                           std::min(kMostQueriesPerBlock, problem.queries));
+  std::vector<QueryRange> blocks;
+  for (const auto [head, begin, end] : ranges) {
+    for (int64_t query = begin; query < end; query += rows)
+      blocks.push_back({head, query, std::min(query + rows, end)});
+  }
   parallel_chunks(
-      problem.batch * problem.heads * blocks_per_head, blocks_per_task, [&](int64_t first, int64_t count) {
+      std::ssize(blocks), ceil_div(kScoresPerBlock, rows * problem.keys + 64),
+      [&](int64_t first, int64_t count) {
         QueryBlock block(problem, sources, evaluation.precision());
-        for (int64_t index = first; index < first + count; ++index) {
-          const int64_t query = index % blocks_per_head * rows;
-          block.run(index / blocks_per_head, query, std::min(rows, problem.queries - query), evaluation.sink);
-        }
+        for (const auto [head, begin, end] : std::span(blocks.data() + first, static_cast<size_t>(count)))
+          block.run(head, begin, end - begin, evaluation.sink);
       });
 }
 
+// Returns the rows that are not flat.
 template <class Real>
-void evaluate_as_flat(const AttentionProblem& problem, const AttentionSources& sources,
-                      const Evaluation& evaluation) {
-  const int64_t rows = queries_per_block(problem);
+std::vector<QueryRange> evaluate_flat_rows(const AttentionProblem& problem, const AttentionSources& sources,
+                                           const Evaluation& evaluation) {
   const int64_t blocks = flat_blocks_of(problem);
-  // A task's buffers are costly to make, and a block's results do not depend on its task.
-  parallel_chunks(blocks, ceil_div(blocks, 8 * int64_t{available_cores()}),
-                  [&](int64_t first, int64_t count) {
-                    FlatRows<Real> flat(problem, sources, evaluation.precision());
-                    QueryBlock block(problem, sources, evaluation.precision());
-                    for (int64_t index = first; index < first + count; ++index) {
-                      for (const auto [head, begin, end] : flat.run(index, evaluation.sink)) {
-                        for (int64_t query = begin; query < end; query += rows)
-                          block.run(head, query, std::min(rows, end - query), evaluation.sink);
-                      }
-                    }
-                  });
+  std::atomic<int64_t> next = 0;
+  std::mutex mutex;
+  std::vector<QueryRange> left;
+  // A task's buffers are costly to make, so each takes blocks until there are none.
+  parallel_chunks(available_cores(), 1, [&](int64_t /*task*/, int64_t /*count*/) {
+    std::optional<FlatRows<Real>> flat;
+    for (int64_t block = next++; block < blocks; block = next++) {
+      if (!flat) flat.emplace(problem, sources, evaluation.precision());
+      const std::vector<QueryRange> ranges = flat->run(block, evaluation.sink);
+      const std::lock_guard lock(mutex);
+      left.insert(left.end(), ranges.begin(), ranges.end());
+    }
+  });
+  return left;
 }
 
 }  // namespace
@@ -217,14 +219,16 @@ void evaluate_attention(const AttentionProblem& problem, const Evaluation& evalu
                               .drift = truncation_drift(evaluation.precision(), problem.keys)});
   }
   const double scores = static_cast<double>(heads * problem.queries) * static_cast<double>(problem.keys);
+  std::vector<QueryRange> left;
   if (scores < kLeastScoresForFlatRows || !suits_flat_rows(problem, sources, evaluation.precision())) {
-    evaluate_in_full(problem, sources, evaluation);
+    for (int64_t head = 0; head < heads; ++head) left.push_back({head, 0, problem.queries});
   } else if (size_of(sources.q.values.desc().dtype) == 2 && evaluation.precision().h > 0 &&
              evaluation.precision().uses_bounds) {
-    evaluate_as_flat<float>(problem, sources, evaluation);
+    left = evaluate_flat_rows<float>(problem, sources, evaluation);
   } else {
-    evaluate_as_flat<double>(problem, sources, evaluation);
+    left = evaluate_flat_rows<double>(problem, sources, evaluation);
   }
+  evaluate_in_full(problem, sources, evaluation, left);
 }
 
 }  // namespace conform

@@ -41,6 +41,14 @@ class PackedRows {
     }
   }
 
+  // The same arguments, which may reach past the rows or the depth.
+  void read_ahead(int64_t begin, int64_t end, int64_t k, int64_t count) const {
+    const int64_t pitch = reader_.desc().shape.back();
+    if (k < pitch)
+      reader_.read_ahead((rows_.first + begin) * pitch + k, std::min(end, rows_.count) - begin,
+                         std::min(count, pitch - k), pitch);
+  }
+
   ShiftedRows shifted;
 
  private:
@@ -68,9 +76,12 @@ DotBlock multiply_rows(const RowRange& a_rows, const RowRange& b_rows) {
     Gemm gemm{0, b_rows.count, ceil_div(count, per_word)};
     b.read(0, b_rows.count, k, count, gemm.depth, b_words);
     pack_panels(gemm, b_words.data(), true, panels);
+    b.read_ahead(0, b_rows.count, k + count, count);
     for (int64_t row = 0; row < a_rows.count; row += kRowsAtOnce) {
       gemm.rows = std::min(kRowsAtOnce, a_rows.count - row);
       a.read(row, row + gemm.rows, k, count, gemm.depth, a_words);
+      const int64_t next = row + gemm.rows < a_rows.count ? row + gemm.rows : 0;
+      a.read_ahead(next, next + kRowsAtOnce, next > 0 ? k : k + count, count);
       add_product(gemm, packed, a_words.data(), panels.data(),
                   reinterpret_cast<int32_t*>(dots.data()) + row * gemm.columns);
     }

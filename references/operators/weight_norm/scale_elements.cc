@@ -20,7 +20,7 @@ void scale_elements_simd(const ElementBlock& block, double tau) {
   const std::array steps = {block.steps[0], block.steps[1], block.steps[2], block.steps[3]};
   double* values = block.values.data();
   double* bounds = block.bounds.data();
-  for_each_vector<double>(std::ssize(block.values), [=](auto d, int64_t i) HWY_ATTR {
+  for_each_vector_fetching<double>(std::ssize(block.values), [=](auto d, int64_t i) HWY_ATTR {
     const auto v = hn::LoadU(d, directions + i * steps[0]);
     const auto g = hn::LoadU(d, gains + i * steps[1]);
     const auto w = hn::Mul(hn::Mul(v, g), hn::LoadU(d, reciprocals + i * steps[2]));

@@ -62,7 +62,9 @@ SliceSums slice_sums(const TensorView& tensor, const AxisSplit& slices) {
         const int64_t inner = read % tiling.runs_per_row * tiling.run;
         const int64_t length =
             std::min(tiling.rows, slices.outer - row) * width * std::min(tiling.run, slices.inner - inner);
-        reader.block((row * slices.extent + slice) * slices.inner + inner, 1, length, length, values);
+        const int64_t first = (row * slices.extent + slice) * slices.inner + inner;
+        reader.block(first, 1, length, length, values);
+        reader.read_ahead_of(first, length);
         add_even_powers(values, lanes.squares.data(), lanes.fourths.data());
       }
       const int64_t at = partial * slices.extent + slice;

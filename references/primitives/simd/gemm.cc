@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "references/tensor/read_ahead.h"
 #include "references/tensor/transpose.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -111,9 +112,12 @@ HWY_NOINLINE void add_row_of_tiles(const Gemm part, const T* a, const T* panels,
     a_rows[i] = a + row * part.a_pitch;
     c_rows[i] = c + row * part.c_pitch;
   }
-  for (int64_t column = 0; column < part.columns; column += panel_width<T>(), panels += panel_size)
+  ReadAhead& ahead = ReadAhead::of_thread();
+  for (int64_t column = 0; column < part.columns; column += panel_width<T>(), panels += panel_size) {
+    for (size_t i = 0; i < kTileVectors; ++i) ahead.fetch<4>();
     add_tile<Way>(a_rows, panels, part, c_rows, column, numbers,
                   (static_cast<void>(kSum), hn::Zero(Tag<T>()))...);
+  }
 }
 
 template <class Way, class T>

@@ -123,11 +123,11 @@ void bound_products(const ProductRow<float>& row, const ColumnPatterns& columns,
   HWY_DYNAMIC_DISPATCH(bound_f32_row)(row, columns, rules, out);
 }
 
-void keep_largest_sizes(const std::vector<double>& sums, std::vector<double>& largest) {
-  HWY_DYNAMIC_DISPATCH(keep_largest_f64)(sums.data(), std::ssize(sums), largest.data());
+void keep_largest_sizes(const double* sums, int64_t count, double* largest) {
+  HWY_DYNAMIC_DISPATCH(keep_largest_f64)(sums, count, largest);
 }
-void keep_largest_sizes(const std::vector<float>& sums, std::vector<float>& largest) {
-  HWY_DYNAMIC_DISPATCH(keep_largest_f32)(sums.data(), std::ssize(sums), largest.data());
+void keep_largest_sizes(const float* sums, int64_t count, float* largest) {
+  HWY_DYNAMIC_DISPATCH(keep_largest_f32)(sums, count, largest);
 }
 
 }  // namespace conform

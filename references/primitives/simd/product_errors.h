@@ -39,7 +39,7 @@ void bound_products(const ProductRow<float>& row, const ColumnPatterns& columns,
                     const Planes<double>& out);
 
 // largest[i] = max(largest[i], |sums[i]|), or largest[i] for NaN.
-void keep_largest_sizes(const std::vector<double>& sums, std::vector<double>& largest);
-void keep_largest_sizes(const std::vector<float>& sums, std::vector<float>& largest);
+void keep_largest_sizes(const double* sums, int64_t count, double* largest);
+void keep_largest_sizes(const float* sums, int64_t count, float* largest);
 
 }  // namespace conform

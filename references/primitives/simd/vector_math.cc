@@ -87,7 +87,7 @@ void squares_simd(const double* values, int64_t count, double* out) {
 }
 
 void add_even_powers_simd(const double* values, int64_t count, double* squares, double* fourths) {
-  for_each_vector<double>(count, [&](auto d, int64_t i) HWY_ATTR {
+  for_each_vector_fetching<double>(count, [=](auto d, int64_t i) HWY_ATTR {
     const auto value = hn::LoadU(d, values + i);
     const auto square = hn::Mul(value, value);
     hn::StoreU(hn::Add(square, hn::LoadU(d, squares + i)), d, squares + i);
