@@ -1,7 +1,6 @@
 """conform's peak memory, and how that and its time grow with the work."""
 
 import mmap
-import os
 import subprocess
 import time
 from contextlib import suppress
@@ -10,9 +9,6 @@ from pathlib import Path
 from sides import Tree
 from table import Table
 from workloads import CASES, MODEL_CASES, MODEL_WORKLOADS, WORKLOADS
-
-# For the blocks of further threads, beside tensors that may be smaller than those.
-ALLOWANCE = 50e6 if len(os.sched_getaffinity(0)) > 2 else 0
 
 
 def resident_bytes(pid: int) -> int:
@@ -47,7 +43,7 @@ def measure_memory(tree: Tree, _repeats: int) -> Table:
             seconds.append(run.checking_seconds(case))
             tensors = workload.tensor_bytes(scale)
             cells += [f"{tensors / 1e6:,.0f} MB", f"{peak.bytes / 1e6:,.0f} MB"]
-            met = met and tensors <= peak.bytes <= 3 * tensors + (ALLOWANCE if scale == 1 else 0)
+            met = met and tensors <= peak.bytes <= 3 * tensors
         growth = seconds[1] / seconds[0]
         table.add(workload.name, *cells, f"{growth:.1f}x", target="3x, and 12x", met=met and growth <= 12)
     return table

@@ -31,6 +31,9 @@ std::vector<int64_t> costs_of(const std::vector<Case>& cases, int64_t backends) 
   return costs;
 }
 
+// A thread's blocks take up to about 3 MB. All together should stay smaller than the case's tensors.
+int64_t threads_for(const Case& problem) { return std::max<int64_t>(size_of(problem).dense >> 22, 8); }
+
 void warn(const std::string& text) { fmt::print(stderr, "conform: {}\n", terminal_safe(text)); }
 
 size_t count_jobs(const RunOptions& options, size_t cases, const Backends& backends) {
@@ -81,8 +84,10 @@ class Scheduler {
         if (!index) break;
         activity = cases_[*index].id;
         if (interrupt_requested()) throw Interrupted();
-        report(*index,
-               run_case(cases_[*index], backends, ration_.options_for(cases_[*index], options_), &rechecks_));
+        const Case& problem = cases_[*index];
+        with_threads(threads_for(problem), [&] {
+          report(*index, run_case(problem, backends, ration_.options_for(problem, options_), &rechecks_));
+        });
         queue_.finish(*index);
       }
     } catch (const Interrupted&) {

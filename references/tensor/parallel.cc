@@ -1,6 +1,7 @@
 #include "references/tensor/parallel.h"
 
 #include <algorithm>
+#include <map>
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
@@ -25,6 +26,13 @@ void parallel_chunks(int64_t total, int64_t chunk, const std::function<void(int6
 
 std::shared_ptr<void> limit_threads(int threads) {
   return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+void with_threads(int64_t threads, const std::function<void()>& body) {
+  if (threads >= available_cores()) return body();
+  // An arena takes longer to make than a small case to run.
+  thread_local std::map<int64_t, tbb::task_arena> arenas;
+  arenas.try_emplace(threads, static_cast<int>(threads)).first->second.execute(body);
 }
 
 int available_cores() { return tbb::this_task_arena::max_concurrency(); }

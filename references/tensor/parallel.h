@@ -17,7 +17,10 @@ void parallel_chunks(int64_t total, int64_t chunk, const std::function<void(int6
 // While the result lives, parallel_chunks uses at most this many threads.
 std::shared_ptr<void> limit_threads(int threads);
 
-// The cores that this process may use.
+// Calls `body` on this thread. Its own calls of parallel_chunks use at most this many threads.
+void with_threads(int64_t threads, const std::function<void()>& body);
+
+// The cores that this process may use, or fewer within with_threads.
 int available_cores();
 
 }  // namespace conform

@@ -28,5 +28,20 @@ TEST(Parallel, AnInnerLoopFinishesThoughAnOuterOneThrows) {
   EXPECT_EQ(done, kChunks);
 }
 
+TEST(Parallel, WithThreadsLimitsItsBodyAlone) {
+  const int cores = available_cores();
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int64_t> done_here = 0;
+  with_threads(1, [&] {
+    parallel_chunks(20, 1, [&](int64_t /*first*/, int64_t count) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      if (std::this_thread::get_id() == caller) done_here += count;
+    });
+  });
+  EXPECT_EQ(done_here, 20);
+  EXPECT_THROW(with_threads(1, [] { throw std::runtime_error("out of range"); }), std::runtime_error);
+  EXPECT_EQ(available_cores(), cores);
+}
+
 }  // namespace
 }  // namespace conform
