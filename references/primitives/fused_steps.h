@@ -10,7 +10,7 @@
 
 namespace conform::primitive {
 
-// Gets the elements [first, first + count) of a box. Several threads may call it at once.
+// Gets the elements [first, first + count) of a box. It is called as an OutputSink is.
 using ReceiveRun = std::function<void(int64_t first, int64_t count, const BoundedRun& run)>;
 
 class FusedSteps {

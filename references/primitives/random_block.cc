@@ -88,8 +88,8 @@ bool RandomBlock<Real>::compute(const MatrixSource& a, const MatrixSource& b, co
     const Step step(block, k);
     if (!pack_b(b.values, step)) return false;
     if (k == 0 && all_whole_numbers(panels_)) {
-      step.read_a(a.values, dense_);
-      if (all_whole_numbers(dense_)) return false;
+      step.read_a(a.values, rows_);
+      if (all_whole_numbers(rows_)) return false;
     }
     if (!add_terms(a.values, step)) return false;
   }

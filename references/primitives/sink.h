@@ -30,7 +30,8 @@ struct OutputRows {
 };
 
 // A block is a range of an output's elements in logical row-major order. Each element arrives once.
-// Blocks arrive in any order, from several threads at once.
+// Blocks arrive in any order, from several threads at once. A sink must not share out work: its
+// thread could then take up another block, whose buffers are the caller's.
 class OutputSink {
  public:
   virtual ~OutputSink() = default;

@@ -35,6 +35,9 @@ void with_threads(int64_t threads, const std::function<void()>& body) {
   arenas.try_emplace(threads, static_cast<int>(threads)).first->second.execute(body);
 }
 
-int available_cores() { return tbb::this_task_arena::max_concurrency(); }
+int available_cores() {
+  const size_t limit = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min(tbb::this_task_arena::max_concurrency(), static_cast<int>(limit));
+}
 
 }  // namespace conform

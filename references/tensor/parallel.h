@@ -20,7 +20,7 @@ std::shared_ptr<void> limit_threads(int threads);
 // Calls `body` on this thread. Its own calls of parallel_chunks use at most this many threads.
 void with_threads(int64_t threads, const std::function<void()>& body);
 
-// The cores that this process may use, or fewer within with_threads.
+// The cores that this process may use, or the lower limit that either of those has set.
 int available_cores();
 
 }  // namespace conform

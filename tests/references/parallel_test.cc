@@ -41,6 +41,9 @@ TEST(Parallel, WithThreadsLimitsItsBodyAlone) {
   EXPECT_EQ(done_here, 20);
   EXPECT_THROW(with_threads(1, [] { throw std::runtime_error("out of range"); }), std::runtime_error);
   EXPECT_EQ(available_cores(), cores);
+  // TBB would warn of an arena past the limit.
+  const auto one_thread = limit_threads(1);
+  EXPECT_EQ(available_cores(), 1);
 }
 
 }  // namespace

@@ -169,43 +169,52 @@ class QueryBlock {
   std::vector<double> bounds_;
 };
 
-void evaluate_in_full(const AttentionProblem& problem, const AttentionSources& sources,
-                      const Evaluation& evaluation, std::span<const QueryRange> ranges) {
-  const int64_t rows = std::clamp<int64_t>(kScoresPerBlock / std::max<int64_t>(problem.keys, 1), 1,
-                                           std::min(kMostQueriesPerBlock, problem.queries));
-  std::vector<QueryRange> blocks;
-  for (const auto [head, begin, end] : ranges) {
-    for (int64_t query = begin; query < end; query += rows)
-      blocks.push_back({head, query, std::min(query + rows, end)});
-  }
-  parallel_chunks(
-      std::ssize(blocks), ceil_div(kScoresPerBlock, rows * problem.keys + 64),
-      [&](int64_t first, int64_t count) {
-        QueryBlock block(problem, sources, evaluation.precision());
-        for (const auto [head, begin, end] : std::span(blocks.data() + first, static_cast<size_t>(count)))
-          block.run(head, begin, end - begin, evaluation.sink);
-      });
+int64_t queries_per_block(const AttentionProblem& problem) {
+  return std::clamp<int64_t>(kScoresPerBlock / std::max<int64_t>(problem.keys, 1), 1,
+                             std::min(kMostQueriesPerBlock, problem.queries));
 }
 
-// Returns the rows that are not flat.
+void evaluate_in_full(const AttentionProblem& problem, const AttentionSources& sources,
+                      const Evaluation& evaluation, int64_t ranges,
+                      const std::function<QueryRange(int64_t)>& range_at) {
+  const int64_t rows = queries_per_block(problem);
+  parallel_chunks(ranges, ceil_div(kScoresPerBlock, rows * problem.keys + 64),
+                  [&](int64_t first, int64_t count) {
+                    QueryBlock block(problem, sources, evaluation.precision());
+                    for (int64_t index = first; index < first + count; ++index) {
+                      const auto [head, begin, end] = range_at(index);
+                      for (int64_t query = begin; query < end; query += rows)
+                        block.run(head, query, std::min(rows, end - query), evaluation.sink);
+                    }
+                  });
+}
+
+// The rows that are not flat follow each round of blocks. A thread then holds one kind of buffers at a time,
+// and the sink, which may stop the work, is never left waiting long.
 template <class Real>
-std::vector<QueryRange> evaluate_flat_rows(const AttentionProblem& problem, const AttentionSources& sources,
-                                           const Evaluation& evaluation) {
+void evaluate_as_flat(const AttentionProblem& problem, const AttentionSources& sources,
+                      const Evaluation& evaluation) {
+  constexpr int64_t kBlocksPerThread = 64;
   const int64_t blocks = flat_blocks_of(problem);
-  std::atomic<int64_t> next = 0;
-  std::mutex mutex;
-  std::vector<QueryRange> left;
-  // A task's buffers are costly to make, so each takes blocks until there are none.
-  parallel_chunks(available_cores(), 1, [&](int64_t /*task*/, int64_t /*count*/) {
-    std::optional<FlatRows<Real>> flat;
-    for (int64_t block = next++; block < blocks; block = next++) {
-      if (!flat) flat.emplace(problem, sources, evaluation.precision());
-      const std::vector<QueryRange> ranges = flat->run(block, evaluation.sink);
-      const std::lock_guard lock(mutex);
-      left.insert(left.end(), ranges.begin(), ranges.end());
-    }
-  });
-  return left;
+  const int64_t threads = available_cores();
+  for (int64_t first = 0; first < blocks; first += kBlocksPerThread * threads) {
+    const int64_t end = std::min(first + kBlocksPerThread * threads, blocks);
+    std::atomic<int64_t> next = first;
+    std::mutex mutex;
+    std::vector<QueryRange> left;
+    // A task's buffers are costly to make, so each takes blocks until there are none.
+    parallel_chunks(threads, 1, [&](int64_t /*task*/, int64_t /*count*/) {
+      std::optional<FlatRows<Real>> flat;
+      for (int64_t block = next++; block < end; block = next++) {
+        if (!flat) flat.emplace(problem, sources, evaluation.precision());
+        const std::vector<QueryRange> ranges = flat->run(block, evaluation.sink);
+        const std::lock_guard lock(mutex);
+        left.insert(left.end(), ranges.begin(), ranges.end());
+      }
+    });
+    evaluate_in_full(problem, sources, evaluation, std::ssize(left),
+                     [&](int64_t index) { return left[static_cast<size_t>(index)]; });
+  }
 }
 
 }  // namespace
@@ -219,16 +228,19 @@ void evaluate_attention(const AttentionProblem& problem, const Evaluation& evalu
                               .drift = truncation_drift(evaluation.precision(), problem.keys)});
   }
   const double scores = static_cast<double>(heads * problem.queries) * static_cast<double>(problem.keys);
-  std::vector<QueryRange> left;
   if (scores < kLeastScoresForFlatRows || !suits_flat_rows(problem, sources, evaluation.precision())) {
-    for (int64_t head = 0; head < heads; ++head) left.push_back({head, 0, problem.queries});
+    const int64_t rows = queries_per_block(problem);
+    const int64_t per_head = ceil_div(problem.queries, rows);
+    evaluate_in_full(problem, sources, evaluation, heads * per_head, [&](int64_t index) {
+      const int64_t query = index % per_head * rows;
+      return QueryRange{index / per_head, query, std::min(query + rows, problem.queries)};
+    });
   } else if (size_of(sources.q.values.desc().dtype) == 2 && evaluation.precision().h > 0 &&
              evaluation.precision().uses_bounds) {
-    left = evaluate_flat_rows<float>(problem, sources, evaluation);
+    evaluate_as_flat<float>(problem, sources, evaluation);
   } else {
-    left = evaluate_flat_rows<double>(problem, sources, evaluation);
+    evaluate_as_flat<double>(problem, sources, evaluation);
   }
-  evaluate_in_full(problem, sources, evaluation, left);
 }
 
 }  // namespace conform
