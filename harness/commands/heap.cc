@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "references/tensor/pages.h"
+
 void conform::keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
@@ -24,11 +26,9 @@ void conform::keep_freed_memory() {
 
 #ifndef CONFORM_ADDRESS_SANITIZER
 
-// A buffer starts on a cache line, since a vector that straddles two costs twice as much to load or store.
 void* operator new(size_t bytes) {
-  constexpr size_t kLeastBuffer = 4096;
-  constexpr size_t kCacheLine = 64;
-  void* memory = bytes < kLeastBuffer ? std::malloc(std::max<size_t>(bytes, 1)) : memalign(kCacheLine, bytes);
+  void* memory = bytes < conform::kLeastAlignedBytes ? std::malloc(std::max<size_t>(bytes, 1))
+                                                     : memalign(conform::kCacheLine, bytes);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }

@@ -13,7 +13,6 @@
 #include "harness/suite/derive/suite.h"
 #include "harness/suite/load/load_suite.h"
 #include "harness/suite/read_tolerance.h"
-#include "harness/system/control_groups.h"
 #include "harness/system/installation.h"
 #include "references/tensor/parallel.h"
 #include "references/tensor/suggest.h"
@@ -152,7 +151,7 @@ void add_seed(const Command& command, uint64_t& seed) {
 }
 
 void add_jobs(const Command& command, RunOptions& options) {
-  options.threads = std::min(available_cores(), control_group_cores().value_or(available_cores()));
+  options.threads = available_cores();
   options.jobs = std::min(options.threads, kMostDefaultJobs);
   command.add_whole_number("-j,--jobs", "Cases at a time", options.jobs, 1, 1024);
   command.add_whole_number("--threads", "Threads that the jobs share for inputs, references and comparisons",

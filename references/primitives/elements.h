@@ -72,7 +72,6 @@ class ElementWriter {
   }
   void write(int64_t at, int64_t element) const { whole_numbers_[at] = element; }
 
-  [[nodiscard]] double* values() const { return planes_[0]; }
   // If it is exact, the errors are null.
   [[nodiscard]] Planes<double> run(int64_t at) const {
     if (planes_[1] == nullptr) return {planes_[0] + at, nullptr, nullptr};

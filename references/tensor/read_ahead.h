@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace conform {
+#include "references/tensor/pages.h"
 
-inline constexpr int64_t kCacheLine = 64;
+namespace conform {
 
 class ReadAhead {
  public:

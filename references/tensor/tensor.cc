@@ -31,9 +31,8 @@ void prefetch_bytes(const std::byte* first, int64_t count) {
 NewTensor::NewTensor(const TensorDesc& desc, bool clears) {
   const auto bytes =
       static_cast<size_t>(checked_multiply(std::max<int64_t>(storage_count(desc), 1), size_of(desc.dtype)));
-  // A buffer starts on a cache line. memalign would not reuse a freed block of the same size.
-  constexpr size_t kLeastBuffer = 4096;
-  const size_t alignment = bytes < kLeastBuffer ? 1 : kCacheLine;
+  // memalign would not reuse a freed block of the same size.
+  const size_t alignment = bytes < kLeastAlignedBytes ? 1 : kCacheLine;
   size_t room = bytes + alignment - 1;
   // calloc leaves large blocks to the kernel's zero pages.
   void* block = clears ? std::calloc(room, 1) : std::malloc(room);
